@@ -1,0 +1,1 @@
+"""The `java` command: options, manifest, and the steps of JavaMain."""

@@ -1,0 +1,1 @@
+"""Natives and intrinsics: one module per Java class, in folders that mirror Java packages."""

@@ -1,0 +1,1 @@
+"""The virtual machine. It knows nothing of the launcher, and is handed its natives."""

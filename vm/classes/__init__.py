@@ -1,0 +1,1 @@
+"""Loading, linking and initialising (JVMS chapter 5), a file per step."""

@@ -1,0 +1,1 @@
+"""The class-file format (JVMS chapter 4)."""

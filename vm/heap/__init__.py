@@ -1,0 +1,1 @@
+"""Objects, arrays, strings, references and raw memory."""

@@ -1,0 +1,1 @@
+"""A Java home and its class library."""

@@ -1,0 +1,1 @@
+"""Threads, monitors, parking and stack walking."""

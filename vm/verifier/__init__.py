@@ -1,0 +1,1 @@
+"""Verification of class files (JVMS 4.10)."""
