@@ -1,0 +1,32 @@
+import os
+from functools import partial
+
+import pytest
+from support.launch import HOTSPOT, PYJAVA, ROOT, launch
+
+# One cache for all tests and workers, apart from the user's, so that only the first start is a cold one.
+os.environ.setdefault("PYJAVA_CACHE", str(ROOT / ".pyjava_cache"))
+
+
+@pytest.fixture
+def pyjava(tmp_path):
+    """pyjava(*args, env=, stdin=) runs the command in tmp_path and returns its Outcome."""
+    return partial(launch, PYJAVA, cwd=tmp_path)
+
+
+@pytest.fixture
+def hotspot(tmp_path):
+    """The same for the `java` of the class library under test."""
+    return partial(launch, HOTSPOT, cwd=tmp_path)
+
+
+@pytest.fixture
+def same_as_java(pyjava, hotspot):
+    """Runs both, asserts equal outcomes and returns pyjava's. `view` drops from both what is the VM's own business."""
+
+    def compare(*args, view=str, **how):
+        expected, actual = hotspot(*args, **how), pyjava(*args, **how)
+        assert view(str(actual)) == view(str(expected))
+        return actual
+
+    return compare

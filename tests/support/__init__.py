@@ -1,0 +1,1 @@
+"""What the tests share: running both launchers, and the Java programs in fixtures/."""

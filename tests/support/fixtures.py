@@ -1,0 +1,62 @@
+"""The Java programs in fixtures/ and benchmarks/programs/. fixtures/README.md describes their layout."""
+
+import hashlib
+import re
+import shlex
+from pathlib import Path
+
+from support.launch import ROOT, Outcome, launch
+
+FIXTURES = ROOT / "fixtures"
+BENCHMARKS = ROOT / "benchmarks/programs"
+
+
+class Fixture:
+    def __init__(self, source):
+        self.source = Path(source).resolve()
+        self.name = f"{self.source.parent.name}/{self.source.stem}"
+        self.built = self.source.with_suffix(".built")
+        self.classes = self.built / "classes"
+        self.sources = [self.source, *sorted(self.source.with_suffix(".sources").rglob("*.java"))]
+        text = self.source.read_text(encoding="utf-8")
+        settings = dict(re.findall(r"^// (release|options|args|javac|slow|compile-only)(?:: (.*))?$", text, re.M))
+        self.release = int(settings.get("release", 17))
+        self.options, self.args, self.javac_options = (
+            shlex.split(settings.get(key, "")) for key in ("options", "args", "javac")
+        )
+        self.is_slow = "slow" in settings
+        self.is_run = "compile-only" not in settings and self.source.is_relative_to(FIXTURES)
+        package = re.search(r"^package ([\w.]+);", text, re.M)
+        self.main_class = f"{package[1]}.{self.source.stem}" if package else self.source.stem
+
+    def run(self, launcher, cwd):
+        outcome = launch(launcher, *self.options, "-cp", self.classes, self.main_class, *self.args, cwd=cwd)
+        # Some warnings of the library name the class path.
+        return outcome._replace(stderr=outcome.stderr.replace(str(self.classes), "CLASSES"))
+
+    def stamp(self):
+        """A digest of the sources and of all that was built from them, so that an edit to either shows."""
+        products = sorted(path for path in self.built.rglob("*") if path.is_file() and path.name != "stamp")
+        digest = hashlib.sha256()
+        for path in (*self.sources, *products):
+            digest.update(bytes(path.relative_to(self.source.parent)) + b"\0" + path.read_bytes())
+        return digest.hexdigest() + "\n"
+
+    def is_fresh(self):
+        return self._product("stamp") == self.stamp()
+
+    def recorded(self):
+        return Outcome(self._product("stdout"), self._product("stderr"), int(self._product("status") or 0))
+
+    def _product(self, name):
+        file = self.built / name
+        return file.read_bytes().decode() if file.exists() else ""
+
+
+def all_fixtures():
+    return [Fixture(source) for source in sorted([*FIXTURES.glob("*/*.java"), *BENCHMARKS.glob("*.java")])]
+
+
+def classes_of(name):
+    """The class path of the fixture `group/Name`."""
+    return Fixture(FIXTURES / f"{name}.java").classes
