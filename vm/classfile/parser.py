@@ -181,7 +181,7 @@ class ClassBuilder:
             elif name == "LocalVariableTable":
                 local_variables.append(table[2:])
             elif name == "StackMapTable" and self.major >= 50:
-                stack_map = table
+                stack_map = table or None
         lines, variables = b"".join(line_numbers), b"".join(local_variables)
         return max_stack, max_locals, bytecode, tuple(handlers), lines, variables, stack_map
 
