@@ -129,7 +129,7 @@ def _check_texts(subject: Subject, raw: Pool, pool: Pool) -> None:
             continue
         if tag == NAME_AND_TYPE:
             _check_name_and_type(subject, raw[position], entry[1], entry[2])
-        elif tag == METHODREF or tag == INTERFACE_METHODREF or tag == INVOKE_DYNAMIC:
+        elif tag in (METHODREF, INTERFACE_METHODREF, INVOKE_DYNAMIC):
             _, _, name, descriptor = entry
             if descriptor[:1] != "(":
                 raise names.illegal_descriptor(subject, "Method", name, descriptor)
@@ -140,7 +140,7 @@ def _check_texts(subject: Subject, raw: Pool, pool: Pool) -> None:
                     raise names.illegal_descriptor(subject, "Method", name, descriptor)
         elif tag == CLASS:
             names.check_class_name(subject, entry[1])
-        elif tag == FIELDREF or tag == DYNAMIC:
+        elif tag in (FIELDREF, DYNAMIC):
             if entry[3][:1] == "(":
                 raise names.illegal_descriptor(subject, "Field" if tag == FIELDREF else "CONSTANT_Dynamic", *entry[2:])
         elif tag == METHOD_TYPE:
