@@ -1,0 +1,115 @@
+"""Giving a method its function at its first call: translated bytecode, or a native (JVMS 5.6)."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable
+from functools import cache
+from types import CodeType
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pyjava.vm.classes.bodies import Body, Scope
+from pyjava.vm.classes.dispatch import forget_selections
+from pyjava.vm.classes.linker import linker_of
+from pyjava.vm.classfile.descriptors import split_method_descriptor
+from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE, ACC_SYNCHRONIZED, ClassFileError
+from pyjava.vm.compiler.functions import compile_function, make_function
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.machine import Machine
+
+Converter = Callable[[Any], Any]
+
+
+class Natives(Protocol):
+    def find(self, method: Method) -> Function | None:
+        """The native for `method`, or an intrinsic that replaces its bytecode."""
+
+
+def bind_method(method: Method) -> Function:
+    vm = method.owner.vm
+    with vm.stack.extended():
+        function = vm.natives.find(method)
+        if function is None:
+            function = _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
+    if method.function is None:
+        method.function = function
+    return method.function
+
+
+def translated(method: Method) -> Function:
+    """A new function that runs the method's own bytecode."""
+    vm, record = method.owner.vm, method.pool.record
+    translation = record.translations.get(method.index)
+    if translation is None:
+        from pyjava.vm.compiler.tier1.translate import translate_method  # a warm start translates nothing
+
+        try:
+            with vm.stack.extended():
+                translation = record.translations[method.index] = translate_method(record.file, method.index)
+        except ClassFileError as error:
+            raise vm.error(error.error_class, error.message) from None
+        vm.cache.changed(record)
+    return linker_of(method.pool).link_function(method, *marshal.loads(translation))
+
+
+def replace_function(method: Method, function: Function | None) -> None:
+    """Make every later call of `method` run `function`, or bind anew if that is None. Running frames go on."""
+    method.function = function
+    forget_selections(method)
+    for klass in method.owner.vm.loaded_classes():
+        pool: Any = klass.pool
+        while pool:
+            if pool.linker:
+                pool.linker.unbind(method)
+            pool = pool.previous
+
+
+def native_function(
+    method: Method,
+    implementation: Function,
+    parameter_converters: tuple[Converter | None, ...],
+    result_converter: Converter | None,
+) -> Function:
+    """A Java frame for `method` around `implementation(vm, ...)`, with a converter or None for each argument."""
+    vm = method.owner.vm
+    if method.flags & ACC_SYNCHRONIZED:
+        implementation = _synchronized(method, implementation)
+    shape = tuple([converter is not None for converter in parameter_converters])
+    code = _native_template(shape, result_converter is not None).replace(co_name=method.name)
+    scope = Scope()
+    scope.bodies[id(code)] = Body(method, code)
+    namespace = {"__builtins__": scope, "vm": vm, "implementation": implementation, "to_java": result_converter}
+    namespace.update({f"convert{number}": each for number, each in enumerate(parameter_converters) if each})
+    return make_function(code, namespace)
+
+
+@cache
+def _native_template(converted: tuple[bool, ...], converts_result: bool) -> CodeType:
+    names = [f"argument{number}" for number in range(len(converted))]
+    arguments = [f"convert{number}({name})" if converted[number] else name for number, name in enumerate(names)]
+    call = f"implementation({', '.join(['vm', *arguments])})"
+    return compile_function(f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}")
+
+
+def _synchronized(method: Method, implementation: Function) -> Function:
+    def locked(vm: Machine, *arguments: Any) -> Any:
+        lock = method.owner.mirror if method.is_static else arguments[0]
+        vm.monitors.enter(lock)
+        try:
+            return implementation(vm, *arguments)
+        finally:
+            vm.monitors.exit(lock)
+
+    return locked
+
+
+def _unimplemented(method: Method) -> Function:
+    error_class = "java/lang/UnsatisfiedLinkError" if method.flags & ACC_NATIVE else "java/lang/AbstractMethodError"
+
+    def fail(vm: Machine, *_: Any) -> None:
+        raise vm.error(error_class, f"'{method.source_signature}'")
+
+    count = len(split_method_descriptor(method.descriptor)[0]) + (not method.is_static)
+    return native_function(method, fail, (None,) * count, None)

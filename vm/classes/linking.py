@@ -1,0 +1,31 @@
+"""Linking (JVMS 5.4): verification and preparation. Resolution waits for each reference's first use."""
+
+from __future__ import annotations
+
+from pyjava.vm.classes.java_class import LINKED, LOADED, JavaClass
+from pyjava.vm.classes.preparation import assign_constant_values, constrain_overriding_methods
+from pyjava.vm.classes.verification import verify
+from pyjava.vm.events import ClassLinked
+
+
+def link_class(klass: JavaClass) -> None:
+    """A class that fails stays unlinked, and fails again at the next attempt."""
+    if klass.state != LOADED:
+        return
+    vm = klass.vm
+    with vm.stack:
+        if klass.superclass:
+            link_class(klass.superclass)
+        for interface in klass.interfaces:
+            link_class(interface)
+        # These steps may load classes, so they hold no lock. Two threads that both take them get the same outcome.
+        if vm.verifies(klass.loader):
+            verify(klass)
+        constrain_overriding_methods(klass)
+        with vm.class_lock:
+            if klass.state != LOADED:
+                return
+            assign_constant_values(klass)
+            klass.state = LINKED
+        if vm.events.listeners:
+            vm.events.report(ClassLinked(klass))

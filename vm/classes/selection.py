@@ -1,0 +1,90 @@
+"""Overriding (JVMS 5.4.5), and selecting the method that a call runs (JVMS 5.4.6 and `invokespecial`)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyjava.vm.classes.descriptions import kind_of
+from pyjava.vm.classes.resolution import INCOMPATIBLE, maximally_specific_methods
+from pyjava.vm.classfile.descriptors import source_signature
+from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC, ACC_STATIC
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.classes.members import Method
+    from pyjava.vm.heap.objects import Thrown
+
+_ABSTRACT = "java/lang/AbstractMethodError"
+
+
+def can_override(method: Method, inherited: Method) -> bool:
+    """For two methods of one name and descriptor."""
+    if (method.flags | inherited.flags) & (ACC_PRIVATE | ACC_STATIC):
+        return False
+    if inherited.flags & (ACC_PUBLIC | ACC_PROTECTED) or method.owner.shares_package_with(inherited.owner):
+        return True
+    # A package-private method is also overridden through one in between, in its package, that widens its access.
+    for klass in method.owner.superclasses():
+        if klass is inherited.owner:
+            break
+        between = klass.methods.get(method.signature)
+        is_wider = between and between.flags & (ACC_PUBLIC | ACC_PROTECTED) and not between.flags & ACC_STATIC
+        if is_wider and klass.shares_package_with(inherited.owner):
+            return True
+    return False
+
+
+def select_method(receiver: JavaClass, resolved: Method) -> Method:
+    """The method that `invokevirtual` or `invokeinterface` runs on an instance of `receiver`."""
+    if resolved.flags & ACC_PRIVATE:  # step 1
+        return resolved
+    signature = resolved.signature
+    for klass in receiver.superclasses():  # step 2
+        method = klass.methods.get(signature)
+        if method and (method is resolved or can_override(method, resolved)):
+            if resolved.owner.is_interface and not method.flags & ACC_PUBLIC:
+                name = source_signature(f"{receiver.java_name}.{method.name}", method.descriptor)
+                raise receiver.vm.error("java/lang/IllegalAccessError", f"'{name}'")
+            if method.flags & ACC_ABSTRACT:
+                raise _no_implementation(receiver, resolved, method)
+            return method
+    return _select_default(receiver, resolved)
+
+
+def select_special(caller: JavaClass, referenced: JavaClass, resolved: Method) -> Method:
+    """The method that `invokespecial` runs. A call through a superclass starts at the direct one."""
+    if resolved.name == "<init>":
+        return resolved
+    start = referenced
+    if caller.superclass and not referenced.is_interface and referenced in caller.superclass.supertypes:
+        start = caller.superclass
+    for klass in start.superclasses():
+        method = klass.methods.get(resolved.signature)
+        if method and not method.is_static and (klass is start or not start.is_interface or method.flags & ACC_PUBLIC):
+            if method.flags & ACC_ABSTRACT:
+                raise caller.vm.error(_ABSTRACT, f"'{method.source_signature}'")
+            return method
+    return _select_default(start, resolved)
+
+
+def _select_default(receiver: JavaClass, resolved: Method) -> Method:
+    candidates = maximally_specific_methods(receiver, resolved.signature)
+    defaults = [method for method in candidates if not method.flags & ACC_ABSTRACT]
+    if len(defaults) > 1:
+        names = " ".join(f"{method.owner.name}.{method.name}" for method in defaults)
+        raise receiver.vm.error(INCOMPATIBLE, f"Conflicting default methods: {names}")
+    if not defaults:
+        raise _no_implementation(receiver, resolved, None)
+    return defaults[0]
+
+
+def _no_implementation(receiver: JavaClass, resolved: Method, selected: Method | None) -> Thrown:
+    abstract = "abstract " * bool(resolved.flags & ACC_ABSTRACT)
+    message = (
+        f"Receiver class {receiver.java_name} does not define or inherit an implementation of the resolved method "
+        f"'{abstract}{source_signature(resolved.name, resolved.descriptor)}' of {kind_of(resolved.owner)} "
+        f"{resolved.owner.java_name}."
+    )
+    if selected and selected is not resolved:
+        message += f" Selected method is 'abstract {selected.source_signature}'."
+    return receiver.vm.error(_ABSTRACT, message)

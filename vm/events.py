@@ -1,0 +1,80 @@
+"""What a VM reports to its listeners. A reporter tests `events.listeners` first, so watching is free when off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.heap.objects import JavaObject
+
+
+class Event:
+    """Listeners get an event at once, on the thread where it happened."""
+
+
+class PhaseEntered(Event):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class PhaseLeft(Event):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class ClassEvent(Event):
+    def __init__(self, klass: JavaClass) -> None:
+        self.klass = klass
+
+
+class ClassLoaded(ClassEvent):
+    """A class was defined, after its supertypes."""
+
+
+class ClassLinked(ClassEvent):
+    """A class was verified and prepared."""
+
+
+class InitialisationStarted(ClassEvent):
+    def __init__(self, klass: JavaClass, trigger: str) -> None:
+        super().__init__(klass)
+        self.trigger = trigger  # which of the reasons in JVMS 5.5
+
+
+class InitialisationEnded(ClassEvent):
+    def __init__(self, klass: JavaClass, failure: JavaObject | None) -> None:
+        super().__init__(klass)
+        self.failure = failure
+
+
+class ClassUnloaded(Event):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Events:
+    def __init__(self) -> None:
+        self.listeners: list[Callable[[Event], None]] = []
+
+    def report(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+
+    def phase(self, name: str) -> Phase:
+        return Phase(self, name)
+
+
+class Phase:
+    """A named step of start-up or shutdown, as a context manager."""
+
+    def __init__(self, events: Events, name: str) -> None:
+        self.events = events
+        self.name = name
+
+    def __enter__(self) -> None:
+        self.events.report(PhaseEntered(self.name))
+
+    def __exit__(self, *_: object) -> None:
+        self.events.report(PhaseLeft(self.name))

@@ -1,0 +1,1 @@
+"""The exceptions that instructions throw, and their stack traces."""

@@ -1,0 +1,50 @@
+"""Allocating arrays."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.heap.objects import JavaArray
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+
+TYPECODES = {"Z": "b", "B": "b", "C": "H", "S": "h", "I": "i", "J": "q", "F": "f", "D": "d"}
+MAX_LENGTH = 2**31 - 3  # HotSpot's limit
+REFERENCE_SIZE = 8
+
+
+def array_allocator(klass: JavaClass, instance_type: type[JavaArray]) -> Callable[[int], JavaArray]:
+    """The function that makes a zeroed array of `klass` from a length."""
+    vm, heap = klass.vm, klass.vm.heap
+    typecode = TYPECODES.get(klass.name[1])
+    zero: Any = array(typecode, [0]) if typecode else [None]
+    element_size = zero.itemsize if typecode else REFERENCE_SIZE
+
+    def allocate(length: int) -> JavaArray:
+        if length < 0:
+            raise vm.error("java/lang/NegativeArraySizeException", str(length))
+        heap.allowance -= length * element_size
+        if heap.allowance < 0:
+            if length > MAX_LENGTH:
+                raise vm.error("java/lang/OutOfMemoryError", "Requested array size exceeds VM limit")
+            heap.make_room(length * element_size)
+        created = instance_type()
+        created.data = zero * length
+        return created
+
+    return allocate
+
+
+def new_multi_array(klass: JavaClass, *lengths: int) -> JavaArray:
+    """What `multianewarray` does. Every length is checked, even below an empty dimension."""
+    for length in lengths:
+        if length < 0:
+            raise klass.vm.error("java/lang/NegativeArraySizeException", str(length))
+    created: JavaArray = klass.allocator()(lengths[0])
+    if len(lengths) > 1:
+        for index in range(lengths[0]):
+            created.data[index] = new_multi_array(created.vm_component, *lengths[1:])
+    return created

@@ -1,0 +1,35 @@
+"""What the VM knows of the class library, and how that differs between its releases."""
+
+from __future__ import annotations
+
+# Instances of these classes get one more slot, `vm_peer`, for the VM's own record. It starts as None.
+CLASSES_WITH_PEER = frozenset(
+    (
+        "java/lang/Class",  # JavaClass
+        "java/lang/ClassLoader",  # Loader
+        "java/lang/Module",  # Module
+        "java/lang/Thread",  # JavaThread
+        "java/lang/StackFrameInfo",
+        "java/lang/ClassFrameInfo",
+        "java/lang/invoke/MemberName",
+        "java/lang/invoke/ResolvedMethodName",
+        "java/lang/invoke/CallSite",
+        "java/lang/ref/Reference",
+    )
+)
+
+HIDDEN_METHOD = "Ljdk/internal/vm/annotation/Hidden;"
+SIGNATURE_POLYMORPHIC_CLASSES = ("java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle")
+
+
+class Release:
+    """Each difference between the class libraries has a name here; no other code compares version numbers."""
+
+    def __init__(self, feature: int) -> None:
+        self.feature = feature
+        self.max_class_version = feature + 44
+        self.mirror_holds_modifiers = feature >= 25
+        self.thread_has_field_holder = feature >= 21
+        self.missing_field_message_is_detailed = feature >= 21
+        self.wrong_name_message_starts_with_request = feature >= 21
+        self.sealed_message_is_detailed = feature >= 25
