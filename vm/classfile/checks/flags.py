@@ -23,7 +23,7 @@ from pyjava.vm.classfile.model import (
     ACC_VOLATILE,
     ClassFileError,
 )
-from pyjava.vm.classfile.parser import FIELD_FLAGS, METHOD_FLAGS, class_flags
+from pyjava.vm.classfile.parser import FIELD_FLAGS, class_flags
 
 _VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED
 
@@ -69,7 +69,7 @@ def check_method_flags(subject: Subject, name: str, flags: int) -> None:
     else:
         legal = (flags & _VISIBILITY).bit_count() <= 1 and not flags & _forbidden_in_class(subject, name, flags)
     if not legal:
-        message = f"Method {name} in class {subject.name} has illegal modifiers: 0x{flags & METHOD_FLAGS:X}"
+        message = f"Method {name} in class {subject.name} has illegal modifiers: 0x{flags:X}"
         raise ClassFileError(message)
 
 
