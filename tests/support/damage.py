@@ -4,11 +4,11 @@ import random
 import struct
 from functools import cache
 
-from pyjava.vm.classfile.model import METHOD_HANDLE, Code, unpack_attributes
+from pyjava.vm.classfile.bytecode import decode
+from pyjava.vm.classfile.model import CLASS, METHOD_HANDLE, Code, unpack_attributes
 from pyjava.vm.classfile.parser import parse_class
 from support.fixtures import FIXTURES
 
-OLD_VERSIONS = (45, 48, 49, 50)
 LARGEST_SPECIMEN = 8000
 
 
@@ -17,9 +17,9 @@ class Specimen:
         self.data = path.read_bytes()
         class_file = parse_class(self.data)
         self.directory = str(path).removesuffix(f"/{class_file.name}.class")
-        self.fits_old_versions = all(entry[0] < METHOD_HANDLE for entry in class_file.pool)
         attributes = (unpack_attributes(method[3]) for method in class_file.methods)
         codes = [Code(*each["Code"]) for each in attributes if "Code" in each]
+        self.old_versions = _old_versions(class_file.pool, codes)
         # Chance alone would mostly hit the constant pool.
         self.code_regions = [
             self._region(len(code.bytecode).to_bytes(4) + code.bytecode, 4, 2 + 8 * len(code.handlers))
@@ -36,6 +36,14 @@ class Specimen:
         return range(start - before, start + len(content) + after)
 
 
+def _old_versions(pool, codes):
+    """Those that allow the class's constants."""
+    if any(entry[0] >= METHOD_HANDLE for entry in pool):
+        return ()
+    loaded = {pool[index][0] for code in codes for _, opcode, index in decode(code.bytecode) if opcode.family == "ldc"}
+    return (49, 50) if CLASS in loaded else (45, 48, 49, 50)
+
+
 @cache
 def specimens():
     paths = sorted(FIXTURES.glob("*/*.built/classes/**/*.class"))
@@ -45,8 +53,8 @@ def specimens():
 def damaged(specimen, chance):
     """A copy with one place changed, and sometimes with an old version number, which brings in type inference."""
     data = bytearray(specimen.data)
-    if specimen.fits_old_versions and chance.random() < 0.5:
-        data[6:8] = chance.choice(OLD_VERSIONS).to_bytes(2)
+    if specimen.old_versions and chance.random() < 0.5:
+        data[6:8] = chance.choice(specimen.old_versions).to_bytes(2)
     whole = [range(len(data))]
     regions = chance.choice(
         [whole, [specimen.after_pool], specimen.code_regions, specimen.code_regions, specimen.stack_map_regions]

@@ -36,7 +36,11 @@ def _emit_struct(code: Any, numbers: list[Construct]) -> tuple[str, int]:
     return f"numbers_{letters}", struct.calcsize(f">{letters}")
 
 
-class Row(Construct):
+class _CompiledField(Construct):  # type: ignore[misc]  # construct has no type annotations
+    pass
+
+
+class Row(_CompiledField):
     """Fields in sequence, as a tuple."""
 
     def __init__(self, *fields: Construct) -> None:
@@ -56,7 +60,7 @@ class Row(Construct):
         return f"({', '.join(parts)},)"
 
 
-class Blob(Construct):
+class Blob(_CompiledField):
     """A count, then that many items of `item_size` bytes, left raw."""
 
     def __init__(self, count: Construct, item_size: int = 1) -> None:
@@ -76,7 +80,7 @@ class Blob(Construct):
         return f"read_exactly(io, {self.count._compileparse(code)}{scale})"
 
 
-class Table(Construct):
+class Table(_CompiledField):
     """A count, then that many items, as a list."""
 
     def __init__(self, count: Construct, item: Construct) -> None:
@@ -91,7 +95,7 @@ class Table(Construct):
         return f"[{self.item._compileparse(code)} for _ in range({self.count._compileparse(code)})]"
 
 
-class TaggedTable(Construct):
+class TaggedTable(_CompiledField):
     """A count of slots, then rows that each start with a tag, as a list of `(tag, *row)`.
 
     Slot 0 and the slot after a row whose tag is in `two_slots` are absent from the input, and hold `(0,)`.

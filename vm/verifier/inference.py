@@ -99,7 +99,7 @@ class TypeInferrer(TypeMachine):
         outgoing = self._state()
         if outgoing.locals == incoming.locals:
             outgoing = State(incoming.locals, *outgoing[1:])  # share them
-        self.spend(len(self.code.handlers))
+        self.spend(len(self.code.handlers) // 8)
         for start, end, handler, catch_type in self.code.handlers:
             if start <= pc < end:
                 caught = (self.pool[catch_type][1] if catch_type else THROWABLE,)

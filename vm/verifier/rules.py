@@ -137,6 +137,8 @@ def _variable_rule(opcode: Opcode) -> Callable[[TypeMachine, int], None]:
 def _variable(opcode: Opcode) -> Rule:
     apply, implied = _variable_rule(opcode), opcode.implied
     if isinstance(implied, int):
+        if opcode.pushes == "A":  # the commonest instructions of all are worth a call less
+            return lambda machine, pc: machine.stack.append(machine.load_reference(implied))
         return lambda machine, pc: apply(machine, implied)
     return lambda machine, pc: apply(machine, machine.bytecode[pc + 1])
 
@@ -302,7 +304,7 @@ def _return(opcode: Opcode) -> Rule:
         if opcode.pops == "A":
             machine.return_value(machine.pop(OBJECT) if machine.infers else machine.pop_reference())
         else:
-            machine.replace(types, ())
+            machine.pop_values(types)
             machine.return_value(types[0] if types else None)
         machine.falls_through = False
 

@@ -108,7 +108,7 @@ class TypeChecker(TypeMachine):
     def jump(self, target: int) -> None:
         if abs(target - self.pc) > _MAX_CODE_LENGTH:
             problem = f"Illegal target of jump or branch (bci {self.pc} + offset {target - self.pc})"
-            raise Fault(problem, "Invalid stackmap specification.", shows_frame=True)
+            raise Fault(problem, "Invalid stackmap specification.", shows_frame=True).at(0)
         problem = "Inconsistent stackmap frames at branch target {}"
         self._match(self._frame_at(target), tuple(self.stack), self.this_uninitialized, problem)
 
@@ -166,7 +166,8 @@ class TypeChecker(TypeMachine):
             if reason is None and this_uninitialized and not target.this_uninitialized:
                 reason = "Current frame's flags are not assignable to stack map frame's."
         if reason is not None:
-            fault = Fault(problem.format(target.offset), reason, shows_frame=not at_entry).at(target.offset)
+            fault = Fault(problem.format(target.offset), reason, shows_frame=not at_entry)
+            fault.offset = target.offset if len(stack) == len(target.stack) else self.pc
             fault.current_frame = Frame(self.pc, tuple(self.locals), stack, this_uninitialized)
             fault.stack_map_frame = target
             raise fault

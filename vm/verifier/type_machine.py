@@ -114,7 +114,7 @@ class TypeMachine:
                 raise
         stack += results
 
-    def pop_values(self, types: Types, inferred: str) -> None:
+    def pop_values(self, types: Types, inferred: str = "") -> None:
         """Pop what a descriptor asks for. `inferred` is how type inference words a value of the wrong class."""
         stack = self.stack
         for expected in reversed(types):

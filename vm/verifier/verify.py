@@ -38,7 +38,7 @@ def verify_class(class_file: ClassFile, context: VerificationContext) -> list[Qu
 def _infer_types(subject: Subject, methods: list[tuple[MemberInfo, Code]]) -> None:
     from pyjava.vm.verifier.inference import TypeInferrer  # most programs have no old classes
 
-    for method, code in reversed(methods):
+    for method, code in methods:
         TypeInferrer(subject, method, code).verify()
 
 

@@ -8,6 +8,7 @@ from pyjava.vm.classfile.checks.attributes import IN_FIELD, IN_METHOD, checked_a
 from pyjava.vm.classfile.checks.code import check_code
 from pyjava.vm.classfile.checks.flags import check_field_flags, check_method_flags
 from pyjava.vm.classfile.checks.subject import Subject
+from pyjava.vm.classfile.descriptors import slot_count, split_method_descriptor
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_INTERFACE, ACC_NATIVE, ACC_STATIC, CLASS, UTF8, ClassFileError
 from pyjava.vm.classfile.parser import RawMember, method_flags
 
@@ -71,7 +72,7 @@ def _check_method(subject: Subject, method: RawMember) -> tuple[str, str]:
         _check_initialiser(subject, name, descriptor)
         flags = method_flags(flags, name, subject.major)
     names.check_method_descriptor(subject, name, descriptor)
-    argument_slots = names.parameter_slots(descriptor) + (not flags & ACC_STATIC)
+    argument_slots = sum(map(slot_count, split_method_descriptor(descriptor)[0])) + (not flags & ACC_STATIC)
     if argument_slots > MAX_ARGUMENT_SLOTS:
         raise subject.error("Too many arguments in method signature")
 

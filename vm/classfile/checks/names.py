@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
 
 from pyjava.vm.classfile.checks.subject import Subject
 from pyjava.vm.classfile.model import ClassFileError
@@ -11,14 +13,20 @@ from pyjava.vm.classfile.model import ClassFileError
 MAX_DIMENSIONS = 255
 
 
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    """Texts recur, between classes and within one, where thousands of constants may share one very long text."""
+    fullmatch = re.compile(pattern).fullmatch
+    return lru_cache(maxsize=4096)(lambda text: fullmatch(text) is not None)
+
+
 class _Grammar:
     def __init__(self, field_name: str, method_name: str, class_name: str) -> None:
         field_type = rf"\[{{0,{MAX_DIMENSIONS}}}+(?:[BCDFIJSZ]|L{class_name};)"
-        self.field_name = re.compile(field_name).fullmatch
-        self.method_name = re.compile(f"{method_name}|<init>|<clinit>").fullmatch
-        self.class_name = re.compile(rf"{class_name}|(?=\[){field_type}").fullmatch
-        self.field_descriptor = re.compile(field_type).fullmatch
-        self.method_descriptor = re.compile(rf"\((?:{field_type})*+\)(?:V|{field_type})").fullmatch
+        self.field_name = _matcher(field_name)
+        self.method_name = _matcher(f"{method_name}|<init>|<clinit>")
+        self.class_name = _matcher(rf"{class_name}|(?=\[){field_type}")
+        self.field_descriptor = _matcher(field_type)
+        self.method_descriptor = _matcher(rf"\((?:{field_type})*+\)(?:V|{field_type})")
 
 
 _UNQUALIFIED = r"[^.;\[/]++"
@@ -29,7 +37,6 @@ _OLD = _Grammar(_IDENTIFIER, _IDENTIFIER, r"(?!\d)(?:[\w$]|/(?!/))++")
 _IDENTIFIER_START = frozenset({"Lu", "Ll", "Lt", "Lm", "Lo", "Nl", "Sc", "Pc"})
 _IDENTIFIER_PART = frozenset({"Nd", "Mc", "Mn", "Cf", "Cc"})
 _LEADING_TYPES = re.compile(r"\(?(?:\[{0,255}+(?:[BCDFIJSZ]|L[^.;\[/]++(?:/[^.;\[/]++)*+;)|\))*+")
-_CLASS_OR_ARRAY = re.compile(r"\[*+L[^;]*+;|\[++.")
 
 
 def _stand_in(character: str) -> str:
@@ -40,12 +47,13 @@ def _stand_in(character: str) -> str:
     return "a" if category in _IDENTIFIER_START else "0" if category in _IDENTIFIER_PART else " "
 
 
+@lru_cache(maxsize=256)
 def _as_ascii(text: str) -> str:
     return text if text.isascii() and "\0" not in text else "".join(map(_stand_in, text))
 
 
 def check_class_name(subject: Subject, name: str) -> None:
-    if not (_MODERN.class_name(name) if subject.major >= 49 else _OLD.class_name(_as_ascii(name))):
+    if not (_MODERN.class_name(name) if subject.major >= 49 else _OLD.class_name(_as_ascii(name))) or name[-1] == "/":
         if name.startswith("["):
             _explain_descriptor(subject, name)
         raise subject.error(f'Illegal class name "{name}"')
@@ -88,10 +96,3 @@ def _explain_descriptor(subject: Subject, descriptor: str) -> None:
         raise subject.error(f"Array type descriptor has more than {MAX_DIMENSIONS} dimensions")
     if subject.major >= 49 and element.startswith("L") and ";" in element:
         raise subject.error("Class name is empty or contains illegal character in descriptor")
-
-
-def parameter_slots(descriptor: str) -> int:
-    """The local variables that a legal method descriptor's parameters take."""
-    letters = _CLASS_OR_ARRAY.sub("A", descriptor)
-    parameters = letters[1 : letters.index(")")]
-    return len(parameters) + parameters.count("J") + parameters.count("D")
