@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 from pyjava.vm.heap.objects import JavaObject, header_of
+from pyjava.vm.heap.raw_memory import NativeHeap
+from pyjava.vm.heap.references import PendingReferences
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -17,6 +20,9 @@ class Heap:
         self.vm = vm
         self.allowance = ALLOWANCE  # bytes of arrays that may be allocated before the next `make_room`
         self._hash_state = 0x2545F491
+        self.limit = vm.options.max_heap or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+        self.native = vm.state(lambda _: NativeHeap())
+        self.pending = PendingReferences(vm)
 
     def make_room(self, size: int) -> None:
         """Called before an array of `size` bytes is allocated, once the allowance is used up."""

@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
+
+natives = NativeClass("java/lang/ref/Reference")
+
+
+@natives.leaf("get0()Ljava/lang/Object;")
+def get(this: JavaObject) -> Any:
+    return this.referent
+
+
+@natives.leaf("refersTo0(Ljava/lang/Object;)Z")
+def refers_to(this: JavaObject, candidate: JavaObject | None) -> bool:
+    return this.referent is candidate
+
+
+@natives.leaf("clear0()V")
+def clear(this: JavaObject) -> None:
+    this.referent = None
+
+
+@natives.method("getAndClearReferencePendingList()Ljava/lang/ref/Reference;")
+def take_pending(vm: Machine) -> JavaObject | None:
+    return vm.heap.pending.take()
+
+
+@natives.method("hasReferencePendingList()Z")
+def has_pending(vm: Machine) -> bool:
+    return vm.heap.pending.first is not None
+
+
+@natives.method("waitForReferencePendingList()V")
+def wait_for_pending(vm: Machine) -> None:
+    vm.heap.pending.wait()

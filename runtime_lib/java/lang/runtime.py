@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
+
+natives = NativeClass("java/lang/Runtime")
+
+
+@natives.method("availableProcessors()I")
+def available_processors(vm: Machine, this: JavaObject) -> int:
+    chosen = int(vm.options.flags.get("ActiveProcessorCount", 0))
+    return chosen if chosen > 0 else len(os.sched_getaffinity(0))
+
+
+@natives.method("maxMemory()J")
+def max_memory(vm: Machine, this: JavaObject) -> int:
+    return vm.heap.limit

@@ -1,0 +1,58 @@
+"""Allocating, filling and copying blocks of memory."""
+
+from __future__ import annotations
+
+import ctypes
+from array import array
+from typing import TYPE_CHECKING, Any
+
+from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.offsets import ARRAY_BASE
+from pyjava.vm.heap.raw_memory import view
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
+
+natives = NativeClass("jdk/internal/misc/Unsafe")
+
+_TYPECODE_BY_SIZE = {2: "h", 4: "i", 8: "q"}
+
+
+def _address_of(base: Any, offset: int) -> int:
+    return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE  # type: ignore[no-any-return]
+
+
+@natives.method("allocateMemory0(J)J")
+def allocate(vm: Machine, this: JavaObject, size: int) -> int:
+    return vm.heap.native.allocate(size)
+
+
+@natives.method("reallocateMemory0(JJ)J")
+def reallocate(vm: Machine, this: JavaObject, address: int, size: int) -> int:
+    return vm.heap.native.reallocate(address, size)
+
+
+@natives.method("freeMemory0(J)V")
+def free(vm: Machine, this: JavaObject, address: int) -> None:
+    vm.heap.native.free(address)
+
+
+@natives.leaf("setMemory0(Ljava/lang/Object;JJB)V")
+def fill(this: JavaObject, base: Any, offset: int, size: int, value: int) -> None:
+    ctypes.memset(_address_of(base, offset), value, size)
+
+
+@natives.leaf("copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V")
+def copy(this: JavaObject, source: Any, source_offset: int, target: Any, target_offset: int, size: int) -> None:
+    view(_address_of(target, target_offset), size)[:] = view(_address_of(source, source_offset), size)
+
+
+@natives.leaf("copySwapMemory0(Ljava/lang/Object;JLjava/lang/Object;JJJ)V")
+def copy_swapping_bytes(
+    this: JavaObject, source: Any, source_offset: int, target: Any, target_offset: int, size: int, element_size: int
+) -> None:
+    elements = array(_TYPECODE_BY_SIZE[element_size])
+    elements.frombytes(view(_address_of(source, source_offset), size))
+    elements.byteswap()
+    view(_address_of(target, target_offset), size)[:] = memoryview(elements).cast("B")
