@@ -32,4 +32,5 @@ class Release:
         self.thread_has_field_holder = feature >= 21
         self.missing_field_message_is_detailed = feature >= 21
         self.wrong_name_message_starts_with_request = feature >= 21
+        self.argument_count_message_is_detailed = feature >= 21
         self.sealed_message_is_detailed = feature >= 25

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field, Method
     from pyjava.vm.classes.modules import Module
     from pyjava.vm.classfile.model import Attributes
-    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.heap.objects import JavaArray, JavaObject
     from pyjava.vm.machine import Machine
 
 # The life of a class. The last four are the states of JVMS 5.5.
@@ -36,6 +36,7 @@ class JavaClass:
     is_hidden = False
     source: str | None = None  # where its bytes came from
     protection_domain: JavaObject | None = None
+    signers: JavaArray | None = None  # where the mirror has no field for them
     nest_host: JavaClass | None = None  # once determined (see `access.nest_host_of`)
     nest_host_problem: str | None = None
     initialising_thread: Any = None

@@ -30,6 +30,7 @@ class Loader:
         self.defined: WeakSet[JavaClass] = WeakSet()  # those that it defined, hidden ones included
         self.strong_hidden: list[JavaClass] = []  # hidden classes that live as long as it does
         self.packages: dict[str, Module] = {}  # of its named modules
+        self.module_names: set[str | None] = set()
         self.constraints: dict[str, Constraint] = {}
         self.unnamed_module = Module(None, self)
         kind = java_object.vm_class.name if java_object and not java_object.vm_class.loader.object else None

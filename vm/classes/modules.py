@@ -35,6 +35,7 @@ class Module:
     def define(self, java_object: JavaObject, packages: list[str]) -> None:
         self.java_object = java_object
         java_object.vm_peer = self
+        self.loader.module_names.add(self.name)
         self.loader.packages.update(dict.fromkeys(packages, self))
 
     def add_reads(self, other: Module) -> None:

@@ -1,6 +1,9 @@
+"""java.util.concurrent.atomic.AtomicLong."""
+
 from __future__ import annotations
 
 from pyjava.runtime_lib.registry import NativeClass
 
 natives = NativeClass("java/util/concurrent/atomic/AtomicLong")
-natives.constant(True, "VMSupportsCS8()Z")  # a long is compared and set without a lock
+
+natives.constant(True, "VMSupportsCS8()Z")

@@ -1,0 +1,20 @@
+"""java.lang.Throwable."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyjava.vm.exceptions.backtrace import fill_in
+
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaObject
+
+natives = NativeClass("java/lang/Throwable")
+
+
+@natives.leaf("fillInStackTrace(I)Ljava/lang/Throwable;")
+def fill_in_stack_trace(this: JavaObject, _: int) -> JavaObject:
+    fill_in(this.vm_class.vm, this)
+    return this
