@@ -43,6 +43,7 @@ class JavaClass:
     initialisation_failure: JavaObject | None = None
     python_type: Any = None  # see `instance_type`
     allocate: Callable[..., Any] | None = None  # see `allocator`
+    copy: Callable[..., Any] | None = None  # what `Object.clone` does, from its first use on
     instantiated_subtypes: WeakSet[JavaClass] | None = None
 
     pool: ConstantPool  # arrays and primitive types have none

@@ -1,0 +1,159 @@
+"""java.lang.Thread."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import time
+from _thread import get_ident
+from typing import TYPE_CHECKING, Any
+
+from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.classes.binding import native_function
+from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
+from pyjava.vm.threads.frames import java_frame_at
+from pyjava.vm.threads.stack_traces import stack_trace_elements, visible_frames
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.machine import Machine
+    from pyjava.vm.threads.java_thread import JavaThread
+
+natives = NativeClass("java/lang/Thread")
+
+natives.constant(
+    None,
+    "setPriority0(I)V",  # HotSpot on Linux leaves the scheduler alone too
+    "setNativeName(Ljava/lang/String;)V",
+    "clearInterruptEvent()V",  # only Windows has one
+    "ensureMaterializedForStackWalk(Ljava/lang/Object;)V",  # no object is optimised away
+)
+
+
+# A virtual thread has a platform thread to itself, so each thread is its own carrier.
+@natives.factory("currentThread()Ljava/lang/Thread;", "currentCarrierThread()Ljava/lang/Thread;")
+def current_thread(vm: Machine, method: Method) -> Function:
+    running = vm.threads.running
+    return lambda: running[get_ident()].object
+
+
+@natives.method("start0()V")
+def start(vm: Machine, this: JavaObject) -> None:
+    vm.threads.start(this)
+
+
+@natives.leaf("yield()V", "yield0()V")
+def yield_processor() -> None:
+    time.sleep(0)
+
+
+@natives.factory("onSpinWait()V")
+def on_spin_wait(vm: Machine, method: Method) -> Function:
+    """Whatever a spinning thread waits for cannot happen until it lets another thread run."""
+    return yield_processor
+
+
+@natives.method("sleep0(J)V", "sleepNanos0(J)V")
+def sleep_nanoseconds(vm: Machine, nanoseconds: int) -> None:
+    if nanoseconds < 0:
+        raise vm.error("java/lang/IllegalArgumentException", "timeout value is negative")
+    if nanoseconds == 0:
+        yield_processor()
+    vm.threads.current().sleep(nanoseconds / 1e9)
+
+
+@natives.factory("sleep(J)V")
+def sleep_milliseconds(vm: Machine, method: Method) -> Function | None:
+    if method.code:
+        return None
+    return native_function(method, lambda vm, time: sleep_nanoseconds(vm, time * 1_000_000), (None,), None)
+
+
+@natives.leaf("interrupt0()V")
+def interrupt(this: JavaObject) -> None:
+    """The library has set `interrupted`, which every wait looks at."""
+    if thread := this.vm_peer:
+        thread.unpark()
+
+
+@natives.method("holdsLock(Ljava/lang/Object;)Z")
+def holds_lock(vm: Machine, target: JavaObject | None) -> bool:
+    if target is None:
+        raise vm.error("java/lang/NullPointerException")
+    return vm.monitors.is_held(target)
+
+
+def platform_threads(vm: Machine) -> list[JavaThread]:
+    virtual = vm.boot_loader.classes.get("java/lang/BaseVirtualThread")
+    return [thread for thread in vm.threads.all() if thread.object and virtual not in thread.object.vm_supertypes]
+
+
+@natives.method("getThreads()[Ljava/lang/Thread;")
+def get_threads(vm: Machine) -> JavaArray:
+    return vm.array_of("java/lang/Thread", [thread.object for thread in platform_threads(vm)])
+
+
+@natives.method("getStackTrace0()Ljava/lang/Object;")
+def get_stack_trace(vm: Machine, this: JavaObject) -> JavaArray | None:
+    thread = this.vm_peer
+    return stack_trace_elements(vm, visible_frames([thread])[thread]) if thread else None
+
+
+@natives.method("dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")
+def dump_threads(vm: Machine, thread_objects: JavaArray) -> JavaArray:
+    threads = [each.vm_peer for each in thread_objects.data]
+    frames = visible_frames([thread for thread in threads if thread])
+    traces = [stack_trace_elements(vm, frames[thread]) if thread else None for thread in threads]
+    return vm.array_of("[Ljava/lang/StackTraceElement;", traces)
+
+
+def _next_thread_id(vm: Machine) -> ctypes.c_int64:
+    main: Any = vm.threads.current().object
+    return ctypes.c_int64(main.tid + 1)
+
+
+@natives.method("getNextThreadIdOffset()J")
+def next_thread_id_address(vm: Machine) -> int:
+    return ctypes.addressof(vm.state(_next_thread_id))
+
+
+# Scoped values
+
+
+@natives.factory("scopedValueCache()[Ljava/lang/Object;")
+def scoped_value_cache(vm: Machine, method: Method) -> Function:
+    running = vm.threads.running
+    return lambda: running[get_ident()].scoped_value_cache
+
+
+@natives.method("setScopedValueCache([Ljava/lang/Object;)V")
+def set_scoped_value_cache(vm: Machine, cache: JavaObject | None) -> None:
+    vm.threads.current().scoped_value_cache = cache
+
+
+@natives.method("findScopedValueBindings()Ljava/lang/Object;")
+def find_scoped_value_bindings(vm: Machine) -> Any:
+    """The bindings in force are the first parameter of the innermost `runWith`."""
+    frame: Any = sys._getframe()
+    while frame := frame.f_back:
+        if found := java_frame_at(frame, frame.f_lineno):
+            method = found[0].method
+            if method.name == "runWith" and method.owner.name in ("java/lang/Thread", "java/lang/ScopedValue$Carrier"):
+                return frame.f_locals.get(frame.f_code.co_varnames[1])
+    return None
+
+
+# Only the oldest supported library can stop and suspend threads.
+
+
+@natives.method("stop0(Ljava/lang/Object;)V")
+def stop(vm: Machine, this: JavaObject, throwable: JavaObject) -> None:
+    class Stopped(Thrown):
+        def __init__(self) -> None:  # only a class can be raised in another thread
+            super().__init__(throwable)
+
+    thread = this.vm_peer
+    if thread is vm.threads.current():
+        raise Thrown(throwable)
+    if thread:
+        thread.throw(Stopped)

@@ -1,0 +1,52 @@
+"""The threads of the Python process: starting one with a large stack, and giving work to one that waits."""
+
+from __future__ import annotations
+
+import _thread
+import ctypes
+import os
+from _queue import SimpleQueue
+from collections.abc import Callable
+from typing import Any
+
+from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
+
+# Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
+_C_BYTES_PER_FRAME = 1024
+_C_BYTES_FOR_THE_VM = 24 << 20
+
+_stack_size_lock = _thread.allocate_lock()  # the setting that it guards belongs to the process
+os.register_at_fork(after_in_child=_stack_size_lock._at_fork_reinit)  # type: ignore[attr-defined]
+
+# Makes a thread raise an exception of the given class at its next call or loop.
+raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(
+    ("PyThreadState_SetAsyncExc", ctypes.pythonapi)
+)
+
+
+def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:
+    """Raises RuntimeError if the system has no more threads to give."""
+    with _stack_size_lock:
+        previous = _thread.stack_size(java_stack_size // BYTES_PER_FRAME * _C_BYTES_PER_FRAME + _C_BYTES_FOR_THE_VM)
+        try:
+            _thread.start_new_thread(function, ())
+        finally:
+            _thread.stack_size(previous)
+
+
+class WaitingHost:
+    """A Python thread that waits for a VM. It runs errands meanwhile, since only Python's main thread has signals."""
+
+    def __init__(self) -> None:
+        self.ident = _thread.get_ident()
+        self._errands: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
+
+    def wait(self) -> None:
+        while errand := self._errands.get():
+            errand()
+
+    def post(self, errand: Callable[[], Any]) -> None:
+        self._errands.put(errand)
+
+    def release(self) -> None:
+        self._errands.put(None)

@@ -1,0 +1,181 @@
+"""One Java thread, and the ways in which it blocks. Whatever it waits for, it can be woken."""
+
+from __future__ import annotations
+
+import os
+from _thread import TIMEOUT_MAX, allocate_lock
+from collections.abc import Callable
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.heap.objects import JavaObject, VmStop
+from pyjava.vm.threads.host import raise_in_thread
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+# The values of `Thread.threadStatus`, which are sums of JVMTI's thread state flags.
+RUNNABLE = 0x005
+SLEEPING = 0x0E1
+WAITING = 0x191
+TIMED_WAITING = 0x1A1
+PARKED = 0x291
+TIMED_PARKED = 0x2A1
+BLOCKED = 0x401
+TERMINATED = 0x002
+
+_LONGEST_POLL = 2**31 - 1  # milliseconds
+
+
+class JavaThread:
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+        self.ident = 0  # Python's, once it runs
+        self.object: JavaObject | None = None
+        self.fields: Any = None  # where the library keeps its status, priority and group
+        self.is_daemon = False
+        self.is_stoppable = False  # whether it is running the VM's code, and so may be made to raise
+        self.is_suspended = False
+        self.is_woken = False
+        self.has_permit = False  # LockSupport's
+        self.scoped_value_cache: JavaObject | None = None
+
+        self.entering: JavaObject | None = None  # the object whose monitor it is queued for
+        self.waiting_on: JavaObject | None = None  # the object in whose wait set it is
+        self.failed_entries = 0  # how often others have overtaken it in that queue
+        self.blocked_count = self.waited_count = 0
+        self.blocked_seconds = self.waited_seconds = 0.0
+
+        self._gate = allocate_lock()  # held, except to let `block` return
+        self._gate.acquire()
+        self._is_signalled = False
+        self._poll_waker: int | None = None  # an eventfd, from the first poll on
+        self._poll_waker_lock = allocate_lock()
+
+    def bind(self, thread: JavaObject) -> None:
+        """Make the library see `thread`, whose constructor has run, as alive."""
+        self.object = thread
+        self.fields = thread.holder if self.vm.release.thread_has_field_holder else thread
+        self.is_daemon = bool(self.fields.daemon)
+        self.fields.threadStatus = RUNNABLE
+        thread.vm_peer = self
+        thread.eetop = id(self)
+
+    def unbind(self, status: int) -> None:
+        if self.object:
+            self.fields.threadStatus = status
+            self.object.vm_peer = None
+            self.object.eetop = 0
+
+    def set_status(self, status: int) -> None:
+        if self.fields:
+            self.fields.threadStatus = status
+
+    @property
+    def is_interrupted(self) -> bool:
+        return bool(self.object and self.object.interrupted)
+
+    def check_interrupt(self, message: str | None = None) -> None:
+        if self.object and self.object.interrupted:
+            self.object.interrupted = 0
+            raise self.vm.error("java/lang/InterruptedException", message)
+
+    # Blocking
+
+    def block(self, timeout: float | None = None) -> None:
+        """Sleep until `wake` or the timeout. An earlier wake counts, and it may return for no reason."""
+        threads = self.vm.threads
+        if not self.is_woken and not threads.has_ended:
+            self._gate.acquire(True, -1 if timeout is None else min(max(timeout, 0), TIMEOUT_MAX))
+        while self.is_suspended and not threads.has_ended:
+            self.is_woken = False
+            self._gate.acquire()
+        self.is_woken = False
+        if threads.has_ended:
+            raise VmStop
+
+    def wake(self) -> None:
+        if not self.is_woken:
+            self.is_woken = True
+            try:  # noqa: SIM105 (contextlib would slow both the start and this path)
+                self._gate.release()
+            except RuntimeError:
+                pass  # still open from a wake that `block` saw without waiting
+
+    def wait_until(self, is_over: Callable[[], object], timeout: float | None, status: int) -> None:
+        """Block in that status until `is_over()`, an interrupt or the timeout."""
+        started = monotonic()
+        self.waited_count += 1
+        try:
+            while not is_over() and not self.is_interrupted:
+                remaining = None if timeout is None else started + timeout - monotonic()
+                if remaining is not None and remaining <= 0:
+                    break
+                self.set_status(status)
+                self.block(remaining)
+        finally:
+            self.set_status(RUNNABLE)
+            self.waited_seconds += monotonic() - started
+
+    def sleep(self, seconds: float) -> None:
+        self.wait_until(lambda: False, seconds, SLEEPING)
+        self.check_interrupt("sleep interrupted")
+
+    def park(self, timeout: float | None) -> None:
+        if not self.has_permit:
+            self.wait_until(lambda: self.has_permit, timeout, PARKED if timeout is None else TIMED_PARKED)
+        self.has_permit = False
+
+    def unpark(self) -> None:
+        self.has_permit = True
+        self.wake()
+
+    # Waiting for file descriptors
+
+    def wait_for_descriptor(self, descriptor: int, events: int, timeout: float | None = None) -> int:
+        return self.poll({descriptor: events}, timeout).get(descriptor, 0)
+
+    def poll(self, descriptors: dict[int, int], timeout: float | None = None) -> dict[int, int]:
+        """The events of each descriptor that is ready, or none after `timeout` seconds.
+
+        Raises InterruptedError after `signal`, as a system call fails with EINTR.
+        """
+        import select
+
+        if self._poll_waker is None:
+            self._poll_waker = os.eventfd(0, os.EFD_CLOEXEC | os.EFD_NONBLOCK)
+        waker = self._poll_waker
+        poller = select.poll()
+        for descriptor, events in {**descriptors, waker: select.POLLIN}.items():
+            poller.register(descriptor, events)
+        while not self.vm.threads.has_ended:
+            if self._is_signalled:
+                self._is_signalled = False
+                raise InterruptedError
+            ready = dict(poller.poll(None if timeout is None else min(max(timeout * 1000, 0), _LONGEST_POLL)))
+            if not ready.pop(waker, 0):
+                return ready
+            os.eventfd_read(waker)
+        raise VmStop
+
+    def signal(self) -> None:
+        """End its current or next `poll`."""
+        self._is_signalled = True
+        with self._poll_waker_lock:
+            if self._poll_waker is not None:
+                os.eventfd_write(self._poll_waker, 1)
+
+    def close_poll_waker(self) -> None:
+        with self._poll_waker_lock:
+            waker, self._poll_waker = self._poll_waker, None
+            if waker is not None:
+                os.close(waker)
+
+    # Stopping
+
+    def throw(self, error: type[BaseException]) -> None:
+        """From another thread, make this one raise `error`, whether it is running or blocked."""
+        if self.is_stoppable:
+            raise_in_thread(self.ident, error)
+        self.wake()
+        self.signal()

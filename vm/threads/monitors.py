@@ -1,0 +1,165 @@
+"""Monitors (JVMS 2.11.10) and wait sets (JLS 17.2).
+
+An object's monitor is its `Header`. `owner` is a thread's `get_ident()` or None, and `recursions` counts the entries
+after the first. `entrants` and `waiters` are None, or queues of threads that are never empty.
+
+Python switches threads only at calls and loops, so a test and a store with neither between them are atomic. While
+`entrants` is None, entering and exiting are no more than such a pair on `owner`, and machine code may do the same.
+"""
+
+from __future__ import annotations
+
+from _thread import get_ident
+from collections import deque
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from pyjava.vm.heap.objects import Header, JavaObject, Thrown, header_of
+from pyjava.vm.threads.java_thread import BLOCKED, RUNNABLE, TIMED_WAITING, WAITING, JavaThread
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+# A running thread may overtake the queue, which saves a thread switch for each exit; but only so often in a row.
+_MAX_FAILED_ENTRIES = 4
+_FRAMES_TO_WAKE = 10
+
+
+class Monitors:
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+
+    def enter(self, target: JavaObject) -> None:
+        try:
+            header = target.vm_header
+        except AttributeError:
+            header = header_of(target)
+        ident = get_ident()
+        if header.owner is None:
+            header.owner = ident
+        elif header.owner == ident:
+            header.recursions += 1
+        else:
+            with self.vm.stack.extended():
+                thread = self.vm.threads.current()
+                _join_entrants(thread, target)
+                _await_entry(thread, header)
+
+    def exit(self, target: JavaObject) -> None:
+        """Needs no more stack than `enter` did, so that it works while a StackOverflowError unwinds."""
+        try:
+            header = target.vm_header
+        except AttributeError:
+            header = header_of(target)
+        if header.owner != get_ident():
+            raise self._not_owner()
+        if header.recursions:
+            header.recursions -= 1
+            return
+        header.owner = None
+        if header.entrants and not header.entrants[0].is_woken:
+            room = self.vm.stack.room
+            room.value += _FRAMES_TO_WAKE
+            try:
+                _wake_successor(header)
+            finally:
+                room.value -= _FRAMES_TO_WAKE
+
+    def is_held(self, target: JavaObject) -> bool:
+        return bool(header_of(target).owner == get_ident())
+
+    def owner_of(self, target: JavaObject) -> JavaThread | None:
+        return self.vm.threads.by_ident(header_of(target).owner)
+
+    def wait(self, target: JavaObject, timeout: float | None) -> None:
+        """JLS 17.2.1. A thread that is both notified and interrupted returns normally."""
+        header = self._owned_header(target)
+        thread = self.vm.threads.current()
+        thread.check_interrupt()
+        with self.vm.stack.extended():
+            header.waiters = header.waiters or deque()
+            header.waiters.append(thread)
+            thread.waiting_on = target
+            recursions, header.recursions = header.recursions, 0
+            self.exit(target)
+            try:
+                thread.wait_until(lambda: not thread.waiting_on, timeout, WAITING if timeout is None else TIMED_WAITING)
+            finally:
+                was_notified = not thread.waiting_on
+                if not was_notified:
+                    _move_to_entrants(thread, target)
+                _await_entry(thread, header)
+                header.recursions = recursions
+        if not was_notified:
+            thread.check_interrupt()
+
+    def notify(self, target: JavaObject, everyone: bool = False) -> None:
+        """JLS 17.2.2. A notified thread stays asleep until the monitor is free."""
+        header = self._owned_header(target)
+        if header.waiters:
+            with self.vm.stack.extended():
+                while waiters := header.waiters:
+                    if _move_to_entrants(waiters[0], target) and not everyone:
+                        break
+
+    def _owned_header(self, target: JavaObject) -> Header:
+        header = header_of(target)
+        if header.owner != get_ident():
+            raise self._not_owner()
+        return header
+
+    def _not_owner(self) -> Thrown:
+        return self.vm.error("java/lang/IllegalMonitorStateException", "current thread is not owner")
+
+
+def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
+    """False if it had left the wait set already: a notifier and the thread's own timeout may race to do this."""
+    header, spare = target.vm_header, deque[JavaThread]()
+    if thread.waiting_on is not target:
+        return False
+    # No call until both queues are right, so that no thread sees it in neither or in both.
+    thread.waiting_on, thread.entering = None, target
+    header.entrants = header.entrants or spare
+    header.entrants += (thread,)
+    waiters = header.waiters
+    if waiters[0] is thread is waiters[-1]:
+        header.waiters = None
+    thread.fields.threadStatus = BLOCKED
+    waiters.remove(thread)
+    return True
+
+
+def _join_entrants(thread: JavaThread, target: JavaObject) -> None:
+    header, spare = target.vm_header, deque[JavaThread]()
+    thread.entering = target
+    header.entrants = header.entrants or spare
+    header.entrants.append(thread)
+
+
+def _await_entry(thread: JavaThread, header: Header) -> None:
+    """Take the monitor for `thread`, which is among its entrants."""
+    started = monotonic()
+    thread.blocked_count += 1
+    try:
+        while header.owner is not None and header.owner != thread.ident:
+            thread.set_status(BLOCKED)
+            thread.block()
+            thread.failed_entries += 1
+        header.owner = thread.ident
+    finally:
+        thread.entering, thread.failed_entries = None, 0
+        entrants = header.entrants
+        if entrants[0] is thread is entrants[-1]:
+            header.entrants = None
+        entrants.remove(thread)
+        thread.set_status(RUNNABLE)
+        thread.blocked_seconds += monotonic() - started
+        _wake_successor(header)  # in case this thread was woken for its turn, and left by an exception
+
+
+def _wake_successor(header: Header) -> None:
+    if header.owner is None and header.entrants:
+        successor = header.entrants[0]
+        if successor.failed_entries >= _MAX_FAILED_ENTRIES:
+            header.owner = successor.ident
+        successor.wake()

@@ -1,0 +1,267 @@
+"""The threads of one VM: how each starts and ends, and how the VM ends with them (JVMS 5.7)."""
+
+from __future__ import annotations
+
+import os
+from _thread import get_ident
+from collections.abc import Callable
+from time import sleep
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
+from pyjava.vm.heap.strings import text_of
+from pyjava.vm.threads.host import WaitingHost, start_host_thread
+from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+Result = TypeVar("Result")
+
+_NORMAL_PRIORITY = 5
+_MIN_STACK_SIZE = 144 << 10
+_MAX_STACK_SIZE = 1 << 30
+_MAX_UNSCHEDULED = 16  # threads that wait for the interpreter lock poll for it, so a crowd of them is slow
+_NO_MORE_THREADS = "unable to create native thread: possibly out of memory or process/resource limits reached"
+
+
+class Threads:
+    system_group: JavaObject
+    main_group: JavaObject
+
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+        self.running: dict[int, JavaThread] = {}  # by ident
+        self.has_ended = False
+        self.exit_status: int | None = None
+        self.fault: VmFault | None = None
+        self.host: WaitingHost | None = None
+        self.started_count = 0
+        self.peak_count = 0
+        self._alive: dict[JavaThread, None] = {}  # in the order of their starts
+        self._user_threads: set[JavaThread] = set()  # those that are no daemons
+        self._awaiting_user_threads: JavaThread | None = None
+
+    def current(self) -> JavaThread:
+        return self.running[get_ident()]
+
+    def by_ident(self, ident: int) -> JavaThread | None:
+        return self.running.get(ident)
+
+    def all(self) -> list[JavaThread]:
+        """Every thread that Java sees as alive."""
+        return list(self._alive)
+
+    # Threads that Java starts
+
+    def start(self, thread_object: JavaObject) -> None:
+        thread = JavaThread(self.vm)
+        thread.bind(thread_object)
+        requested = thread.fields.stackSize
+        size = min(max(requested, _MIN_STACK_SIZE), _MAX_STACK_SIZE) if requested > 0 else self.vm.options.stack_size
+        with self.vm.stack.extended():
+            self._add(thread)
+            try:
+                start_host_thread(lambda: self._live(thread, size, lambda: self._run(thread_object)), size)
+            except RuntimeError:
+                self._remove(thread)
+                thread.unbind(0)
+                raise self.vm.error("java/lang/OutOfMemoryError", _NO_MORE_THREADS) from None
+            if len(self._alive) - len(self.running) > _MAX_UNSCHEDULED:
+                sleep(0)
+
+    def _run(self, thread_object: JavaObject) -> None:
+        try:
+            self.vm.call(thread_object, "run()V")
+        except Thrown as thrown:
+            self.dispatch_uncaught(thrown.throwable)
+
+    def _live(self, thread: JavaThread, stack_size: int, work: Callable[[], object]) -> None:
+        """The whole life of a host thread that the VM started."""
+        try:
+            try:
+                self.vm.stack.limit_to(stack_size)
+                self._enter(thread)
+                work()
+                self.detach()
+            finally:
+                thread.is_stoppable = False
+        except BaseException as error:
+            self.fail(error)
+        finally:
+            self.forget(thread)
+
+    def dispatch_uncaught(self, throwable: JavaObject) -> None:
+        """Hand what ended the current thread to its UncaughtExceptionHandler."""
+        thread: Any = self.current().object
+        try:
+            self._call_private(thread, "dispatchUncaughtException(Ljava/lang/Throwable;)V", throwable)
+        except Thrown as thrown:
+            report = (
+                f"\nException: {thrown.throwable.vm_class.java_name} thrown from the UncaughtExceptionHandler"
+                f' in thread "{text_of(thread.name)}"\n'
+            )
+            os.write(self.vm.options.standard_streams[2], report.encode(errors="replace"))
+
+    def _call_private(self, thread: JavaObject, signature: str, *arguments: Any) -> None:
+        self.vm.invoke(self.vm.boot_class("java/lang/Thread").methods[signature], thread, *arguments)
+
+    # Threads that Java did not start
+
+    def run_on_new_stack(self, function: Callable[[], Result]) -> Result | None:
+        """Run `function` on a thread with a full Java stack, and give its result or raise its error.
+
+        Gives None as soon as the VM ends, wherever that thread is. The caller takes the VM's signals while it waits.
+        """
+        host = self.host = WaitingHost()
+        results: list[Result] = []
+        errors: list[Exception] = []
+
+        def run() -> None:
+            try:
+                self.vm.stack.limit_to(self.vm.options.stack_size)
+                try:
+                    results.append(function())
+                finally:
+                    if thread := self.running.get(get_ident()):
+                        thread.is_stoppable = False
+                        self.forget(thread)
+            except Exception as error:
+                errors.append(error)
+            except BaseException as error:
+                self.fail(error)
+            host.release()
+
+        start_host_thread(run, self.vm.options.stack_size)
+        try:
+            host.wait()
+        finally:
+            self.host = None
+        if errors:
+            raise errors.pop()
+        return results[0] if results else None
+
+    def attach_main(self) -> None:
+        """The main thread runs Java code before there can be a `Thread` for it."""
+        self._enter(JavaThread(self.vm))
+
+    def create_main_thread_object(self, system_group: JavaObject, main_group: JavaObject) -> None:
+        self.system_group, self.main_group = system_group, main_group
+        self._create_object("main", main_group, is_daemon=False)
+
+    def attach(self, name: str, is_daemon: bool = True) -> JavaThread:
+        """Make the calling Python thread a Java thread, until `detach`."""
+        self._enter(JavaThread(self.vm))
+        self._create_object(name, self.main_group, is_daemon)
+        return self.current()
+
+    def start_service(self, name: str, work: Callable[[], object]) -> None:
+        """Run `work`, which may call Java, on a new daemon thread of the system group."""
+
+        def serve() -> None:
+            self._create_object(name, self.system_group, is_daemon=True)
+            try:
+                work()
+            except Thrown as thrown:
+                self.dispatch_uncaught(thrown.throwable)
+
+        size = self.vm.options.stack_size
+        start_host_thread(lambda: self._live(JavaThread(self.vm), size, serve), size)
+
+    def _create_object(self, name: str, group: JavaObject, is_daemon: bool) -> None:
+        vm, thread = self.vm, self.current()
+        created = thread.object = vm.allocate("java/lang/Thread")  # its constructor asks for the current thread
+        if not vm.release.thread_has_field_holder:
+            created.priority = _NORMAL_PRIORITY
+        self._call_private(created, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", group, vm.string(name))
+        if vm.release.thread_has_field_holder:
+            created.holder.daemon = int(is_daemon)
+        else:
+            created.daemon = int(is_daemon)
+            vm.call(group, "add(Ljava/lang/Thread;)V", created)
+        thread.bind(created)
+        self._add(thread)
+
+    # The records
+
+    def _enter(self, thread: JavaThread) -> None:
+        thread.ident = get_ident()
+        self.running[thread.ident] = thread
+        thread.is_stoppable = True
+        if self.has_ended:
+            raise VmStop
+
+    def _add(self, thread: JavaThread) -> None:
+        self._alive[thread] = None
+        if not thread.is_daemon:
+            self._user_threads.add(thread)
+        self.started_count += 1
+        self.peak_count = max(self.peak_count, len(self._alive))
+
+    def _remove(self, thread: JavaThread) -> None:
+        self._alive.pop(thread, None)
+        self._user_threads.discard(thread)
+        if self._awaiting_user_threads and not self._user_threads:
+            self._awaiting_user_threads.wake()
+
+    def detach(self) -> None:
+        """End the current Java thread: let the library clean up, and release whoever joins it."""
+        thread, monitors = self.current(), self.vm.monitors
+        thread_object: Any = thread.object
+        try:  # noqa: SIM105 (contextlib would slow the start)
+            self._call_private(thread_object, "exit()V")
+        except Thrown:
+            pass  # as in HotSpot, the thread ends whatever its clean-up throws
+        monitors.enter(thread_object)
+        thread.is_stoppable = False
+        thread.unbind(TERMINATED)
+        self._remove(thread)
+        monitors.notify(thread_object, everyone=True)
+        monitors.exit(thread_object)
+        self.forget(thread)
+
+    def forget(self, thread: JavaThread) -> None:
+        """Drop the records of a thread that will run no more Java code."""
+        thread.close_poll_waker()
+        self._remove(thread)
+        if self.running.get(thread.ident) is thread:
+            del self.running[thread.ident]
+
+    # The end of the VM
+
+    def destroy(self, status: int = 0) -> None:
+        """DestroyJavaVM: end the current thread, outlive the other user threads, run the shutdown hooks, and halt."""
+        self.detach()
+        thread = self._awaiting_user_threads = self.attach("DestroyJavaVM", is_daemon=False)
+        self._user_threads.discard(thread)
+        while self._user_threads:
+            thread.block()
+        with self.vm.events.phase("shutdown hooks"):
+            try:  # noqa: SIM105
+                self.vm.call_static("java/lang/Shutdown", "shutdown()V")
+            except Thrown:
+                pass  # the VM ends all the same
+        self.halt(status)
+
+    def halt(self, status: int) -> None:
+        """End the VM, unless it has ended. Every other thread unwinds with VmStop, and the caller should too."""
+        if self.has_ended:
+            return
+        self.has_ended, self.exit_status = True, status
+        with self.vm.stack.extended():
+            if self.host:
+                self.host.release()
+            for thread in list(self.running.values()):
+                if thread.ident != get_ident():
+                    thread.throw(VmStop)
+
+    def fail(self, error: BaseException) -> None:
+        """End the VM for an error that nothing caught. Once it has ended, errors are only its threads unwinding."""
+        if self.has_ended:
+            return
+        if isinstance(error, VmFault):
+            self.fault = error
+        else:
+            self.fault = VmFault(f"{type(error).__name__}: {error}", [])
+            self.fault.__cause__ = error
+        self.halt(1)
