@@ -18,7 +18,10 @@ NATIVE_LINE = -2  # as StackTraceElement has it
 class Body:
     """One version of a method's code. Frames keep theirs when the method is redefined."""
 
-    __slots__ = ("_is_hidden", "_lines", "array_operands", "code", "method", "names", "offsets", "packed", "pool")
+    __slots__ = (
+        "_is_hidden", "_lines", "array_operands", "code", "index", "live_variables", "method", "names", "offsets",
+        "packed", "pool",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -30,11 +33,13 @@ class Body:
     ) -> None:
         self.method = method
         self.pool = method.pool
+        self.index = method.index
         self.packed = method.packed
         self.code = code
         self.offsets = offsets  # the bytecode offset for each line of `code`; empty for a native or an intrinsic
         self.names = names  # `co_names` as generated, before any was linked
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
+        self.live_variables: dict[int, set[str] | None] = {}  # by offset, as collections have needed them
         self._lines: dict[int, int] = {}
         self._is_hidden: bool | None = None
 

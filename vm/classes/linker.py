@@ -26,7 +26,7 @@ from pyjava.vm.classes.resolution import INCOMPATIBLE, is_polymorphic
 from pyjava.vm.classes.selection import select_special
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
 from pyjava.vm.compiler.functions import make_function
-from pyjava.vm.heap.objects import JavaObject
+from pyjava.vm.heap.objects import JavaObject, Thrown
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
 
 _DIGITS = "0123456789"
-_CALLS = frozenset(("static", "special", "private", "polymorphic", "dynamic"))
+_CALLS = frozenset(("static", "special", "polymorphic", "dynamic"))
 
 
 def split_name(name: str) -> tuple[str, int]:
@@ -118,6 +118,8 @@ class Linker(Scope):
             value = array_class_of(pool.class_at(index)).allocator()
         elif use == "newarray":
             value = array_class_of(self.vm.primitives[ARRAY_TYPES[index]]).allocator()
+        elif use == "hot":  # whether a method's loops should go on in machine code
+            return self.globals.setdefault(name, False)
         elif use == "own_class":
             value = pool.owner.mirror
         else:
@@ -154,7 +156,7 @@ class Linker(Scope):
         pool = self.pool
         if use == "special":
             return select_special(pool.owner, pool.class_at(pool.entries[index][1]), method_operand(pool, index, use))
-        return method_operand(pool, index, "static" if use == "static" else "virtual")
+        return method_operand(pool, index, use) if use == "static" else pool.method_at(index)
 
     def _bind_method(self, name: str, method: Method) -> Function:
         if method.is_static:
@@ -233,7 +235,7 @@ class Placeholder:
         setattr(target, linker_of(body.pool).link_attribute(body, self.position), value)
 
 
-def missing_interface(pool: ConstantPool, index: int, receiver: JavaObject) -> Exception:
+def missing_interface(pool: ConstantPool, index: int, receiver: JavaObject) -> Thrown:
     interface = pool.class_at(pool.entries[index][1])
     message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {interface.java_name}"
     return pool.owner.vm.error(INCOMPATIBLE, message)

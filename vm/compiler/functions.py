@@ -6,6 +6,9 @@ from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
+CATCH_ROOM = 50  # frames that a handler borrows, so that it can run at the very limit of the stack
+IN_MACHINE_CODE = -1  # stands for the offset in a frame whose loop has gone on in machine code
+
 _MAKER = (lambda: lambda: None).__code__
 _INNER = next(index for index, constant in enumerate(_MAKER.co_consts) if isinstance(constant, CodeType))
 

@@ -11,8 +11,9 @@ import sys
 from _thread import _local
 from functools import cache
 
+from pyjava.vm.compiler.functions import CATCH_ROOM
+
 BYTES_PER_FRAME = 64  # how -Xss becomes a depth: about what HotSpot's interpreter needs for a small method
-CATCH_ROOM = 50  # translated code adds this to the count before it looks at an exception
 
 _NEEDED = 100  # frames that one step of loading or linking may take
 _RESERVE = 600

@@ -1,0 +1,1 @@
+"""Tier 1: each method becomes a Python function."""

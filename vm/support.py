@@ -1,0 +1,47 @@
+"""Everything that translated code refers to by a fixed name."""
+
+from __future__ import annotations
+
+from math import nan
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.classes.descriptions import cast_failure
+from pyjava.vm.compiler import arithmetic
+from pyjava.vm.exceptions.implicit import index_error, throwable_for
+from pyjava.vm.heap.arrays import new_multi_array
+from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.machine import Machine
+
+_ARITHMETIC = (
+    arithmetic.wrap_int, arithmetic.wrap_long, arithmetic.divide, arithmetic.remainder, arithmetic.compare,
+    arithmetic.to_float, arithmetic.long_to_float, arithmetic.to_int, arithmetic.to_long, arithmetic.divide_by_zero,
+    arithmetic.float_remainder,
+)  # fmt: skip
+
+
+def support_functions(vm: Machine) -> dict[str, Any]:
+    def caught(error: Exception) -> JavaObject:
+        try:
+            return error.args[0] if type(error) is Thrown else throwable_for(vm, error)  # type: ignore[no-any-return]
+        finally:
+            vm.stack.settle_catch()
+
+    def fail_cast(value: JavaObject, target: JavaClass) -> None:
+        raise vm.error("java/lang/ClassCastException", cast_failure(value.vm_class, target))
+
+    def fail_store(array: JavaArray, index: int, value: JavaObject) -> None:
+        if not 0 <= index < len(array.data):
+            raise index_error(vm, index, len(array.data))
+        raise vm.error("java/lang/ArrayStoreException", value.vm_class.java_name)
+
+    functions: tuple[Any, ...] = (*_ARITHMETIC, caught, fail_cast, fail_store, new_multi_array, len, Exception, Thrown)
+    return {
+        **{function.__name__: function for function in functions},
+        "NaN": nan,
+        "stack": vm.stack,
+        "monitorenter": vm.monitors.enter,
+        "monitorexit": vm.monitors.exit,
+    }

@@ -1,0 +1,71 @@
+"""Dropping the references that translated code still holds after Java has popped them from its operand stack."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from collections.abc import Iterable
+from types import FrameType
+from typing import TYPE_CHECKING
+
+from pyjava.vm.threads.frames import java_frame_at
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.bodies import Body
+    from pyjava.vm.machine import Machine
+
+_TEMPORARY_REFERENCES = ("ta", "sa")
+
+
+def clear_dead_temporaries(vm: Machine) -> None:
+    for innermost in sys._current_frames().values():
+        frame: FrameType | None = innermost
+        is_calling = False  # only a frame that has called Java is known to stand exactly at its offset
+        while frame:
+            line = frame.f_lineno
+            found = java_frame_at(frame, line)
+            if found and is_calling and found[0].offsets and found[0].method.owner.vm is vm:
+                held = [name for name in frame.f_code.co_varnames if name.startswith(_TEMPORARY_REFERENCES)]
+                if held and (dead := _dead_among(held, *found)):
+                    clear_variables(frame, dead, line)
+            is_calling = is_calling or found is not None
+            frame = frame.f_back
+
+
+def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:
+    """Set variables of a running frame to null, unless it has moved on from `line`."""
+    nulls = dict.fromkeys(names)
+    if sys.version_info >= (3, 13):
+        if line is None or frame.f_lineno == line:
+            variables = frame.f_locals
+            variables |= nulls
+    elif line is None or frame.f_lineno == line:
+        # No call lies between taking the snapshot and writing it back, so no other thread can run meanwhile.
+        snapshot = frame.f_locals
+        snapshot |= nulls
+        _write_back(frame, 0)
+        snapshot.clear()
+
+
+def _dead_among(names: list[str], body: Body, offset: int) -> set[str]:
+    if offset not in body.live_variables:
+        body.live_variables[offset] = _live_at(body, offset)
+    live = body.live_variables[offset]
+    return set() if live is None else set(names) - live
+
+
+def _live_at(body: Body, offset: int) -> set[str] | None:
+    from pyjava.vm.compiler.builder import build_graph
+    from pyjava.vm.compiler.flow import live_before_each, live_variables, reverse_postorder
+
+    blocks = reverse_postorder(build_graph(body.pool.file, body.index).entry)
+    live = live_variables(blocks)
+    for block in blocks:
+        for statement, before in zip((*block.statements, block.exit), live_before_each(block, live), strict=True):
+            if any(node.op == "call" and node.offset == offset for node in statement.walk()):
+                return before
+    return None
+
+
+if sys.version_info < (3, 13):
+    _write_back = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(("PyFrame_LocalsToFast", ctypes.pythonapi))
