@@ -1,0 +1,129 @@
+"""The file descriptors that a VM holds, and reads and writes on them that never block beyond waking."""
+
+from __future__ import annotations
+
+import os
+from itertools import count
+from select import PIPE_BUF, POLLIN, POLLOUT
+from stat import S_ISBLK, S_ISDIR, S_ISREG
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+
+class Descriptors:
+    """A VM shares its process, so it has to close for itself what an exiting `java` leaves to the system."""
+
+    def __init__(self, vm: Machine) -> None:
+        self._owned: set[int] = set()
+        self._can_block: dict[int, bool] = {}
+        self._standard_streams = vm.options.standard_streams
+        self._owns_process = vm.options.handle_signals
+
+    def adopt(self, fd: int) -> int:
+        self._owned.add(fd)
+        self._can_block.pop(fd, None)
+        return fd
+
+    def release(self, fd: int) -> None:
+        self._can_block.pop(fd, None)
+        if fd in self._owned or fd not in self._standard_streams:
+            self._owned.discard(fd)
+            os.close(fd)
+        elif self._owns_process:
+            # The other end sees the stream close, but no file opened later can take its number.
+            null = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(null, fd)
+            os.close(null)
+
+    def replace(self, fd: int, replacement: int) -> None:
+        """Make the number `fd` stand for another open file. A host program's own streams are left alone."""
+        if fd in self._owned or self._owns_process:
+            os.dup2(replacement, fd, inheritable=fd in self._standard_streams)
+            self._can_block.pop(fd, None)
+
+    def can_block(self, fd: int) -> bool:
+        """Whether it is a pipe, socket or terminal, where a transfer may wait for another process."""
+        known = self._can_block.get(fd)
+        if known is None:
+            mode = os.fstat(fd).st_mode
+            known = self._can_block[fd] = not (S_ISREG(mode) or S_ISBLK(mode) or S_ISDIR(mode))
+        return known
+
+    def close(self) -> None:
+        while self._owned:
+            fd = self._owned.pop()
+            os.closerange(fd, fd + 1)  # unlike `close`, it reports no error
+
+
+class Handles(dict[int, Any]):
+    """Python objects that the library knows by a number, where C gives it a pointer."""
+
+    def __init__(self, vm: Machine) -> None:
+        self._numbers = count(1)
+
+    def add(self, target: object) -> int:
+        number = next(self._numbers)
+        self[number] = target
+        return number
+
+    def close(self) -> None:
+        for target in self.values():
+            if hasattr(target, "close"):
+                target.close()
+        self.clear()
+
+
+def adopt(vm: Machine, fd: int) -> int:
+    return vm.state(Descriptors).adopt(fd)
+
+
+def release(vm: Machine, fd: int) -> None:
+    vm.state(Descriptors).release(fd)
+
+
+def must_wait(vm: Machine, fd: int) -> bool:
+    return vm.state(Descriptors).can_block(fd) and os.get_blocking(fd)
+
+
+def wait_until_ready(vm: Machine, fd: int, events: int) -> None:
+    """Raises `InterruptedError` where a signal would cut C's blocking call short."""
+    thread = vm.threads.current()
+    while not thread.wait_for_descriptor(fd, events):
+        pass
+
+
+def read_into(vm: Machine, fd: int, buffers: list[memoryview]) -> int:
+    """What `readv` does."""
+    if must_wait(vm, fd):
+        wait_until_ready(vm, fd, POLLIN)
+    return os.readv(fd, buffers)
+
+
+def write_from(vm: Machine, fd: int, buffers: list[memoryview]) -> int:
+    """What `writev` does: on a blocking descriptor it writes everything, unless it is interrupted."""
+    if not must_wait(vm, fd):
+        return os.writev(fd, buffers)
+    total = 0
+    try:
+        for buffer in buffers:
+            while buffer:
+                wait_until_ready(vm, fd, POLLOUT)
+                written = os.write(fd, buffer[:PIPE_BUF])  # all the room that a ready pipe promises
+                total += written
+                buffer = buffer[written:]
+    except InterruptedError:
+        if not total:
+            raise
+    return total
+
+
+def unread_byte_count(fd: int) -> int:
+    """How much a pipe, socket or terminal has ready."""
+    from fcntl import ioctl  # not on Hello World's path
+    from termios import FIONREAD
+
+    answer = bytearray(4)
+    ioctl(fd, FIONREAD, answer)
+    return memoryview(answer).cast("i")[0]

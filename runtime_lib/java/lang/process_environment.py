@@ -1,0 +1,21 @@
+"""java.lang.ProcessEnvironment."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaArray
+    from pyjava.vm.machine import Machine
+
+
+natives = NativeClass("java/lang/ProcessEnvironment")
+
+
+@natives.method("environ()[[B")
+def environment(vm: Machine) -> JavaArray:
+    """Names and values, alternating."""
+    return vm.array_of("[B", [vm.byte_array(text) for variable in os.environb.items() for text in variable])

@@ -1,0 +1,1 @@
+"""sun.nio.fs.UnixNativeDispatcher: the system calls behind java.nio.file."""

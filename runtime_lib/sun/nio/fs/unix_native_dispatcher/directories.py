@@ -1,0 +1,68 @@
+"""Making, removing and listing directories."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from pyjava.vm.heap.raw_memory import read_c_string
+
+from pyjava.runtime_lib.descriptors import Handles, adopt, release
+from pyjava.runtime_lib.os_errors import unix_errors
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+
+natives = NativeClass("sun/nio/fs/UnixNativeDispatcher")
+
+
+class Listing:
+    """C's DIR, which owns the descriptor that it lists."""
+
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+        self.entries = os.scandir(fd)
+
+    def close(self) -> None:
+        self.entries.close()
+
+
+@natives.method("mkdir0(JI)V")
+def make_directory(vm: Machine, path: int, mode: int) -> None:
+    with unix_errors(vm):
+        os.mkdir(read_c_string(path), mode)
+
+
+@natives.method("rmdir0(J)V")
+def remove_directory(vm: Machine, path: int) -> None:
+    with unix_errors(vm):
+        os.rmdir(read_c_string(path))
+
+
+@natives.method("opendir0(J)J")
+def open_listing(vm: Machine, path: int) -> int:
+    with unix_errors(vm):
+        return list_descriptor(vm, adopt(vm, os.open(read_c_string(path), os.O_RDONLY | os.O_DIRECTORY)))
+
+
+@natives.method("fdopendir(I)J")
+def list_descriptor(vm: Machine, fd: int) -> int:
+    with unix_errors(vm):
+        return vm.state(Handles).add(Listing(fd))
+
+
+@natives.method("readdir(J)[B", "readdir0(J)[B")
+def next_name(vm: Machine, handle: int) -> bytes | None:
+    with unix_errors(vm):
+        entry = next(vm.state(Handles)[handle].entries, None)
+    return os.fsencode(entry.name) if entry else None
+
+
+@natives.method("closedir(J)V")
+def close_listing(vm: Machine, handle: int) -> None:
+    listing = vm.state(Handles).pop(handle)
+    listing.close()
+    with unix_errors(vm):
+        release(vm, listing.fd)
