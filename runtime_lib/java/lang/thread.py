@@ -8,11 +8,12 @@ import time
 from _thread import get_ident
 from typing import TYPE_CHECKING, Any
 
+from pyjava.runtime_lib.java.lang.stack_trace_element import stack_trace_of
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classes.binding import native_function
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.threads.frames import java_frame_at
-from pyjava.vm.threads.stack_traces import stack_trace_elements, visible_frames
+from pyjava.vm.threads.stack_traces import visible_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
@@ -96,14 +97,14 @@ def get_threads(vm: Machine) -> JavaArray:
 @natives.method("getStackTrace0()Ljava/lang/Object;")
 def get_stack_trace(vm: Machine, this: JavaObject) -> JavaArray | None:
     thread = this.vm_peer
-    return stack_trace_elements(vm, visible_frames([thread])[thread]) if thread else None
+    return stack_trace_of(vm, visible_frames([thread])[thread]) if thread else None
 
 
 @natives.method("dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")
 def dump_threads(vm: Machine, thread_objects: JavaArray) -> JavaArray:
     threads = [each.vm_peer for each in thread_objects.data]
     frames = visible_frames([thread for thread in threads if thread])
-    traces = [stack_trace_elements(vm, frames[thread]) if thread else None for thread in threads]
+    traces = [stack_trace_of(vm, frames[thread]) if thread else None for thread in threads]
     return vm.array_of("[Ljava/lang/StackTraceElement;", traces)
 
 
