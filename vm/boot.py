@@ -59,13 +59,7 @@ def initialise_core_classes(vm: Machine) -> None:
 
 def create_main_thread(vm: Machine) -> None:
     system_group = vm.new(_THREAD_GROUP)
-    main_group = vm.new(
-        _THREAD_GROUP,
-        "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-        None,
-        system_group,
-        vm.string("main"),
-    )
+    main_group = vm.new(_THREAD_GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", system_group, vm.string("main"))
     vm.threads.create_main_thread_object(system_group, main_group)
 
 

@@ -77,7 +77,7 @@ class Operations:
             self._produce("constant", "L", 0, index).non_null = True
 
     def load(self, opcode: Opcode, slot: int) -> None:
-        node = Node("var", opcode.pushes, value=f"{opcode.name[0]}{slot}")
+        node = Node("var", opcode.pushes, value=f"{opcode.pushes.lower()}{slot}")
         node.non_null = slot == 0 and self.has_fixed_receiver
         self.stack.push(node)
 
