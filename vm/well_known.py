@@ -28,6 +28,7 @@ class Release:
     def __init__(self, feature: int) -> None:
         self.feature = feature
         self.max_class_version = feature + 44
+        self.source_launcher = "com.sun.tools.javac.launcher." + ("SourceLauncher" if feature >= 25 else "Main")
         self.mirror_holds_modifiers = feature >= 25
         self.thread_has_field_holder = feature >= 21
         self.missing_field_message_is_detailed = feature >= 21

@@ -34,8 +34,18 @@ class Store:
         self._process = os.getpid()
         self._database: _sqlite3.Connection | None = None
         self.was_empty = not self._open()
+        self.misses = 0
+
+    @property
+    def is_usable(self) -> bool:
+        return self._database is not None
 
     def get(self, key: str) -> bytes | None:
+        value = self._read(key)
+        self.misses += value is None
+        return value
+
+    def _read(self, key: str) -> bytes | None:
         name = key.encode(errors="surrogatepass")
         with self._own_lock():
             if self._database is None:

@@ -1,0 +1,24 @@
+"""Ways in which a launch is refused before any Java code runs, each worded as `java` words it."""
+
+
+class LaunchError(Exception):
+    """Ends the launch with status 1. `java` sends some of its complaints to stdout, and scripts rely on that."""
+
+    def __init__(self, *lines: str, stdout: str = "", with_usage: bool = False) -> None:
+        super().__init__("\n".join(filter(None, (stdout.strip(), *lines))))
+        self.stderr = "".join(f"{line}\n" for line in lines)
+        self.stdout = stdout and f"{stdout}\n"
+        self.with_usage = with_usage
+
+
+def bad_vm_option(*lines: str, stdout: str = "") -> LaunchError:
+    return LaunchError(
+        *lines,
+        "Error: Could not create the Java Virtual Machine.",
+        "Error: A fatal exception has occurred. Program will exit.",
+        stdout=stdout,
+    )
+
+
+def vm_cannot_start(reason: str) -> LaunchError:
+    return LaunchError(stdout=f"Error occurred during initialization of VM\n{reason}")

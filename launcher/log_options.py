@@ -1,0 +1,76 @@
+"""`-Xlog[:selections[:output[:decorators[:output options]]]]`: which of the VM's logs go where."""
+
+import re
+
+from pyjava.launcher.errors import LaunchError, bad_vm_option
+
+CLASS_LOAD = "class,load"
+CLASS_INIT = "class,init"
+CLASS_UNLOAD = "class,unload"
+TAG_SETS = (CLASS_LOAD, CLASS_INIT, CLASS_UNLOAD)  # all at level info; other tags are accepted, and stay silent
+
+# In the order in which a line shows them, each with its abbreviation.
+DECORATORS = {
+    "time": "t",
+    "utctime": "utc",
+    "uptime": "u",
+    "timemillis": "tm",
+    "uptimemillis": "um",
+    "timenanos": "tn",
+    "uptimenanos": "un",
+    "hostname": "hn",
+    "pid": "p",
+    "tid": "ti",
+    "level": "l",
+    "tags": "tg",
+}
+DEFAULT_DECORATORS = ("uptime", "level", "tags")
+_LEVEL_SHOWS_INFO = {"trace": True, "debug": True, "info": True, "warning": False, "error": False, "off": False}
+
+
+class LogOutput:
+    def __init__(self, name: str) -> None:
+        self.name = name  # "stdout", "stderr" or "file=PATH"
+        self.tag_sets: set[str] = set()
+        self.decorators: tuple[str, ...] = DEFAULT_DECORATORS
+
+
+def configure_log(outputs: dict[str, LogOutput], setting: str) -> None:
+    """Apply what follows `-Xlog:` to `outputs`."""
+    if setting == "disable":
+        outputs.clear()
+    if setting == "disable" or setting.startswith("async"):
+        return
+    selections, name, decorators, *_ = [*re.findall(r':((?:"[^"]*"|[^:])*)', f":{setting}"), "", ""]
+    name = name.replace('"', "") or "stdout"
+    if name not in ("stdout", "stderr"):
+        name = "file=" + name.removeprefix("file=")
+    output = outputs.setdefault(name, LogOutput(name))
+    for selection in (selections or "all").lower().split(","):
+        _select(output, selection, setting)
+    if decorators:
+        output.decorators = _parse_decorators(decorators, setting)
+
+
+def _select(output: LogOutput, selection: str, setting: str) -> None:
+    pattern, _, level = selection.partition("=")
+    if (shown := _LEVEL_SHOWS_INFO.get(level or "info")) is None:
+        raise _invalid(setting, f"Invalid level '{level}' in log selection.")
+    wanted = set(pattern.removesuffix("*").split("+"))
+    for tag_set in TAG_SETS:
+        tags = set(tag_set.split(","))
+        if pattern == "all" or wanted == tags or (pattern.endswith("*") and wanted <= tags):
+            (output.tag_sets.add if shown else output.tag_sets.discard)(tag_set)
+
+
+def _parse_decorators(text: str, setting: str) -> tuple[str, ...]:
+    names = [] if text == "none" else text.lower().split(",")
+    for name in names:
+        if name not in DECORATORS and name not in DECORATORS.values():
+            raise _invalid(setting, f"Invalid decorator '{name}'.")
+    return tuple(name for name, abbreviation in DECORATORS.items() if name in names or abbreviation in names)
+
+
+def _invalid(setting: str, reason: str) -> LaunchError:
+    complaint = f"Invalid -Xlog option '-Xlog:{setting}', see error log for details."
+    return bad_vm_option(complaint, stdout=f"[0.000s][error][logging] {reason}")

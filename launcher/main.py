@@ -1,0 +1,82 @@
+"""The `pyjava` command. This file owns the process: its signals, its collector's settings and its end."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` would import enum
+import gc
+import os
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from pyjava.launcher.command_line import CommandLine, parse_command_line
+from pyjava.launcher.errors import LaunchError
+from pyjava.vm.image.errors import JavaHomeError
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
+
+def main() -> NoReturn:
+    gc.disable()  # start-up makes almost no garbage
+    if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+        _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # until the class library takes it
+    try:
+        status = run_command(sys.argv[1:])
+    except JavaHomeError as error:
+        status = _refuse(LaunchError(f"Error: {error}"))
+    except LaunchError as error:
+        status = _refuse(error)
+    except BaseException as fault:
+        from pyjava.launcher.fault_report import report_fault
+
+        status = report_fault(fault)
+    os._exit(status & 0xFF)  # daemon threads may still be unwinding, and Python's own finalisation is slow
+
+
+def run_command(arguments: list[str]) -> int:
+    line = parse_command_line(arguments, os.environ)
+    own_options = _parse_own_options(line)
+    if own_options.get("make_java_home") is not None:
+        from pyjava.launcher.java_home import make_java_home
+
+        make_java_home(own_options["make_java_home"], own_options["java_home"])
+        return 0
+    if line.request == "help":
+        from pyjava.launcher.own_options import help_text
+
+        _write(2 if line.answers_on_stderr else 1, help_text())
+        return 0
+
+    from pyjava.launcher.java_main import create_vm, run_java_main
+
+    return run_java_main(create_vm(line, own_options.get("java_home")), line, on_started=_tune_collector)
+
+
+def _tune_collector() -> None:
+    """What start-up made stays for good, so no collection need look at it again."""
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.enable()
+
+
+def _parse_own_options(line: CommandLine) -> dict[str, Any]:
+    if not line.own_arguments:
+        return {}
+    from pyjava.launcher.own_options import parse_own_options
+
+    return parse_own_options(line.own_arguments)
+
+
+def _refuse(error: LaunchError) -> int:
+    _write(1, error.stdout)
+    _write(2, error.stderr)
+    if error.with_usage:
+        from pyjava.launcher.own_options import short_usage
+
+        _write(2, short_usage())
+    return 1
+
+
+def _write(descriptor: int, text: str) -> None:
+    with suppress(OSError), open(descriptor, "wb", closefd=False) as stream:  # the reader may have left
+        stream.write(os.fsencode(text))
