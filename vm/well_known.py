@@ -12,8 +12,8 @@ CLASSES_WITH_PEER = frozenset(
         "java/lang/StackFrameInfo",
         "java/lang/ClassFrameInfo",
         "java/lang/invoke/MemberName",
-        "java/lang/invoke/ResolvedMethodName",
-        "java/lang/invoke/CallSite",
+        "java/lang/invoke/MethodHandle",  # the function of a stand-in
+        "java/lang/invoke/VarHandle",  # its functions, by call site
         "java/lang/ref/Reference",
     )
 )
@@ -35,3 +35,5 @@ class Release:
         self.wrong_name_message_starts_with_request = feature >= 21
         self.argument_count_message_is_detailed = feature >= 21
         self.sealed_message_is_detailed = feature >= 25
+        self.bootstrap_linkers_take_pool_index = feature < 21
+        self.lambda_classes_are_numbered = feature < 21

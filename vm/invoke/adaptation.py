@@ -5,18 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.descriptors import KINDS, PRIMITIVE_NAMES
+from pyjava.vm.invoke.boxing import WIDER, WRAPPED, WRAPPERS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.invoke.assembler import MethodAssembler
 
-WRAPPERS = {
-    "Z": "java/lang/Boolean", "B": "java/lang/Byte", "C": "java/lang/Character", "S": "java/lang/Short",
-    "I": "java/lang/Integer", "J": "java/lang/Long", "F": "java/lang/Float", "D": "java/lang/Double",
-}  # fmt: skip
-_WRAPPED = {wrapper: primitive for primitive, wrapper in WRAPPERS.items()}
-# Each type, and those that it widens to (JLS 5.1.2).
-_WIDENINGS = {"Z": "Z", "B": "BSIJFD", "C": "CIJFD", "S": "SIJFD", "I": "IJFD", "J": "JFD", "F": "FD", "D": "D"}
 _OPCODE_LETTERS = {"I": "i", "J": "l", "F": "f", "D": "d"}
 
 
@@ -29,8 +23,8 @@ def is_adaptable(source: JavaClass, target: JavaClass, may_cast: bool) -> bool:
     if source is target:
         return True
     if target.is_primitive:
-        primitive = source.descriptor if source.is_primitive else _WRAPPED.get(source.name)
-        return target.descriptor in _WIDENINGS[primitive] if primitive else may_cast
+        primitive = source.descriptor if source.is_primitive else WRAPPED.get(source.name)
+        return target.descriptor in WIDER[primitive] if primitive else may_cast
     if source.is_primitive:
         return target in source.vm.boot_class(WRAPPERS[source.descriptor]).supertypes
     return may_cast or target in source.supertypes
@@ -56,7 +50,7 @@ def box(code: MethodAssembler, primitive: str) -> None:
 
 
 def _unbox(code: MethodAssembler, source: JavaClass, target: str) -> None:
-    primitive = _WRAPPED.get(source.name)
+    primitive = WRAPPED.get(source.name)
     if primitive:
         wrapper = source.name
     else:

@@ -146,7 +146,9 @@ class MethodAssembler:
         klass = self.vm.boot_class(class_name)
         method = look_up_method(klass, signature)
         assert method is not None
-        instruction = "invokestatic" if method.is_static else "invokespecial" if signature[0] == "<" else "invokevirtual"
+        instruction = (
+            "invokestatic" if method.is_static else "invokespecial" if signature[0] == "<" else "invokevirtual"
+        )
         self.invoke(instruction, method, klass)
 
     def jump(self, name: str) -> int:

@@ -13,8 +13,8 @@ WRAPPERS = {
     "Z": "java/lang/Boolean", "B": "java/lang/Byte", "C": "java/lang/Character", "S": "java/lang/Short",
     "I": "java/lang/Integer", "J": "java/lang/Long", "F": "java/lang/Float", "D": "java/lang/Double",
 }  # fmt: skip
-_WRAPPED = {wrapper: descriptor for descriptor, wrapper in WRAPPERS.items()}
-_WIDER = {"Z": "Z", "B": "BSIJFD", "C": "CIJFD", "S": "SIJFD", "I": "IJFD", "J": "JFD", "F": "FD", "D": "D"}
+WRAPPED = {wrapper: descriptor for descriptor, wrapper in WRAPPERS.items()}
+WIDER = {"Z": "Z", "B": "BSIJFD", "C": "CIJFD", "S": "SIJFD", "I": "IJFD", "J": "JFD", "F": "FD", "D": "D"}
 _EXACT_DOUBLE_BITS = 53
 
 
@@ -30,7 +30,7 @@ def box(vm: Machine, value: Any, descriptor: str) -> JavaObject | None:
 
 def boxed_type(boxed: JavaObject | None) -> str | None:
     """The descriptor of the primitive in a wrapper, and None for anything else."""
-    return _WRAPPED.get(boxed.vm_class.name) if boxed else None
+    return WRAPPED.get(boxed.vm_class.name) if boxed else None
 
 
 def unbox(vm: Machine, boxed: JavaObject | None, descriptor: str) -> Any:
@@ -43,7 +43,7 @@ def unbox(vm: Machine, boxed: JavaObject | None, descriptor: str) -> Any:
 
 
 def widen(vm: Machine, value: Any, source: str | None, target: str) -> Any:
-    if source is None or target not in _WIDER.get(source, ""):
+    if source is None or target not in WIDER.get(source, ""):
         raise vm.error("java/lang/IllegalArgumentException", "argument type mismatch")
     if target == "F" and source != "F":
         return _nearest_float(value)

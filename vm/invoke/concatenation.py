@@ -76,7 +76,10 @@ def link_concatenation(site: CallSite) -> Function:
         f"convert{number}": texts.converters[each[0]] for number, each in enumerate(types) if each not in _SPECIFIERS
     }
     values = "".join(
-        [f"a{number}, " if each in _SPECIFIERS else f"convert{number}(a{number}), " for number, each in enumerate(types)]
+        [
+            f"a{number}, " if each in _SPECIFIERS else f"convert{number}(a{number}), "
+            for number, each in enumerate(types)
+        ]
     )
     source = f"def concatenate({argument_list(len(types))}): return to_string(template % ({values}))"
     return instantiate(source, template=template, to_string=texts.to_string, **converters)

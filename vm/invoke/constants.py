@@ -98,7 +98,7 @@ def static_arguments(pool: ConstantPool, index: int) -> JavaObject | None:
 def _boxed_constant(pool: ConstantPool, index: int) -> JavaObject | None:
     entry = pool.entries[index]
     descriptor = entry[3] if entry[0] == DYNAMIC else _NUMBERS.get(entry[0], "L")
-    return box(pool.owner.vm, descriptor, pool.constant_at(index))
+    return box(pool.owner.vm, pool.constant_at(index), descriptor)
 
 
 def call_linker(pool: ConstantPool, index: int, linker: str, bootstrap: JavaObject, *rest: JavaObject | None) -> Any:

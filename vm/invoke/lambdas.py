@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.resolution import is_polymorphic
 from pyjava.vm.classfile.model import (
+    ACC_BRIDGE,
     ACC_FINAL,
     ACC_PRIVATE,
     ACC_PROTECTED,
     ACC_PUBLIC,
     ACC_STATIC,
-    ACC_BRIDGE,
     CLASS,
     INTEGER,
     METHOD_HANDLE,

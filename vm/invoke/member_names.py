@@ -16,6 +16,7 @@ from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_FINAL, ACC_PRIVATE, ACC_
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.invoke import kinds
 from pyjava.vm.invoke.method_types import signature_of
+from pyjava.vm.invoke.reflection import FIELD_MODIFIERS, METHOD_MODIFIERS, is_trusted_final
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -29,8 +30,6 @@ CALLER_SENSITIVE = 0x10_0000
 TRUSTED_FINAL = 0x20_0000
 KIND_SHIFT = 24
 
-_METHOD_MODIFIERS = 0x1DFF
-_FIELD_MODIFIERS = 0x50DF
 _CALLER_SENSITIVE_ANNOTATION = "Ljdk/internal/reflect/CallerSensitive;"
 
 
@@ -48,7 +47,7 @@ def call_kind(referenced: JavaClass, method: Method, dispatches: bool) -> tuple[
 
 def fill_with_method(member: JavaObject, referenced: JavaClass, method: Method, dispatches: bool) -> None:
     kind, reported = call_kind(referenced, method, dispatches)
-    flags = method.flags & _METHOD_MODIFIERS | kind << KIND_SHIFT
+    flags = method.flags & METHOD_MODIFIERS | kind << KIND_SHIFT
     flags |= IS_CONSTRUCTOR if method.name == "<init>" else IS_METHOD
     if method.is_annotated(_CALLER_SENSITIVE_ANNOTATION):
         flags |= CALLER_SENSITIVE
@@ -58,8 +57,8 @@ def fill_with_method(member: JavaObject, referenced: JavaClass, method: Method, 
 def fill_with_field(member: JavaObject, field: Field, is_setter: bool) -> None:
     owner = field.owner
     kind = (kinds.GET_STATIC if field.is_static else kinds.GET_FIELD) + (kinds.PUT_FIELD - kinds.GET_FIELD) * is_setter
-    flags = field.flags & _FIELD_MODIFIERS | IS_FIELD | kind << KIND_SHIFT
-    if field.flags & ACC_FINAL and (field.is_static or owner.is_hidden or "Record" in owner.attributes):
+    flags = field.flags & FIELD_MODIFIERS | IS_FIELD | kind << KIND_SHIFT
+    if is_trusted_final(field):
         flags |= TRUSTED_FINAL
     member.flags, member.clazz, member.vm_peer = flags, owner.mirror, field
 

@@ -7,6 +7,7 @@ A handle's behaviour is a static method, its form's `vmentry`, that takes the ha
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.dispatch import selector_for
@@ -16,6 +17,7 @@ from pyjava.vm.invoke.constants import bootstrap_handle, call_linker, static_arg
 from pyjava.vm.invoke.kinds import INVOKE_VIRTUAL
 from pyjava.vm.invoke.method_types import NATIVES, resolve_method_type
 from pyjava.vm.invoke.templates import argument_list, instantiate
+from pyjava.vm.invoke.var_handles import link_access
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -55,6 +57,22 @@ _CALL_INVOKER = """
 def call_invoker({arguments}):
     return (invoker.function or invoker.entry())({arguments} {appendix})
 """
+_INVOKE = """
+def invoke(handle, {arguments}):
+    if handle.type is method_type:
+        method = handle.form.vmentry.vm_peer
+        return (method.function or method.entry())(handle, {arguments})
+    return through_library(handle, {arguments})
+"""
+_INVOKE_IN_ACCESSOR = """
+def invoke(handle, {arguments}):
+    stand_in = handle.vm_peer
+    return stand_in({arguments}) if stand_in else through_library(handle, {arguments})
+"""
+_LINK_AT_FIRST_CALL = """
+def call_when_linked({arguments}):
+    return linked()({arguments})
+"""
 
 # Each template, and how many of the descriptor's parameters it names itself.
 INTRINSICS = {
@@ -72,7 +90,21 @@ def link_polymorphic(pool: ConstantPool, index: int, method: Method) -> Function
         return intrinsic(method.name, descriptor)
     if method.is_static:  # linkToNative
         return method.owner.vm.bind_method(method)
-    return link_through_invoker(pool, method, descriptor)
+    count = _parameter_count(descriptor)
+    # The library generates a class for most invokers, so it is asked only for a call that the VM cannot make itself.
+    through_library = instantiate(
+        _LINK_AT_FIRST_CALL.format(arguments=argument_list(count + 1)),
+        linked=cache(lambda: link_through_invoker(pool, method, descriptor)),
+    )
+    if method.owner.name == "java/lang/invoke/VarHandle":
+        return link_access(pool.owner, method.name, descriptor, through_library)
+    if pool.owner.package == "jdk/internal/reflect":  # see `accessor_handles`
+        return instantiate(_INVOKE_IN_ACCESSOR.format(arguments=argument_list(count)), through_library=through_library)
+    return instantiate(
+        _INVOKE.format(arguments=argument_list(count)),
+        method_type=resolve_method_type(pool.owner, descriptor),
+        through_library=through_library,
+    )
 
 
 def intrinsic(name: str, descriptor: str) -> Function:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.model import ACC_STATIC, CLASS, METHOD_HANDLE, STRING
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.invoke.adaptation import WRAPPERS
 from pyjava.vm.invoke.assembler import ClassAssembler, MethodAssembler
+from pyjava.vm.invoke.boxing import WRAPPERS
 from pyjava.vm.invoke.concatenation import Texts, literal, specifier_for
 from pyjava.vm.invoke.dynamic_sites import CallSite, require
 from pyjava.vm.invoke.kinds import GET_FIELD

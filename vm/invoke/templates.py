@@ -21,7 +21,9 @@ def argument_list(count: int) -> str:
     return "".join([f"a{number}, " for number in range(count)])
 
 
-def instantiate(source: str, **bindings: Any) -> Function:
-    """The function that `source` defines, with `bindings` as its globals."""
+def instantiate(source: str, slot: str = "slot", /, **bindings: Any) -> Function:
+    """The function that `source` defines, with `bindings` as its globals. Its attribute `.slot` becomes `slot`."""
+    code = _compiled(source)
+    names = tuple([slot if name == "slot" else name for name in code.co_names])
     # CPython specialises a code object for one set of globals, so each function gets its own copy.
-    return make_function(_compiled(source).replace(), bindings)
+    return make_function(code.replace(co_names=names), bindings)

@@ -43,7 +43,9 @@ def fill_in_name_and_type(vm: Machine, member: JavaObject) -> None:
     member.name = member.name or vm.strings.literal(target.name)
     if member.type is None:
         is_field = isinstance(target, Field)
-        member.type = load_type(target.owner.loader, target.descriptor).mirror if is_field else vm.string(target.descriptor)
+        member.type = (
+            load_type(target.owner.loader, target.descriptor).mirror if is_field else vm.string(target.descriptor)
+        )
 
 
 @natives.method(f"resolve({_MEMBER}Ljava/lang/Class;IZ){_MEMBER}")
@@ -88,9 +90,9 @@ def describe_for_assertions(vm: Machine, member: JavaObject) -> JavaObject:
     """A field's offset and class; or a method's place in a dispatch table, negative for none, and the member."""
     target = member.vm_peer
     if isinstance(target, Field):
-        return vm.array_of("java/lang/Object", [box(vm, "J", offset_of(target)), member.clazz])
+        return vm.array_of("java/lang/Object", [box(vm, offset_of(target), "J"), member.clazz])
     dispatches = member.flags >> KIND_SHIFT in (INVOKE_VIRTUAL, INVOKE_INTERFACE)
-    return vm.array_of("java/lang/Object", [box(vm, "J", target.index if dispatches else -1), member])
+    return vm.array_of("java/lang/Object", [box(vm, target.index if dispatches else -1, "J"), member])
 
 
 @natives.leaf(
