@@ -71,6 +71,7 @@ def start_system(vm: Machine) -> None:
     # These must be ready before they are needed, when there may be no stack or heap left to initialise them with.
     for name in ("java/lang/OutOfMemoryError", "java/lang/StackOverflowError"):
         vm.initialised(name)
+    vm.initialised("java/lang/invoke/MethodHandleNatives")  # tells reflection that it may use method handles
 
 
 def start_module_system(vm: Machine) -> None:

@@ -1,8 +1,8 @@
 """Stand-ins for the method handles behind core reflection.
 
 Since release 18 each `Method`, `Constructor` and `Field` that is used builds a chain of method handles, and generates
-classes for it. A stand-in is a handle whose `vm_peer` is a function that does the same directly. For arguments that need
-a conversion or an exception, it builds the real handle after all.
+classes for it. A stand-in is a handle whose `vm_peer` is a function that does the same directly. For arguments that
+need a conversion or an exception, it builds the real handle after all.
 
 Stand-ins never leave the library's accessor classes, and only their `invokeExact` calls know them.
 """

@@ -1,10 +1,10 @@
 """VarHandle accesses to fields and array elements, done directly.
 
-The library's route is a dozen calls long. A call site here asks the handle, in its `vm_peer`, for a function written for
-that site and that variable. The function does the access only if no conversion and no exception is due, and otherwise
-takes the library's route.
+The library's route is a dozen calls long. A call site here asks the handle, in its `vm_peer`, for a function written
+for that site and that variable. The function does the access only if no conversion and no exception is due, and
+otherwise takes the library's route.
 
-Each access is atomic because CPython switches threads only at calls and loops, and none lies between its read and write.
+Each access is atomic: CPython switches threads only at calls and loops, and none lies between its read and write.
 """
 
 from __future__ import annotations
@@ -32,7 +32,8 @@ def access(handle, {arguments}):
 """
 
 _ELEMENT_TYPES = {
-    "Booleans": "Z", "Bytes": "B", "Chars": "C", "Shorts": "S", "Ints": "I", "Longs": "J", "Floats": "F", "Doubles": "D",
+    "Booleans": "Z", "Bytes": "B", "Chars": "C", "Shorts": "S", "Ints": "I", "Longs": "J",
+    "Floats": "F", "Doubles": "D",
 }  # fmt: skip
 _VIEW_FORMATS = {"Chars": "H", "Shorts": "h", "Ints": "i", "Longs": "q"}
 _ANY, _EXACT, _WIDE = "LZBCSIJFD", "LZBCSIJ", "IJ"  # floats are compared by their bits, which `==` does not do
