@@ -19,6 +19,7 @@ CLASSES_WITH_PEER = frozenset(
 )
 
 HIDDEN_METHOD = "Ljdk/internal/vm/annotation/Hidden;"
+CALLER_SENSITIVE = "Ljdk/internal/reflect/CallerSensitive;"
 SIGNATURE_POLYMORPHIC_CLASSES = ("java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle")
 
 
@@ -34,6 +35,7 @@ class Release:
         self.missing_field_message_is_detailed = feature >= 21
         self.wrong_name_message_starts_with_request = feature >= 21
         self.argument_count_message_is_detailed = feature >= 21
+        self.stack_walk_counts_frames = feature >= 25  # and its frames hold no MemberName
         self.sealed_message_is_detailed = feature >= 25
         self.bootstrap_linkers_take_pool_index = feature < 21
         self.lambda_classes_are_numbered = feature < 21
