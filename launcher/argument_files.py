@@ -12,7 +12,7 @@ _FILE_PIECE = re.compile(
     r"""(?P<space>[ \t\f\r\n]+)
       | (?P<plain>[^ \t\f\r\n\#"']++)(?!\#)
       | [^ \t\f\r\n\#"']*\#[^\r\n]*[ \t\f\r\n]*  # a comment, and the unquoted text that touches it
-      | (?P<mark>["'])(?P<quoted>(?:(?!(?P=mark))[^\\\r\n]|\\[\r\n][ \t\f\r\n]*|\\.)*+)(?P<end>(?P=mark)|\\\Z)?
+      | (?P<mark>["'])(?P<quoted>(?:(?!(?P=mark))[^\\\r\n]|\\[\r\n][ \t\f\r\n]*|\\.)*+)(?:(?P=mark)|(?P<cut>\\\Z))?
     """,
     re.VERBOSE,
 )
@@ -45,7 +45,9 @@ def split_argument_file(text: str) -> list[str]:
     words: list[str] = []
     parts: list[str] = []
     for piece in _FILE_PIECE.finditer(text):
-        if piece["plain"]:
+        if piece["cut"]:  # the file ends inside an escape
+            parts.clear()
+        elif piece["plain"]:
             parts.append(piece["plain"])
         elif piece["mark"]:
             parts.append(_ESCAPE.sub(_unescape, piece["quoted"]))

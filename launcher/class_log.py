@@ -52,7 +52,8 @@ class ClassLog:
         remark = "" if "<clinit>()V" in klass.methods else "(no method)"
         thread = self._vm.threads.current().object
         name = text_of(thread.name) if thread and thread.name else "Unknown thread"
-        return f"{next(self._initialisations)} Initializing '{klass.name}'{remark} ({id(klass):#018x}) by thread \"{name}\""
+        subject = f"'{klass.name}'{remark} ({id(klass):#018x})"
+        return f'{next(self._initialisations)} Initializing {subject} by thread "{name}"'
 
     def _write(self, tags: str, message: str) -> None:
         prefix = "".join(f"[{self._decoration(name, tags)}]" for name in self._output.decorators)

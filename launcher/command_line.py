@@ -19,8 +19,7 @@ LM_CLASS, LM_JAR, LM_MODULE, LM_SOURCE = 1, 2, 3, 4
 _VALUE_NAMES = {
     **dict.fromkeys(("-cp", "-classpath", "--class-path"), "class path specification"),
     **dict.fromkeys(("-p", "--module-path", "--upgrade-module-path"), "module path specification"),
-    **dict.fromkeys(("-m", "--module"), "module id"),
-    **dict.fromkeys(("-d", "--describe-module"), "module name"),
+    **dict.fromkeys(("-m", "--module", "-d", "--describe-module"), "module name"),
     "--source": "source version",
 }
 _NOT_IN_VARIABLE = {"-jar", "-m", "--module", "--dry-run", "-h", "-help", "--help", "-?", "-X", "--help-extra"}
@@ -158,8 +157,11 @@ def parse_command_line(arguments: list[str], environment: Mapping[str, str]) -> 
     line.program_arguments = stream.rest()
     if line.mode == LM_JAR and line.lacks_a_task:
         raise LaunchError("Error: -jar requires jar file specification", with_usage=True)
-    if line.mode == LM_CLASS and line.target and line.target.endswith(".java") and os.path.exists(line.target):
-        line.mode = LM_SOURCE
+    if line.mode == LM_CLASS and line.target is not None:
+        if not any(argument.startswith("-Djava.class.path=") for argument in line.vm_arguments):
+            _set_class_path(line, ".")
+        if line.target.endswith(".java") and os.path.exists(line.target):
+            line.mode = LM_SOURCE
     return line
 
 

@@ -34,6 +34,10 @@ def test_rarer_main_classes(same_as_java, name):
     same_as_java(*PREVIEW, "-cp", MAINS, name)
 
 
+def test_the_default_class_path_is_the_working_directory(same_as_java):
+    assert same_as_java("Show", cwd=SHOW).stdout == "java.class.path [.]\n"
+
+
 def test_a_dry_run_does_not_initialise(same_as_java):
     assert same_as_java("--dry-run", "-cp", MAINS, "Classic") == ("", "", 0)
 

@@ -25,7 +25,7 @@ def test_refused_options(same_as_java, options):
     assert same_as_java(*options.split(), "Show").status == 1
 
 
-@pytest.mark.parametrize("options", ["-cp", "-cp -Dx", "-jar", "-m", "-p", "--add-opens=", "-d", "--source"])
+@pytest.mark.parametrize("options", ["-cp", "-cp -Dx", "-jar", "-m", "-p", "--add-modules=", "-d", "--source"])
 def test_missing_values(pyjava, hotspot, options):
     outcome = pyjava(*options.split())
     complaint, usage = outcome.stderr.splitlines()[:2]
