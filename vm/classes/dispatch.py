@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from pyjava.vm.classes.selection import select_method
+from pyjava.vm.heap.objects import MAX_ATTRIBUTE_LENGTH
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -26,7 +27,7 @@ class Dispatch:
     def __init__(self, through: JavaClass, method: Method) -> None:
         self.through = through
         self.method = method
-        selector = self.selector = sys.intern(f"{through.loader.serial}:{through.name}.{method.signature}")
+        selector = self.selector = sys.intern(f"{next(through.vm.serials)}:{method.name}"[:MAX_ATTRIBUTE_LENGTH])
 
         def select_and_call(receiver: JavaObject, *arguments: Any) -> Any:
             klass = receiver.vm_class

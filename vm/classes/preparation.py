@@ -8,6 +8,7 @@ from pyjava.vm.classes.constraints import impose_constraints
 from pyjava.vm.classes.descriptions import kind_of, where_is
 from pyjava.vm.classes.selection import can_override
 from pyjava.vm.classfile.model import ACC_PRIVATE, ACC_STATIC
+from pyjava.vm.heap.objects import MAX_ATTRIBUTE_LENGTH
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -28,7 +29,8 @@ def lay_out_fields(klass: JavaClass) -> None:
             field.value = DEFAULT_VALUES[field.descriptor[0]]
             continue
         name = field.name
-        if name in taken or not name.isidentifier() or name.startswith(("__", "vm_")):
+        is_too_long = len(name) > MAX_ATTRIBUTE_LENGTH
+        if name in taken or not name.isidentifier() or name.startswith(("__", "vm_")) or is_too_long:
             name = f"vm_field{len(taken)}"
         taken.add(name)
         field.slot = name

@@ -11,6 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
 
+# CPython does not cache the look-up of a longer attribute name, and 3.11 then specialises it wrongly: for the version
+# tag 0, which any other class that was just changed has too.
+MAX_ATTRIBUTE_LENGTH = 100
+
 
 class Header:
     """What an object gains when it is first hashed or locked."""
