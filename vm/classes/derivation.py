@@ -35,9 +35,6 @@ def define_class(
         record = read_class_file(loader, name, data)
         if name is not None and record.file.name != name:
             raise vm.error("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, record.file.name))
-        if record.file.name.startswith("java/") and not loader.is_privileged:
-            package = record.file.name.rpartition("/")[0].replace("/", ".")
-            raise vm.error("java/lang/SecurityException", f"Prohibited package name: {package}")
         return derive_class(loader, record, source, protection_domain)
 
 
@@ -112,6 +109,9 @@ def _build(
 ) -> JavaClass:
     file = record.file
     superclass, interfaces = _load_supertypes(loader, name, file)
+    if name.startswith("java/") and not loader.is_privileged:
+        package = name.rpartition("/")[0].replace("/", ".")
+        raise loader.vm.error("java/lang/SecurityException", f"Prohibited package name: {package}")
     klass = JavaClass(name, file.flags, loader, loader.module_of(name.rpartition("/")[0]), superclass, interfaces)
     klass.is_hidden = hidden
     klass.source = source
@@ -134,7 +134,7 @@ def _load_supertypes(loader: Loader, name: str, file: ClassFile) -> tuple[JavaCl
     """Steps 3 and 4. Like HotSpot, and unlike the specification's order, this asks for the interfaces first."""
     vm = loader.vm
     attempt = (get_ident(), loader.serial, name)
-    if attempt in vm.derivations:
+    if attempt in vm.derivations or name == file.super_name or name in file.interface_names:
         raise vm.error("java/lang/ClassCircularityError", name)
     vm.derivations.add(attempt)
     try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -58,7 +58,7 @@ def _tables(code: Code) -> Iterator[str]:
                 yield f"  {_entry(*entry)}"
 
 
-def _entry(kind: int, offset: int, locals_: list[stack_map.Item], stack: list[stack_map.Item]) -> str:
+def _entry(kind: int, offset: int, locals_: Iterable[stack_map.Item], stack: Iterable[stack_map.Item]) -> str:
     if kind < stack_map.ONE_ITEM:
         return f"same_frame(@{offset})"
     if kind <= stack_map.ONE_ITEM_EXTENDED:
@@ -73,7 +73,7 @@ def _entry(kind: int, offset: int, locals_: list[stack_map.Item], stack: list[st
     return f"full_frame(@{offset},{{{_items(locals_)}}},{{{_items(stack)}}})"
 
 
-def _items(items: list[stack_map.Item]) -> str:
+def _items(items: Iterable[stack_map.Item]) -> str:
     return ",".join(
         _ITEM_NAMES[tag] + (f"[#{operand}]" if tag >= stack_map.ITEM_OBJECT else "") for tag, operand in items
     )

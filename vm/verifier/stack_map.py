@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.model import CLASS, ClassFileError
@@ -24,7 +25,7 @@ ONE_ITEM, RESERVED, ONE_ITEM_EXTENDED, SAME_EXTENDED, FULL = 64, 128, 247, 251, 
 ITEM_OBJECT, ITEM_UNINITIALIZED = 7, 8
 
 Item = tuple[int, int]  # a tag, and its pool index or offset
-Entry = tuple[int, int, list[Item], list[Item]]  # frame type, offset, locals, stack
+Entry = tuple[int, int, Iterable[Item], Iterable[Item]]  # frame type, offset, locals, stack
 
 
 class UnreadableStackMapError(ClassFileError):
@@ -33,40 +34,43 @@ class UnreadableStackMapError(ClassFileError):
 
 
 def entries(table: bytes) -> Iterator[Entry]:
-    """The frames as they are written."""
-    read = iter(table).__next__
+    """The frames as they are written.
 
-    def items(count: int) -> list[Item]:
-        found = []
-        for _ in range(count):
-            tag = read()
+    A frame's items are read as they are consumed, locals before stack. Faults then show in the order of the file,
+    which decides whether a class of version 50 may fail over.
+    """
+    stream = BytesIO(table)
+
+    def number(size: int) -> int:
+        data = stream.read(size)
+        if len(data) != size:
+            raise UnreadableStackMapError("access beyond the end of attribute")
+        return int.from_bytes(data)
+
+    def items(count: int | None = None) -> Iterator[Item]:
+        for _ in range(number(2) if count is None else count):
+            tag = number(1)
             if tag > ITEM_UNINITIALIZED:
                 raise UnreadableStackMapError("bad verification type")
-            found.append((tag, read() << 8 | read() if tag >= ITEM_OBJECT else 0))
-        return found
+            yield tag, number(2) if tag >= ITEM_OBJECT else 0
 
-    offset = -1
-    try:
-        count = read() << 8 | read()
-        for _ in range(count):
-            try:
-                kind = read()
-            except StopIteration:
-                raise UnreadableStackMapError("wrong attribute size") from None
-            offset += 1 + (kind % ONE_ITEM if kind < RESERVED else read() << 8 | read())
-            if kind < ONE_ITEM:
-                yield kind, offset, [], []
-            elif kind < RESERVED or kind == ONE_ITEM_EXTENDED:
-                yield kind, offset, [], items(1)
-            elif kind < ONE_ITEM_EXTENDED:
-                raise UnreadableStackMapError("reserved frame type")
-            elif kind < FULL:
-                yield kind, offset, items(kind - SAME_EXTENDED), []
-            else:
-                yield kind, offset, items(read() << 8 | read()), items(read() << 8 | read())
-    except StopIteration:
-        raise UnreadableStackMapError("access beyond the end of attribute") from None
-    if count and next(iter(read, None), None) is not None:
+    offset, count = -1, number(2)
+    for _ in range(count):
+        if stream.tell() == len(table):
+            raise UnreadableStackMapError("wrong attribute size")
+        kind = number(1)
+        offset += 1 + (kind % ONE_ITEM if kind < RESERVED else number(2))
+        if kind < ONE_ITEM:
+            yield kind, offset, (), ()
+        elif kind < RESERVED or kind == ONE_ITEM_EXTENDED:
+            yield kind, offset, (), items(1)
+        elif kind < ONE_ITEM_EXTENDED:
+            raise UnreadableStackMapError("reserved frame type")
+        elif kind < FULL:
+            yield kind, offset, items(kind - SAME_EXTENDED), ()
+        else:
+            yield kind, offset, items(), items()
+    if count and stream.tell() < len(table):
         raise UnreadableStackMapError("wrong attribute size")
 
 
@@ -109,7 +113,7 @@ def _chop(locals_: Types, count: int) -> Types:
     return locals_[:size]
 
 
-def _types(machine: TypeMachine, items: list[Item]) -> Types:
+def _types(machine: TypeMachine, items: Iterable[Item]) -> Types:
     types: list[Type] = []
     pool = machine.pool
     for tag, operand in items:
