@@ -101,3 +101,9 @@ def test_damaged_classes_get_the_same_class_of_error(disagreements, count):
     for _, *both in found:
         assert "accepted" not in both
         assert {"java.lang.NoClassDefFoundError", "java.lang.IncompatibleClassChangeError"} & {*map(error_class, both)}
+
+
+@pytest.mark.parametrize("option", ["-Xverify:none", pytest.param("-Xverify:all", marks=pytest.mark.slow)])
+def test_the_option_decides_whether_a_class_is_verified(pyjava, tmp_path, option):
+    lines, _ = verdicts(pyjava, tmp_path, [("", assemble(code("fconst_0, ireturn"), major=61))], option)
+    assert list(map(error_class, lines)) == ["accepted" if option == "-Xverify:none" else "java.lang.VerifyError"]

@@ -111,7 +111,8 @@ def _build(
     superclass, interfaces = _load_supertypes(loader, name, file)
     if name.startswith("java/") and not loader.is_privileged:
         package = name.rpartition("/")[0].replace("/", ".")
-        raise loader.vm.error("java/lang/SecurityException", f"Prohibited package name: {package}")
+        message = f"Class loader (instance of): {loader.description} tried to load prohibited package name: {package}"
+        raise loader.vm.error("java/lang/SecurityException", message)
     klass = JavaClass(name, file.flags, loader, loader.module_of(name.rpartition("/")[0]), superclass, interfaces)
     klass.is_hidden = hidden
     klass.source = source
