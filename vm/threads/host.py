@@ -7,6 +7,7 @@ import ctypes
 import os
 from _queue import SimpleQueue
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
@@ -14,6 +15,8 @@ from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
 # Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
 _C_BYTES_PER_FRAME = 1024
 _C_BYTES_FOR_THE_VM = 24 << 20
+_MAX_THREADS = 25_000
+_PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS = 78, 1
 
 _stack_size_lock = _thread.allocate_lock()  # the setting that it guards belongs to the process
 os.register_at_fork(after_in_child=_stack_size_lock._at_fork_reinit)  # type: ignore[attr-defined]
@@ -22,6 +25,18 @@ os.register_at_fork(after_in_child=_stack_size_lock._at_fork_reinit)  # type: ig
 raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(
     ("PyThreadState_SetAsyncExc", ctypes.pythonapi)
 )
+
+
+@cache
+def max_host_threads() -> int:
+    """A thread takes up to three of the process's memory mappings, and `malloc` fails once they are used up."""
+    with open("/proc/sys/vm/max_map_count") as setting:
+        return min(int(setting.read()) // 4, _MAX_THREADS)
+
+
+def make_room_for_waiters(count: int) -> None:
+    """Since 6.16, Linux sizes a process's table of blocked threads by its processors. Older kernels refuse this."""
+    ctypes.CDLL(None).prctl(_PR_FUTEX_HASH, *map(ctypes.c_ulong, (_PR_FUTEX_HASH_SET_SLOTS, count, 0, 0)))
 
 
 def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:

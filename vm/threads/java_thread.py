@@ -31,11 +31,13 @@ class JavaThread:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.ident = 0  # Python's, once it runs
+        self.native_id = self.cpu_clock = 0
         self.object: JavaObject | None = None
         self.fields: Any = None  # where the library keeps its status, priority and group
-        self.is_daemon = False
+        self.is_daemon = self.is_virtual = False
         self.is_stoppable = False  # whether it is running the VM's code, and so may be made to raise
         self.is_suspended = False
+        self.is_blocked = False
         self.is_woken = False
         self.has_permit = False  # LockSupport's
         self.scoped_value_cache: JavaObject | None = None
@@ -57,6 +59,7 @@ class JavaThread:
         self.object = thread
         self.fields = thread.holder if self.vm.release.thread_has_field_holder else thread
         self.is_daemon = bool(self.fields.daemon)
+        self.is_virtual = self.vm.boot_loader.classes.get("java/lang/BaseVirtualThread") in thread.vm_supertypes
         self.fields.threadStatus = RUNNABLE
         thread.vm_peer = self
         thread.eetop = id(self)
@@ -86,7 +89,10 @@ class JavaThread:
         """Sleep until `wake` or the timeout. An earlier wake counts, and it may return for no reason."""
         threads = self.vm.threads
         if not self.is_woken and not threads.has_ended:
-            self._gate.acquire(True, -1 if timeout is None else min(max(timeout, 0), TIMEOUT_MAX))
+            seconds = -1 if timeout is None else min(max(timeout, 0), TIMEOUT_MAX)
+            self.is_blocked = True
+            self._gate.acquire(True, seconds)
+            self.is_blocked = False
         while self.is_suspended and not threads.has_ended:
             self.is_woken = False
             self._gate.acquire()

@@ -14,7 +14,7 @@ from collections import deque
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from pyjava.vm.heap.objects import Header, JavaObject, Thrown, header_of
+from pyjava.vm.heap.objects import Header, JavaObject, VmStop, header_of
 from pyjava.vm.threads.java_thread import BLOCKED, RUNNABLE, TIMED_WAITING, WAITING, JavaThread
 
 if TYPE_CHECKING:
@@ -108,7 +108,9 @@ class Monitors:
             raise self._not_owner()
         return header
 
-    def _not_owner(self) -> Thrown:
+    def _not_owner(self) -> BaseException:
+        if self.vm.threads.has_ended:  # a synchronized method is unwinding from a wait
+            return VmStop()
         return self.vm.error("java/lang/IllegalMonitorStateException", "current thread is not owner")
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from _thread import get_ident
+from _thread import get_ident, get_native_id
 from collections.abc import Callable
-from time import sleep
+from time import monotonic, pthread_getcpuclockid, sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.threads.host import WaitingHost, start_host_thread
+from pyjava.vm.threads.host import WaitingHost, make_room_for_waiters, max_host_threads, start_host_thread
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ _NORMAL_PRIORITY = 5
 _MIN_STACK_SIZE = 144 << 10
 _MAX_STACK_SIZE = 1 << 30
 _MAX_UNSCHEDULED = 16  # threads that wait for the interpreter lock poll for it, so a crowd of them is slow
+_CROWD = 512  # from this many threads on, the system's limits matter
+_PATIENCE = 20  # seconds that the start of a virtual thread waits for another thread to end
 _NO_MORE_THREADS = "unable to create native thread: possibly out of memory or process/resource limits reached"
 
 
@@ -37,7 +39,9 @@ class Threads:
         self.fault: VmFault | None = None
         self.host: WaitingHost | None = None
         self.started_count = 0
-        self.peak_count = 0
+        self.peak_count = 0  # these two count platform threads
+        self._virtual_count = 0
+        self._expects_crowd = False
         self._alive: dict[JavaThread, None] = {}  # in the order of their starts
         self._user_threads: set[JavaThread] = set()  # those that are no daemons
         self._awaiting_user_threads: JavaThread | None = None
@@ -60,8 +64,10 @@ class Threads:
         requested = thread.fields.stackSize
         size = min(max(requested, _MIN_STACK_SIZE), _MAX_STACK_SIZE) if requested > 0 else self.vm.options.stack_size
         with self.vm.stack.extended():
-            self._add(thread)
             try:
+                if len(self._alive) >= _CROWD:
+                    self._make_room(thread)
+                self._add(thread)
                 start_host_thread(lambda: self._live(thread, size, lambda: self._run(thread_object)), size)
             except RuntimeError:
                 self._remove(thread)
@@ -69,6 +75,17 @@ class Threads:
                 raise self.vm.error("java/lang/OutOfMemoryError", _NO_MORE_THREADS) from None
             if len(self._alive) - len(self.running) > _MAX_UNSCHEDULED:
                 sleep(0)
+
+    def _make_room(self, thread: JavaThread) -> None:
+        """Programs start virtual threads without counting them, so one too many waits for its turn."""
+        if self.vm.options.handle_signals and not self._expects_crowd:  # the setting belongs to the process
+            self._expects_crowd = True
+            make_room_for_waiters(_CROWD * 32)
+        deadline = monotonic() + _PATIENCE * thread.is_virtual
+        while len(self._alive) >= max_host_threads():
+            if monotonic() >= deadline:
+                raise RuntimeError(_NO_MORE_THREADS)
+            self.current().block(0.01)
 
     def _run(self, thread_object: JavaObject) -> None:
         try:
@@ -185,6 +202,7 @@ class Threads:
     # The records
 
     def _enter(self, thread: JavaThread) -> None:
+        thread.native_id, thread.cpu_clock = get_native_id(), pthread_getcpuclockid(get_ident())
         thread.ident = get_ident()
         self.running[thread.ident] = thread
         thread.is_stoppable = True
@@ -195,11 +213,14 @@ class Threads:
         self._alive[thread] = None
         if not thread.is_daemon:
             self._user_threads.add(thread)
-        self.started_count += 1
-        self.peak_count = max(self.peak_count, len(self._alive))
+        self._virtual_count += thread.is_virtual
+        self.started_count += not thread.is_virtual
+        self.peak_count = max(self.peak_count, len(self._alive) - self._virtual_count)
 
     def _remove(self, thread: JavaThread) -> None:
-        self._alive.pop(thread, None)
+        if thread in self._alive:
+            del self._alive[thread]
+            self._virtual_count -= thread.is_virtual
         self._user_threads.discard(thread)
         if self._awaiting_user_threads and not self._user_threads:
             self._awaiting_user_threads.wake()

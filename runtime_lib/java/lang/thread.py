@@ -13,12 +13,11 @@ from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classes.binding import native_function
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.threads.frames import java_frame_at
-from pyjava.vm.threads.stack_traces import visible_frames
+from pyjava.vm.threads.inspection import platform_threads, stacks_of
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.machine import Machine
-    from pyjava.vm.threads.java_thread import JavaThread
 
 natives = NativeClass("java/lang/Thread")
 
@@ -84,11 +83,6 @@ def holds_lock(vm: Machine, target: JavaObject | None) -> bool:
     return vm.monitors.is_held(target)
 
 
-def platform_threads(vm: Machine) -> list[JavaThread]:
-    virtual = vm.boot_loader.classes.get("java/lang/BaseVirtualThread")
-    return [thread for thread in vm.threads.all() if thread.object and virtual not in thread.object.vm_supertypes]
-
-
 @natives.method("getThreads()[Ljava/lang/Thread;")
 def get_threads(vm: Machine) -> JavaArray:
     return vm.array_of("java/lang/Thread", [thread.object for thread in platform_threads(vm)])
@@ -97,14 +91,14 @@ def get_threads(vm: Machine) -> JavaArray:
 @natives.method("getStackTrace0()Ljava/lang/Object;")
 def get_stack_trace(vm: Machine, this: JavaObject) -> JavaArray | None:
     thread = this.vm_peer
-    return stack_trace_of(vm, visible_frames([thread])[thread]) if thread else None
+    return stack_trace_of(vm, stacks_of([thread])[thread].frames) if thread else None
 
 
 @natives.method("dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")
 def dump_threads(vm: Machine, thread_objects: JavaArray) -> JavaArray:
     threads = [each.vm_peer for each in thread_objects.data]
-    frames = visible_frames([thread for thread in threads if thread])
-    traces = [stack_trace_of(vm, frames[thread]) if thread else None for thread in threads]
+    stacks = stacks_of([thread for thread in threads if thread])
+    traces = [stack_trace_of(vm, stacks[thread].frames) if thread else None for thread in threads]
     return vm.array_of("[Ljava/lang/StackTraceElement;", traces)
 
 
@@ -158,3 +152,19 @@ def stop(vm: Machine, this: JavaObject, throwable: JavaObject) -> None:
         raise Thrown(throwable)
     if thread:
         thread.throw(Stopped)
+
+
+@natives.method("suspend0()V")
+def suspend(vm: Machine, this: JavaObject) -> None:
+    """Python cannot pause another thread, so that one stops only when it next sleeps, waits or parks."""
+    if thread := this.vm_peer:
+        thread.is_suspended = True
+        if thread is vm.threads.current():
+            thread.block(0)
+
+
+@natives.leaf("resume0()V")
+def resume(this: JavaObject) -> None:
+    if thread := this.vm_peer:
+        thread.is_suspended = False
+        thread.wake()

@@ -1,0 +1,117 @@
+"""Looking at other threads: their stacks, the locks that they hold or wait for, and deadlocks."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections.abc import Iterator
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
+from pyjava.vm.classfile.opcodes import OPCODES
+from pyjava.vm.heap.objects import JavaObject, header_of
+from pyjava.vm.threads.frames import JavaFrame, java_frame_at
+from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+_SYNCHRONIZER = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
+
+
+class Stack:
+    """The frames of one thread that a stack trace shows, innermost first."""
+
+    def __init__(self, thread: JavaThread, top: FrameType | None) -> None:
+        self.thread = thread
+        self.frames: list[JavaFrame] = []
+        self._python_frames: list[FrameType] = []
+        while top:
+            if (found := java_frame_at(top, top.f_lineno)) and not found[0].is_hidden:
+                self.frames.append(found)
+                self._python_frames.append(top)
+            top = top.f_back
+
+    def locked_monitors(self) -> list[tuple[JavaObject, int]]:
+        """Each object whose monitor the thread holds, with the depth of the frame that entered it."""
+        return [
+            (target, depth)
+            for depth, frame in enumerate(self.frames)
+            for name in _lock_variables(frame)
+            if isinstance(target := self._python_frames[depth].f_locals.get(name), JavaObject)
+            and header_of(target).owner == self.thread.ident
+        ]
+
+
+def stacks_of(threads: list[JavaThread]) -> dict[JavaThread, Stack]:
+    tops = sys._current_frames()
+    return {thread: Stack(thread, tops.get(thread.ident)) for thread in threads}
+
+
+def _lock_variables(frame: JavaFrame) -> Iterator[str]:
+    """Entering a monitor records nothing, but the handler that would exit it names the variable that holds it."""
+    body, offset = frame
+    code = body.java_code
+    if not code:
+        return
+    for start, end, handler, _ in code.handlers:
+        if start <= offset < end and not start <= handler < end:
+            at = handler + (2 if OPCODES[code.bytecode[handler]].name == "astore" else 1)
+            if at + 2 >= len(code.bytecode) or code.bytecode[at] >= len(OPCODES):
+                continue
+            load, _, number = OPCODES[code.bytecode[at]].name.partition("_")
+            if load == "aload" and OPCODES[code.bytecode[at + (1 if number else 2)]].name == "monitorexit":
+                yield f"a{number or code.bytecode[at + 1]}"
+    if body.method.flags & ACC_SYNCHRONIZED:
+        yield "lock"
+
+
+def platform_threads(vm: Machine) -> list[JavaThread]:
+    return [thread for thread in vm.threads.all() if not thread.is_virtual]
+
+
+def blocker_of(thread: JavaThread) -> JavaObject | None:
+    """The object that the thread is entering, waiting on, or parked for."""
+    if thread.object and thread.fields.threadStatus in (PARKED, TIMED_PARKED):
+        return thread.object.parkBlocker  # type: ignore[no-any-return]
+    return thread.entering or thread.waiting_on
+
+
+def owner_of_blocker(thread: JavaThread) -> JavaThread | None:
+    vm, blocker = thread.vm, blocker_of(thread)
+    if blocker is None:
+        return None
+    if blocker is (thread.entering or thread.waiting_on):
+        return vm.monitors.owner_of(blocker)
+    owner: Any = blocker.exclusiveOwnerThread if vm.boot_class(_SYNCHRONIZER) in blocker.vm_supertypes else None
+    return owner and owner.vm_peer  # type: ignore[no-any-return]
+
+
+def held_synchronizers(vm: Machine) -> list[JavaObject]:
+    """Every java.util.concurrent lock that has an owner. Like HotSpot, this has to search the heap."""
+    root = vm.boot_class(_SYNCHRONIZER).python_type
+    return (
+        [each for each in gc.get_objects() if issubclass(type(each), root) and each.exclusiveOwnerThread]
+        if root
+        else []
+    )
+
+
+def find_deadlocks(vm: Machine, with_synchronizers: bool) -> list[list[JavaThread]]:
+    """Each cycle of threads in which one waits for a lock of the next."""
+    awaited = {
+        thread: owner
+        for thread in platform_threads(vm)
+        if (thread.entering or (with_synchronizers and not thread.waiting_on))
+        and (owner := owner_of_blocker(thread))
+        and not (owner is thread and thread.entering)  # it has been given the monitor, and is about to run
+    }
+    cycles = []
+    while awaited:
+        path = [next(iter(awaited))]
+        while path[-1] in awaited:
+            path.append(awaited.pop(path[-1]))
+        if cycle := path[path.index(path[-1]) : -1]:
+            cycles.append(cycle)
+    return cycles
