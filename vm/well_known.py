@@ -39,3 +39,4 @@ class Release:
         self.sealed_message_is_detailed = feature >= 25
         self.bootstrap_linkers_take_pool_index = feature < 21
         self.lambda_classes_are_numbered = feature < 21
+        self.lambda_bridges_are_flagged = feature >= 25

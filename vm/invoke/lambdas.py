@@ -156,7 +156,8 @@ class Lambda:
 
     def _add_interface_method(self, klass: ClassAssembler, fields: list[int], signature: Signature) -> None:
         implementation = self.implementation
-        flags = ACC_PUBLIC if signature is self.methods[0] else ACC_PUBLIC | ACC_BRIDGE
+        is_flagged = signature is not self.methods[0] and self.vm.release.lambda_bridges_are_flagged
+        flags = ACC_PUBLIC | ACC_BRIDGE if is_flagged else ACC_PUBLIC
         code = klass.add_method(flags, self.site.name, signature.descriptor)
         if implementation.kind == kinds.NEW_INVOKE_SPECIAL:
             code.with_class("new", implementation.referenced)
