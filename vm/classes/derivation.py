@@ -126,6 +126,7 @@ def _build(
         for interface in interfaces:
             check_superinterface(klass, interface)
         check_final_methods(klass)
+    loader.vm.heap.metaspace.make_room(klass)
     lay_out_fields(klass)
     create_mirror(klass)
     return klass
@@ -148,5 +149,6 @@ def _load_supertypes(loader: Loader, name: str, file: ClassFile) -> tuple[JavaCl
 def _announce(klass: JavaClass) -> None:
     with klass.vm.class_lock:
         klass.loader.defined.add(klass)
+        klass.vm.heap.metaspace.record(klass)
     if klass.vm.events.listeners:
         klass.vm.events.report(ClassLoaded(klass))

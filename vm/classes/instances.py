@@ -23,6 +23,7 @@ def make_allocator(klass: JavaClass) -> Function:
         if klass.allocate is None:
             python_type = python_type_of(klass)
             enable_virtual_calls(klass)
+            klass.vm.heap.pending.watch_for_finalization(klass)
             klass.allocate = array_allocator(klass, python_type) if klass.component else _object_allocator(klass)
         return klass.allocate
 

@@ -1,34 +1,79 @@
-"""The size of one VM's heap."""
+"""The size of one VM's heap, when to collect it, and when it is full.
+
+Reference counting frees most garbage at once, so what matters is growth, not allocation. Three steps watch it, each
+dearer and rarer than the last: an `allowance` that allocation uses up, a `Reading` of the process's allocators, and a
+collection with an exact census.
+"""
 
 from __future__ import annotations
 
+import gc
 import os
-from typing import TYPE_CHECKING
+import time
+from _thread import RLock
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.heap.objects import JavaObject, header_of
+from pyjava.vm.heap.host_memory import LARGEST_BLOCK, Reading, available_memory
+from pyjava.vm.heap.metaspace import Metaspace
+from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop, header_of
 from pyjava.vm.heap.raw_memory import NativeHeap
 from pyjava.vm.heap.references import PendingReferences
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
-ALLOWANCE = 1 << 26
+MEGABYTE = 1 << 20
+_TYPICAL_OBJECT = 32
+_LARGEST_ALLOWANCE = 16 * MEGABYTE
+_SMALLEST_GROWTH = 96 * MEGABYTE  # of the process, between two collections that no limit forces
+_OVERHEAD = 1024 * MEGABYTE  # how far the process may outgrow a limit that the user did not choose
+_SLACK = 64  # the heap may pass its limit by one part in this many before that is noticed
+_WAITS_FOR_FINALIZERS = 3
+
+
+class Collection:
+    """When it ran, in seconds of uptime, and the bytes of heap and of metaspace in use on either side."""
+
+    def __init__(self, started: float, ended: float, before: tuple[int, int], after: tuple[int, int]) -> None:
+        self.started, self.ended, self.before, self.after = started, ended, before, after
 
 
 class Heap:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        self.allowance = ALLOWANCE  # bytes of arrays that may be allocated before the next `make_room`
-        self._hash_state = 0x2545F491
-        self.limit = vm.options.max_heap or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
-        self.native = vm.state(lambda _: NativeHeap())
-        self.pending = PendingReferences(vm)
+        options, available = vm.options, available_memory()
+        percentage = float(options.flags.get("MaxRAMPercentage", 25))
+        self.limit = options.max_heap or max(int(available * percentage / 100), options.initial_heap or 0)
+        self.initial = min(options.initial_heap or available // 64, self.limit)
+        # Python's objects are larger than the census counts them, so the process has a ceiling of its own.
+        self.ceiling = min(available * 3 // 4, available if options.max_heap else self.limit + _OVERHEAD)
 
-    def make_room(self, size: int) -> None:
-        """Called before an array of `size` bytes is allocated, once the allowance is used up."""
-        self.allowance = ALLOWANCE
-        if self.vm.options.max_heap is not None and size > self.vm.options.max_heap:
-            raise self.vm.error("java/lang/OutOfMemoryError", "Java heap space")
+        self.native = NativeHeap()
+        self.pending = PendingReferences(vm)
+        self.metaspace = Metaspace(vm)
+        self._created = time.monotonic()
+        self.collections = 0
+        self.last_collection: Collection | None = None
+        self.collection_seconds = 0.0
+        self.live = 0  # bytes, at the last census
+        self.peak = 0
+        self._committed = self.initial
+        self._baseline = Reading()  # at the last census
+        self._array_bytes = 0  # allocated since then, whether or not they are still in use
+        self.allowance = self._granted = 0  # bytes that may be allocated before the next `make_room`
+        self._grant(0)
+        self._lock = RLock()
+        self._diverted: list[tuple[dict[str, Any], type]] = []
+        self._hash_state = 0x2545F491
+        gc.callbacks.append(self._count_objects)
+        vm.state(lambda _: self)  # so that it is closed
+
+    def close(self) -> None:
+        if self._count_objects in gc.callbacks:
+            gc.callbacks.remove(self._count_objects)
+        self.native.close()
 
     def identity_hash(self, target: JavaObject) -> int:
         header = header_of(target)
@@ -36,3 +81,129 @@ class Heap:
             # A multiplicative generator modulo the prime 2**31 - 1 never gives 0, and does not repeat early.
             header.identity_hash = self._hash_state = self._hash_state * 48271 % 0x7FFFFFFF
         return header.identity_hash
+
+    # Figures
+
+    def uptime(self) -> float:
+        return time.monotonic() - self._created
+
+    def used(self) -> int:
+        """Exact just after a collection, and an estimate from the growth of the process in between."""
+        if not self.live:
+            self._take_census()
+        used = min(self.live + self._growth(Reading()), self.limit)
+        self.peak = max(self.peak, used)
+        if used > self._committed:
+            self._committed = min(2 * used, self.limit)
+        return used
+
+    def usage(self) -> tuple[int, int]:
+        """The bytes used, and those committed: `-Xms` at first, and doubled whenever the heap outgrows it."""
+        return self.used(), self._committed
+
+    # Allocation
+
+    def debit(self, size: int) -> None:
+        """For whatever makes an array without its allocator."""
+        self.allowance -= size
+        if self.allowance < 0:
+            self.make_room(size)
+
+    def make_room(self, size: int) -> None:
+        """Called before an array of `size` bytes is allocated, or with 0, once the allowance is used up."""
+        if not self._is_collection_due(size) or self.vm.class_lock._is_owned():  # type: ignore[attr-defined]
+            return
+        for attempt in range(2 + _WAITS_FOR_FINALIZERS):
+            self.collect(clear_soft=attempt > 0)
+            if self.live + size <= self.limit and self._baseline.total + size <= self.ceiling:
+                self.allowance -= size  # a large array is in the next reading
+                return
+            if attempt and not self.pending:
+                break
+            if self.pending:
+                time.sleep(0.05)  # finalizers and cleaners may let more go
+        raise self.exhausted("Java heap space")
+
+    def exhausted(self, area: str) -> Thrown:
+        if self.vm.options.flags.get("ExitOnOutOfMemoryError"):
+            report = f"Terminating due to java.lang.OutOfMemoryError: {area}\n"
+            os.write(self.vm.options.standard_streams[1], report.encode())
+            self.vm.threads.halt(3)
+            raise VmStop
+        self.allowance = self._granted = max(self.allowance, MEGABYTE)  # for the error, and for whoever catches it
+        return self.vm.error("java/lang/OutOfMemoryError", area)
+
+    def collect(self, clear_soft: bool = False) -> None:
+        from pyjava.vm.heap.collector import collect_garbage  # most short programs never collect
+
+        with self.vm.stack.extended(), self._lock:
+            started, before = self.uptime(), (self.live + self._growth(Reading()), self.metaspace.used)
+            self._restore_allocators()
+            collect_garbage(self.vm, clear_soft)
+            self._take_census()
+            self.collections += 1
+            last = self.last_collection = Collection(started, self.uptime(), before, (self.live, self.metaspace.used))
+            self.collection_seconds += last.ended - started
+
+    def _take_census(self) -> None:
+        from pyjava.vm.heap.census import heap_size
+
+        self.live = heap_size(self.vm)
+        self.peak = max(self.peak, min(self.live, self.limit))
+        self._committed = min(max(self.initial, 2 * self.live), self.limit)
+        self._baseline = Reading()
+        self._array_bytes = 0
+        self._grant(0)
+
+    def _growth(self, now: Reading) -> int:
+        """An estimate of the heap's growth since the last census, more often over than under."""
+        blocks = now.blocks - self._baseline.blocks
+        small_arrays = min(self._array_bytes + self._granted - self.allowance, max(blocks, 0) * LARGEST_BLOCK)
+        return max(now.large - self._baseline.large, 0) + max(blocks, 0) * _TYPICAL_OBJECT + max(small_arrays, 0)
+
+    def _headroom(self) -> int:
+        return max(self.limit - self.live, self.limit // _SLACK)
+
+    def _grant(self, growth: int) -> None:
+        least = self.limit // _SLACK // 4
+        self.allowance = self._granted = min(max(self._headroom() - growth, least), _LARGEST_ALLOWANCE)
+
+    def _is_collection_due(self, size: int) -> bool:
+        """If not, the allowance is renewed."""
+        now, before = Reading(), self._baseline.total
+        growth = self._growth(now) + size
+        self._array_bytes += self._granted - self.allowance
+        self._grant(growth)
+        next_total = min(before + max(before, _SMALLEST_GROWTH), max(self.ceiling, before + before // _SLACK))
+        return growth > self._headroom() or now.total + size > next_total
+
+    def _count_objects(self, phase: str, _: dict[str, int]) -> None:
+        """Python collects its young objects each time that so many more exist, which counts them at no cost."""
+        if phase == "stop" and not self._diverted and not self._lock._is_owned():  # type: ignore[attr-defined]
+            size = gc.get_threshold()[0] * _TYPICAL_OBJECT * 4
+            self._granted -= size
+            self.allowance -= size
+            with self.vm.stack.extended():
+                if self.allowance < 0 and self._is_collection_due(0):
+                    self._divert_allocators()
+
+    def _divert_allocators(self) -> None:
+        """A callback can neither collect nor throw, so make the next allocation, of any class, do that."""
+        self.allowance = self._granted = -1
+        root = self.vm.boot_loader.classes["java/lang/Object"]
+        for link in list(root.instantiated_subtypes.data):  # type: ignore[union-attr]  # a copy needs no lock
+            klass = link()
+            if klass and klass.allocate and not klass.component:
+                namespace = klass.allocate.__globals__
+                self._diverted.append((namespace, klass.python_type))
+                namespace["<type>"] = partial(self._allocate_after_check, klass.python_type)
+
+    def _restore_allocators(self) -> None:
+        diverted, self._diverted = self._diverted, []
+        for namespace, python_type in diverted:
+            namespace["<type>"] = python_type
+
+    def _allocate_after_check(self, python_type: Callable[[], JavaObject]) -> JavaObject:
+        self._restore_allocators()
+        self.make_room(0)
+        return python_type()

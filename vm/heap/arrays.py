@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 TYPECODES = {"Z": "b", "B": "b", "C": "H", "S": "h", "I": "i", "J": "q", "F": "f", "D": "d"}
 MAX_LENGTH = 2**31 - 3  # HotSpot's limit
 REFERENCE_SIZE = 8
+COUNTED_REFERENCE_SIZE = 4  # against the heap's limit (see `census`)
 
 
 def array_allocator(klass: JavaClass, instance_type: type[JavaArray]) -> Callable[[int], JavaArray]:
@@ -21,7 +22,7 @@ def array_allocator(klass: JavaClass, instance_type: type[JavaArray]) -> Callabl
     vm, heap = klass.vm, klass.vm.heap
     typecode = TYPECODES.get(klass.name[1])
     zero: Any = array(typecode, [0]) if typecode else [None]
-    element_size = zero.itemsize if typecode else REFERENCE_SIZE
+    element_size = zero.itemsize if typecode else COUNTED_REFERENCE_SIZE
 
     def allocate(length: int) -> JavaArray:
         if length < 0:

@@ -19,7 +19,9 @@ MAX_ATTRIBUTE_LENGTH = 100
 class Header:
     """What an object gains when it is first hashed or locked."""
 
-    __slots__ = ("__weakref__", "entrants", "identity_hash", "owner", "recursions", "waiters")
+    __slots__ = ("__weakref__", "anchor", "entrants", "identity_hash", "owner", "recursions", "waiters")
+
+    anchor: Any  # the object itself, while it is a weakened referent (see `references`)
 
     def __init__(self) -> None:
         self.identity_hash = 0

@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.references import clear_referent, referent_of
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -11,19 +12,20 @@ if TYPE_CHECKING:
 natives = NativeClass("java/lang/ref/Reference")
 
 
-@natives.leaf("get0()Ljava/lang/Object;")
+@natives.leaf("get()Ljava/lang/Object;", "get0()Ljava/lang/Object;")
 def get(this: JavaObject) -> Any:
-    return this.referent
+    """This must replace the bytecode, which would find null during a collection."""
+    return this.referent or referent_of(this)
 
 
 @natives.leaf("refersTo0(Ljava/lang/Object;)Z")
 def refers_to(this: JavaObject, candidate: JavaObject | None) -> bool:
-    return this.referent is candidate
+    return (this.referent or referent_of(this)) is candidate
 
 
 @natives.leaf("clear0()V")
 def clear(this: JavaObject) -> None:
-    this.referent = None
+    clear_referent(this)
 
 
 @natives.method("getAndClearReferencePendingList()Ljava/lang/ref/Reference;")
@@ -33,7 +35,7 @@ def take_pending(vm: Machine) -> JavaObject | None:
 
 @natives.method("hasReferencePendingList()Z")
 def has_pending(vm: Machine) -> bool:
-    return vm.heap.pending.first is not None
+    return bool(vm.heap.pending)
 
 
 @natives.method("waitForReferencePendingList()V")

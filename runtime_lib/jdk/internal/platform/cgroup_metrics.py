@@ -1,0 +1,31 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.host_memory import available_memory, system_memory
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+natives = NativeClass("jdk/internal/platform/CgroupMetrics")
+
+
+@natives.method("isUseContainerSupport()Z")
+def uses_container_support(vm: Machine) -> bool:
+    return bool(vm.options.flags.get("UseContainerSupport", True))
+
+
+@natives.leaf("isContainerized0()Z")
+def is_containerised() -> bool:
+    return available_memory() < system_memory()["MemTotal"]
+
+
+@natives.leaf("getTotalMemorySize0()J")
+def total_memory() -> int:
+    return system_memory()["MemTotal"]
+
+
+@natives.leaf("getTotalSwapSize0()J")
+def total_swap() -> int:
+    return system_memory()["SwapTotal"]

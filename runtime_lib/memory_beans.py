@@ -1,0 +1,57 @@
+"""The memory pools and managers that `java.lang.management` sees: the heap with its collector, and the metaspace."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaArray, JavaObject
+    from pyjava.vm.machine import Machine
+
+UNDEFINED = -1
+_POOL = "java/lang/management/MemoryPoolMXBean"
+_MANAGER = "java/lang/management/MemoryManagerMXBean"
+_NAMED = "(Ljava/lang/String;)V"
+
+
+class MemoryBeans:
+    """Each list has the heap's bean, and then the metaspace's."""
+
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+        # Thresholds are unsupported: nothing watches the heap closely enough to report their crossing.
+        self.pools = [
+            vm.new("sun/management/MemoryPoolImpl", "(Ljava/lang/String;ZJJ)V", vm.string(name), is_heap, -1, -1)
+            for name, is_heap in (("Heap", 1), ("Metaspace", 0))
+        ]
+        extended = "com/sun/management/internal/GarbageCollectorExtImpl"
+        has_extension = extended.rpartition("/")[0] in vm.boot_loader.packages
+        collector = extended if has_extension else "sun/management/GarbageCollectorImpl"
+        self.managers = [
+            vm.new(collector, _NAMED, vm.string("Cycle Collector")),
+            vm.new("sun/management/MemoryManagerImpl", _NAMED, vm.string("Metaspace Manager")),
+        ]
+
+    def pools_of(self, manager: JavaObject | None) -> JavaArray:
+        return self.vm.array_of(_POOL, [self.pools[self.managers.index(manager)]] if manager else self.pools)
+
+    def managers_of(self, pool: JavaObject | None) -> JavaArray:
+        return self.vm.array_of(_MANAGER, [self.managers[self.pools.index(pool)]] if pool else self.managers)
+
+
+def heap_usage(vm: Machine, used: int | None = None) -> JavaObject:
+    """Now, or with `used` bytes of some other moment."""
+    heap = vm.heap
+    now, committed = heap.usage()
+    used = now if used is None else min(used, heap.limit)
+    return _memory_usage(vm, heap.initial, used, max(used, committed), heap.limit)
+
+
+def metaspace_usage(vm: Machine, used: int | None = None) -> JavaObject:
+    metaspace = vm.heap.metaspace
+    used = metaspace.used if used is None else used
+    return _memory_usage(vm, 0, used, used, max(used, metaspace.limit) if metaspace.limit else UNDEFINED)
+
+
+def _memory_usage(vm: Machine, initial: int, used: int, committed: int, maximum: int) -> JavaObject:
+    return vm.new("java/lang/management/MemoryUsage", "(JJJJ)V", initial, used, committed, maximum)

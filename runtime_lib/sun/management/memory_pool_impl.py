@@ -1,0 +1,39 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyjava.runtime_lib.memory_beans import MemoryBeans, heap_usage, metaspace_usage
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaArray, JavaObject
+    from pyjava.vm.machine import Machine
+
+natives = NativeClass("sun/management/MemoryPoolImpl")
+
+
+@natives.method("getMemoryManagers0()[Ljava/lang/management/MemoryManagerMXBean;")
+def managers(vm: Machine, this: JavaObject) -> JavaArray:
+    return vm.state(MemoryBeans).managers_of(this)
+
+
+@natives.method("getUsage0()Ljava/lang/management/MemoryUsage;")
+def usage(vm: Machine, this: JavaObject) -> JavaObject:
+    return heap_usage(vm) if this.isHeap else metaspace_usage(vm)
+
+
+@natives.method("getPeakUsage0()Ljava/lang/management/MemoryUsage;")
+def peak_usage(vm: Machine, this: JavaObject) -> JavaObject:
+    if this.isHeap:
+        return heap_usage(vm, max(vm.heap.used(), vm.heap.peak))
+    return metaspace_usage(vm, max(vm.heap.metaspace.used, vm.heap.metaspace.peak))
+
+
+@natives.method("resetPeakUsage0()V")
+def reset_peak(vm: Machine, this: JavaObject) -> None:
+    (vm.heap if this.isHeap else vm.heap.metaspace).peak = 0
+
+
+@natives.method("getCollectionUsage0()Ljava/lang/management/MemoryUsage;")
+def usage_after_collection(vm: Machine, this: JavaObject) -> JavaObject | None:
+    return heap_usage(vm, vm.heap.live if vm.heap.collections else 0) if this.isHeap else None

@@ -1,0 +1,72 @@
+"""Finding a VM's objects among Python's, and adding up their sizes.
+
+Sizes are those that HotSpot gives with compressed pointers, so a program fits the `-Xmx` that it fits there.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, compress, repeat, tee
+from operator import mul
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
+
+OBJECT_HEADER, ARRAY_HEADER, ALIGNMENT = 12, 16, 8
+_VALUE_SIZES = {"Z": 1, "B": 1, "C": 2, "S": 2, "I": 4, "F": 4, "L": 4, "[": 4, "J": 8, "D": 8}
+
+
+def instances_of(types: Collection[type], among: Iterable[object] | None = None) -> list[Any]:
+    """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside.
+
+    No bytecode runs from start to end, so no other thread can find its half-built tuple shared with this list.
+    """
+    objects, again = tee(chain.from_iterable(map(gc.get_objects, [None])) if among is None else among)
+    return list(compress(objects, map(types.__contains__, map(type, again))))
+
+
+def instantiated_classes(vm: Machine) -> Iterator[JavaClass]:
+    klass: JavaClass | None
+    for klass in [*vm.loaded_classes(), *vm.primitives.values()]:
+        while klass:
+            if klass.python_type:
+                yield klass
+            klass = klass.array_class
+
+
+def instance_size(klass: JavaClass) -> int:
+    return _aligned(OBJECT_HEADER + sum([_VALUE_SIZES[field.descriptor[0]] for field in klass.layout]))
+
+
+def element_size(array_class: JavaClass) -> int:
+    return _VALUE_SIZES[array_class.name[1]]
+
+
+def size_of(target: JavaObject) -> int:
+    klass = target.vm_class
+    return _aligned(ARRAY_HEADER + element_size(klass) * len(target.data)) if klass.component else instance_size(klass)
+
+
+def heap_size(vm: Machine) -> int:
+    """Garbage that only a collection would free is included."""
+    classes = {klass.python_type: klass for klass in instantiated_classes(vm)}
+    objects = instances_of(classes)
+    total = 0
+    scales = {}
+    for python_type, count in Counter(map(type, objects)).items():
+        klass = classes[python_type]
+        total += count * (ARRAY_HEADER + ALIGNMENT // 2 if klass.component else instance_size(klass))
+        if klass.component:
+            scales[python_type] = element_size(klass)
+    arrays = instances_of(scales, objects)
+    lengths = map(len, map(getattr, arrays, repeat("data"), repeat(())))  # unset while it is being allocated
+    return total + sum(map(mul, lengths, map(scales.__getitem__, map(type, arrays))))  # type: ignore[no-any-return]
+
+
+def _aligned(size: int) -> int:
+    return size + -size % ALIGNMENT
