@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.runtime_lib.conversions import converters_for
-from pyjava.vm.classes.binding import native_function
+from pyjava.vm.classes.binding import native_function, translated
 from pyjava.vm.classfile.model import ACC_NATIVE
 
 if TYPE_CHECKING:
@@ -67,9 +67,29 @@ class NativeClass:
 
         return declare
 
+    def intrinsic(self, *signatures: str) -> Callable[[Decorated], Decorated]:
+        """`function(vm, original)` gives the leaf. What is rare, or throws, it leaves to `original`."""
+
+        def declare(function: Decorated) -> Decorated:
+            self.factory(*signatures)(lambda vm, method: function(vm, _bytecode_of(method)))
+            return function
+
+        return declare
+
     def constant(self, value: object, *signatures: str) -> None:
         """For natives whose true answer in this VM is always `value`, or that have nothing to do here (None)."""
         self.leaf(*signatures)(lambda *_: value)
+
+
+def _bytecode_of(method: Method) -> Function:
+    function = None
+
+    def run_bytecode(*arguments: Any) -> Any:
+        nonlocal function
+        function = function or translated(method)
+        return function(*arguments)
+
+    return run_bytecode
 
 
 class LibraryNatives:

@@ -186,6 +186,7 @@ class Machine:
         return self.array_of("java/lang/String", [None if text is None else self.string(text) for text in texts])
 
     def byte_array(self, content: bytes) -> JavaArray:
+        self.heap.debit(len(content))
         created: JavaArray = array_class_of(self.primitives["B"]).instance_type()()
         created.data = array("b", content)
         return created

@@ -15,7 +15,16 @@ CLASSES_WITH_PEER = frozenset(
         "java/lang/invoke/MethodHandle",  # the function of a stand-in
         "java/lang/invoke/VarHandle",  # its functions, by call site
         "java/lang/ref/Reference",
+        "java/lang/invoke/ResolvedMethodName",
+        "java/lang/invoke/CallSite",
+        "java/lang/ref/Reference",  # its referent, during a collection
+        "sun/security/provider/DigestBase",  # a hashlib object
     )
+)
+
+# The intrinsics of these classes keep state or give results that their bytecode would not, so every tier calls them.
+CLASSES_WITH_BINDING_INTRINSICS = frozenset(
+    ("java/lang/ref/Reference", "jdk/internal/misc/Unsafe", "sun/security/provider/DigestBase")
 )
 
 HIDDEN_METHOD = "Ljdk/internal/vm/annotation/Hidden;"

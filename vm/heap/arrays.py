@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 TYPECODES = {"Z": "b", "B": "b", "C": "H", "S": "h", "I": "i", "J": "q", "F": "f", "D": "d"}
 MAX_LENGTH = 2**31 - 3  # HotSpot's limit
+SMALL_ARRAY = 128  # bytes; up to this, an array that is not debited is still noticed, as any object is
 REFERENCE_SIZE = 8
 COUNTED_REFERENCE_SIZE = 4  # against the heap's limit (see `census`)
 

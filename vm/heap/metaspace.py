@@ -29,7 +29,7 @@ class Metaspace:
         self.vm = vm
         self.limit = vm.options.max_metaspace
         self.used = self.peak = 0
-        self.loaded_count = self.unloaded_count = self.unloaded_size = 0
+        self.loaded_count = self.unloaded_count = 0
         self._unloadable: dict[tuple[int, str], tuple[str, int]] = {}  # the Java name and size of each
         self._collect_at = _CLASSES_PER_COLLECTION
 
@@ -72,7 +72,6 @@ class Metaspace:
             gone = [self._unloadable.pop(key) for key in list(self._unloadable) if key not in alive]
             freed = sum([size for _, size in gone])
             self.used -= freed
-            self.unloaded_size += freed
             self.unloaded_count += len(gone)
             self._collect_at = 2 * len(self._unloadable) + max(_CLASSES_PER_COLLECTION, len(alive))
         if self.vm.events.listeners:
