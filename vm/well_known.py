@@ -14,9 +14,6 @@ CLASSES_WITH_PEER = frozenset(
         "java/lang/invoke/MemberName",
         "java/lang/invoke/MethodHandle",  # the function of a stand-in
         "java/lang/invoke/VarHandle",  # its functions, by call site
-        "java/lang/ref/Reference",
-        "java/lang/invoke/ResolvedMethodName",
-        "java/lang/invoke/CallSite",
         "java/lang/ref/Reference",  # its referent, during a collection
         "sun/security/provider/DigestBase",  # a hashlib object
     )

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import gc
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, compress, repeat, tee
-from operator import mul
+from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import chain, compress, repeat
+from operator import call, mul
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -21,13 +22,16 @@ OBJECT_HEADER, ARRAY_HEADER, ALIGNMENT = 12, 16, 8
 _VALUE_SIZES = {"Z": 1, "B": 1, "C": 2, "S": 2, "I": 4, "F": 4, "L": 4, "[": 4, "J": 8, "D": 8}
 
 
-def instances_of(types: Collection[type], among: Iterable[object] | None = None) -> list[Any]:
-    """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside.
-
-    No bytecode runs from start to end, so no other thread can find its half-built tuple shared with this list.
-    """
-    objects, again = tee(chain.from_iterable(map(gc.get_objects, [None])) if among is None else among)
-    return list(compress(objects, map(types.__contains__, map(type, again))))
+def instances_of(types: Collection[type], among: list[Any] | None = None) -> list[Any]:
+    """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside."""
+    objects: list[Any] = [] if among is None else among
+    selected = compress(objects, map(types.__contains__, map(type, objects)))
+    if among is not None:
+        return list(selected)
+    # No bytecode runs between these steps, so no other thread can find its half-built tuple shared with the list.
+    fill = partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None])))
+    _, found, _ = map(call, (fill, partial(list, selected), objects.clear))
+    return found  # type: ignore[return-value]
 
 
 def instantiated_classes(vm: Machine) -> Iterator[JavaClass]:

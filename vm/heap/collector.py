@@ -11,12 +11,11 @@ from operator import le
 from typing import TYPE_CHECKING
 from weakref import ref
 
-from pyjava.vm.threads.temporaries import clear_dead_temporaries
-
 from pyjava.vm.classes.java_class import JavaClass
 from pyjava.vm.heap.census import instances_of
 from pyjava.vm.heap.objects import Header, JavaObject, JavaString
 from pyjava.vm.heap.references import Link, restore, weaken
+from pyjava.vm.threads.temporaries import clear_dead_temporaries
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

@@ -14,10 +14,9 @@ from weakref import ref
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
 
 if TYPE_CHECKING:
-    from pyjava.vm.threads.java_thread import JavaThread
-
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.machine import Machine
+    from pyjava.vm.threads.java_thread import JavaThread
 
 _EMPTY_BODY = b"\xb1"  # return
 
