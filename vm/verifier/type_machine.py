@@ -208,10 +208,10 @@ class TypeMachine:
             raise Fault("Local variable table overflow", f"Local index {index} is invalid")
         if end > len(locals_):
             locals_ += [TOP] * (end - len(locals_))
-        # Overwriting one half of a long or double spoils the other.
-        if index and locals_[index - 1] in SECOND_HALF:
+        # Overwriting one half of a long or double spoils the other. Inference only notices that at the next load.
+        if index and locals_[index - 1] in SECOND_HALF and not self.infers:
             locals_[index - 1] = TOP
-        if end < len(locals_) and locals_[end] in FIRST_HALF:
+        if end < len(locals_) and locals_[end] in FIRST_HALF and not self.infers:
             locals_[end] = TOP
         locals_[index:end] = types
 
