@@ -24,10 +24,10 @@ from pyjava.vm.classes.resolution import look_up_method
 from pyjava.vm.classes.selection import select_method
 from pyjava.vm.events import Events
 from pyjava.vm.exceptions.implicit import throwable_for
-from pyjava.vm.heap.accounting import Heap
 from pyjava.vm.heap.objects import JavaArray, JavaObject, JavaString, Thrown
 from pyjava.vm.image.home import find_java_home
 from pyjava.vm.invoke.call_sites import CallSites
+from pyjava.vm.memory.accounting import Heap
 from pyjava.vm.support import support_functions
 from pyjava.vm.threads.monitors import Monitors
 from pyjava.vm.threads.stack_depth import StackDepth

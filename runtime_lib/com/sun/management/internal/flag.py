@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.census import ALIGNMENT
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.memory.census import ALIGNMENT
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray

@@ -10,6 +10,7 @@ import ctypes
 from struct import Struct
 from typing import Any
 
+from pyjava.runtime_lib.atomics import exchange_number, exchange_reference
 from pyjava.runtime_lib.jdk.internal.misc.unsafe.signatures import (
     EXCHANGES,
     GETS,
@@ -21,7 +22,6 @@ from pyjava.runtime_lib.jdk.internal.misc.unsafe.signatures import (
 )
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.heap.arrays import TYPECODES
-from pyjava.vm.heap.atomics import exchange_number, exchange_reference
 from pyjava.vm.heap.objects import JavaArray
 from pyjava.vm.heap.offsets import ARRAY_BASE, STATIC_BASE, field_at
 from pyjava.vm.heap.raw_memory import ADDRESS_SPACE

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from pyjava.runtime_lib.atomics import exchange_reference
 from pyjava.runtime_lib.jdk.internal.misc.unsafe.signatures import EXCHANGES, GETS, PUTS, SETS, UPDATES, signatures
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.atomics import exchange_reference
 from pyjava.vm.heap.objects import JavaArray
 from pyjava.vm.heap.offsets import STATIC_BASE, field_at
 

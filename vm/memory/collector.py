@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from weakref import ref
 
 from pyjava.vm.classes.java_class import JavaClass
-from pyjava.vm.heap.census import instances_of
 from pyjava.vm.heap.objects import Header, JavaObject, JavaString
 from pyjava.vm.heap.references import Link, restore, weaken
+from pyjava.vm.memory.census import instances_of
 from pyjava.vm.threads.temporaries import clear_dead_temporaries
 
 if TYPE_CHECKING:

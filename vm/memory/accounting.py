@@ -15,11 +15,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.heap.host_memory import LARGEST_BLOCK, Reading, available_memory
-from pyjava.vm.heap.metaspace import Metaspace
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop, header_of
 from pyjava.vm.heap.raw_memory import NativeHeap
 from pyjava.vm.heap.references import PendingReferences
+from pyjava.vm.memory.host_memory import LARGEST_BLOCK, Reading, available_memory
+from pyjava.vm.memory.metaspace import Metaspace
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -134,7 +134,7 @@ class Heap:
         return self.vm.error("java/lang/OutOfMemoryError", area)
 
     def collect(self, clear_soft: bool = False) -> None:
-        from pyjava.vm.heap.collector import collect_garbage  # most short programs never collect
+        from pyjava.vm.memory.collector import collect_garbage  # most short programs never collect
 
         with self.vm.stack.extended(), self._lock:
             started, before = self.uptime(), (self.live + self._growth(Reading()), self.metaspace.used)
@@ -146,7 +146,7 @@ class Heap:
             self.collection_seconds += last.ended - started
 
     def _take_census(self) -> None:
-        from pyjava.vm.heap.census import heap_size
+        from pyjava.vm.memory.census import heap_size
 
         self.live = heap_size(self.vm)
         self.peak = max(self.peak, min(self.live, self.limit))

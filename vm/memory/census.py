@@ -6,7 +6,7 @@ Sizes are those that HotSpot gives with compressed pointers, so a program fits t
 from __future__ import annotations
 
 import gc
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import chain, compress, repeat
@@ -30,8 +30,10 @@ def instances_of(types: Collection[type], among: list[Any] | None = None) -> lis
         return list(selected)
     # No bytecode runs between these steps, so no other thread can find its half-built tuple shared with the list.
     fill = partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None])))
-    _, found, _ = map(call, (fill, partial(list, selected), objects.clear))
-    return found  # type: ignore[return-value]
+    found: list[Any] = []
+    steps: list[Any] = [fill, partial(found.extend, selected), objects.clear]
+    deque(map(call, steps), maxlen=0)
+    return found
 
 
 def instantiated_classes(vm: Machine) -> Iterator[JavaClass]:
@@ -69,7 +71,7 @@ def heap_size(vm: Machine) -> int:
             scales[python_type] = element_size(klass)
     arrays = instances_of(scales, objects)
     lengths = map(len, map(getattr, arrays, repeat("data"), repeat(())))  # unset while it is being allocated
-    return total + sum(map(mul, lengths, map(scales.__getitem__, map(type, arrays))))  # type: ignore[no-any-return]
+    return total + sum(map(mul, lengths, map(scales.__getitem__, map(type, arrays))))
 
 
 def _aligned(size: int) -> int:

@@ -1,0 +1,1 @@
+"""Collections, unloading, and the limits of the heap and the metaspace."""
