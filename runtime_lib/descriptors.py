@@ -83,6 +83,18 @@ def release(vm: Machine, fd: int) -> None:
     vm.state(Descriptors).release(fd)
 
 
+def standard_stream(vm: Machine, fd: int) -> int:
+    """The descriptor that this VM means by 0, 1 or 2. Any other number is itself."""
+    return vm.options.standard_streams[fd] if 0 <= fd <= 2 else fd
+
+
+def socket_pair(vm: Machine) -> tuple[int, int]:
+    from socket import socketpair  # not on Hello World's path
+
+    first, second = socketpair()
+    return adopt(vm, first.detach()), adopt(vm, second.detach())
+
+
 def must_wait(vm: Machine, fd: int) -> bool:
     return vm.state(Descriptors).can_block(fd) and os.get_blocking(fd)
 

@@ -29,11 +29,11 @@ class HostLocale:
 
 
 def _requested(category: str) -> str:
-    own = None if category == "LC_CTYPE" and _python_set_ctype() else os.environ.get(category)
+    own = None if category == "LC_CTYPE" and python_set_ctype() else os.environ.get(category)
     return os.environ.get("LC_ALL") or own or os.environ.get("LANG") or "C"
 
 
-def _python_set_ctype() -> bool:
+def python_set_ctype() -> bool:
     """In the C locale, Python puts a UTF-8 one in its own environment (PEP 538)."""
     if os.environ.get("LC_CTYPE") != "C.UTF-8" or not os.path.exists("/proc/self/environ"):
         return False

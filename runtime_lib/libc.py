@@ -8,13 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 _LIBRARY = ctypes.CDLL(None, use_errno=True)
-_TYPES = {"i": ctypes.c_int, "l": ctypes.c_long, "p": ctypes.c_void_p}
+_TYPES: dict[str, Any] = {"i": ctypes.c_int, "l": ctypes.c_long, "p": ctypes.c_void_p, "v": None}
 
 
 def system_call(name: str, parameters: str, result: str = "i") -> Callable[..., int]:
     """The function of this name, which raises `OSError` where C returns -1.
 
-    A type is one letter: `i`nt, `l`ong, or `p`ointer (an address, `bytes`, a ctypes buffer or None).
+    A type is one letter: `i`nt, `l`ong, `v`oid, or `p`ointer (an address, `bytes`, a ctypes buffer or None).
     """
     function = _LIBRARY[name]
     function.argtypes = [_TYPES[letter] for letter in parameters]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from typing import TYPE_CHECKING
@@ -24,7 +25,7 @@ def from_system(text: bytes) -> str:
 
 
 def error_number(error: OSError) -> int:
-    return error.errno or 0
+    return error.errno or errno.EINTR  # a woken `poll` raises InterruptedError with no number
 
 
 def reason_for(error: OSError) -> str:

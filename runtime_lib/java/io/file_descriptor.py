@@ -6,7 +6,7 @@ import fcntl
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import release
+from pyjava.runtime_lib.descriptors import release, standard_stream
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classes.binding import translated
@@ -25,11 +25,10 @@ natives.constant(-1, "getHandle(I)J")  # handles are Windows's
 @natives.factory("<init>(I)V")
 def redirect_standard_streams(vm: Machine, method: Method) -> Function | None:
     """This constructor makes `in`, `out` and `err`, which a host program may point elsewhere."""
-    streams = vm.options.standard_streams
-    if streams == (0, 1, 2):
+    if vm.options.standard_streams == (0, 1, 2):
         return None
     construct = translated(method)
-    return lambda this, fd: construct(this, streams[fd] if 0 <= fd < len(streams) else fd)
+    return lambda this, fd: construct(this, standard_stream(vm, fd))
 
 
 @natives.leaf("getAppend(I)Z")

@@ -38,14 +38,17 @@ def skip(vm: Machine, this: JavaObject, count: int) -> int:
 
 @natives.method("available0()I")
 def available(vm: Machine, this: JavaObject) -> int:
-    fd = streams.descriptor_of(vm, this)
     with os_errors_as(vm):
-        if vm.state(Descriptors).can_block(fd):
-            try:
-                return unread_byte_count(fd)
-            except OSError:
-                pass  # a device such as /dev/null, which can seek instead
-        remaining = os.fstat(fd).st_size - os.lseek(fd, 0, os.SEEK_CUR)
+        return bytes_available(vm, streams.descriptor_of(vm, this))
+
+
+def bytes_available(vm: Machine, fd: int) -> int:
+    if vm.state(Descriptors).can_block(fd):
+        try:
+            return unread_byte_count(fd)
+        except OSError:
+            pass  # a device such as /dev/null, which can seek instead
+    remaining = os.fstat(fd).st_size - os.lseek(fd, 0, os.SEEK_CUR)
     return max(0, min(remaining, 2**31 - 1))
 
 

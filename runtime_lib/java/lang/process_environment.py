@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from pyjava.runtime_lib.host_locale import python_set_ctype
 from pyjava.runtime_lib.registry import NativeClass
 
 if TYPE_CHECKING:
@@ -15,7 +16,14 @@ if TYPE_CHECKING:
 natives = NativeClass("java/lang/ProcessEnvironment")
 
 
+def inherited_environment() -> dict[bytes, bytes]:
+    variables = dict(os.environb)
+    if python_set_ctype():
+        del variables[b"LC_CTYPE"]
+    return variables
+
+
 @natives.method("environ()[[B")
 def environment(vm: Machine) -> JavaArray:
     """Names and values, alternating."""
-    return vm.array_of("[B", [vm.byte_array(text) for variable in os.environb.items() for text in variable])
+    return vm.array_of("[B", [vm.byte_array(text) for variable in inherited_environment().items() for text in variable])

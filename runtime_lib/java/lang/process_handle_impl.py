@@ -1,0 +1,128 @@
+"""java.lang.ProcessHandleImpl: waiting for processes, ending them, and what /proc says of them."""
+
+from __future__ import annotations
+
+import os
+import pwd
+import select
+import signal
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyjava.runtime_lib.descriptors import adopt, release, wait_until_ready
+from pyjava.runtime_lib.os_errors import from_system
+from pyjava.runtime_lib.registry import NativeClass
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaArray, JavaObject
+    from pyjava.vm.machine import Machine
+
+
+natives = NativeClass("java/lang/ProcessHandleImpl")
+info_natives = NativeClass("java/lang/ProcessHandleImpl$Info")
+
+_NOT_A_CHILD = -2
+_KILLED_BY_SIGNAL = 0x80
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_RETRY_SECONDS = 0.02
+
+natives.constant(None, "initNative()V")
+natives.leaf("getCurrentPid0()J")(os.getpid)
+
+
+class Status(NamedTuple):
+    parent: int
+    start_milliseconds: int
+    processor_nanoseconds: int
+
+
+@cache
+def _boot_milliseconds() -> int:
+    with open("/proc/stat", "rb") as lines:
+        return next(int(line.split()[1]) for line in lines if line.startswith(b"btime ")) * 1000
+
+
+def _status_of(pid: int, start: int = 0) -> Status | None:
+    """None if it has gone, which includes its number being reused since `start`."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            fields = file.read().rpartition(b")")[2].split()  # proc(5)'s, from the third on
+    except OSError:
+        return None
+    started = _boot_milliseconds() + int(fields[19]) * 1000 // _TICKS_PER_SECOND
+    used = (int(fields[11]) + int(fields[12])) * 10**9 // _TICKS_PER_SECOND
+    return Status(int(fields[1]), started, used) if start in (0, started) else None
+
+
+@natives.method("waitForProcessExit0(JZ)I")
+def wait_for_exit(vm: Machine, pid: int, reap: bool) -> int:
+    try:
+        while not (ending := os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | (0 if reap else os.WNOWAIT))):
+            _wait_for_change(vm, pid)
+    except ChildProcessError:
+        return _NOT_A_CHILD
+    return ending.si_status + (0 if ending.si_code == os.CLD_EXITED else _KILLED_BY_SIGNAL)
+
+
+def _wait_for_change(vm: Machine, pid: int) -> None:
+    try:
+        fd = adopt(vm, os.pidfd_open(pid))
+    except (OSError, AttributeError):  # the kernel, or the one that Python was built for, is older than 5.3
+        vm.threads.current().block(_RETRY_SECONDS)
+        return
+    with suppress(InterruptedError):
+        wait_until_ready(vm, fd, select.POLLIN)
+    release(vm, fd)
+
+
+@natives.leaf("isAlive0(J)J")
+def start_time(pid: int) -> int:
+    status = _status_of(pid)
+    return status.start_milliseconds if status else -1
+
+
+@natives.leaf("parent0(JJ)J")
+def parent_of(pid: int, start: int) -> int:
+    status = _status_of(pid, start)
+    return status.parent if status else -1
+
+
+@natives.leaf("destroy0(JJZ)Z")
+def destroy(pid: int, start: int, forcibly: bool) -> bool:
+    if _status_of(pid, start):
+        with suppress(OSError):
+            os.kill(pid, signal.SIGKILL if forcibly else signal.SIGTERM)
+            return True
+    return False
+
+
+@natives.leaf("getProcessPids0(J[J[J[J)I")
+def list_processes(parent: int, pids: JavaArray, parents: JavaArray | None, starts: JavaArray | None) -> int:
+    """The children of `parent`, or all processes for 0. The count may exceed the arrays' room."""
+    count = 0
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        status = _status_of(pid)
+        if status and parent in (0, status.parent):
+            for array, value in ((pids, pid), (parents, status.parent), (starts, status.start_milliseconds)):
+                if array and count < len(array.data):
+                    array.data[count] = value
+            count += 1
+    return count
+
+
+@info_natives.method("info0(J)V")
+def describe(vm: Machine, this: JavaObject, pid: int) -> None:
+    """What cannot be read stays unset."""
+    if status := _status_of(pid):
+        this.startTime, this.totalTime = status.start_milliseconds, status.processor_nanoseconds
+    with suppress(OSError, KeyError):
+        this.user = vm.string(pwd.getpwuid(os.stat(f"/proc/{pid}").st_uid).pw_name)
+    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
+        if command_line := file.read():
+            program, *arguments = from_system(command_line).removesuffix("\0").split("\0")
+            with suppress(OSError):
+                program = os.readlink(f"/proc/{pid}/exe")
+            this.command = vm.string(program)
+            this.commandLine = vm.string(" ".join([program, *arguments]))
+            this.arguments = vm.string_array(arguments) if arguments else None

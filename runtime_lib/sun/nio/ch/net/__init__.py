@@ -1,0 +1,1 @@
+"""sun.nio.ch.Net: the system calls behind every Internet socket."""
