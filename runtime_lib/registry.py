@@ -100,6 +100,9 @@ class LibraryNatives:
         if not owner.loader.is_privileged and not (owner.module.location or "").startswith("jrt:"):
             return None
         signature = method.signature
+        if method.flags & ACC_NATIVE:
+            for prefix in reversed([prefix for prefixes in owner.vm.native_prefixes.values() for prefix in prefixes]):
+                signature = signature.removeprefix(prefix)
         if factory := factories_of(owner.name).get(signature):
             return factory(owner.vm, method)
         if method.flags & ACC_NATIVE and signature in SET_UP_NATIVES:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from pyjava.vm.agents.quit_signal import take_quit_signal
 from pyjava.vm.classes.array_classes import create_primitive_type
 from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
@@ -18,7 +19,7 @@ _THREAD_GROUP = "java/lang/ThreadGroup"
 
 
 class BootLayerError(Exception):
-    """The module system did not start. The library has already printed why."""
+    """The module system or an agent did not start. The reason has been printed."""
 
 
 def start(vm: Machine) -> None:
@@ -35,6 +36,10 @@ def start(vm: Machine) -> None:
         start_module_system(vm)
     with vm.events.phase("initPhase3"):
         start_system_class_loader(vm)
+    take_quit_signal(vm)
+    if vm.options.agents:
+        with vm.events.phase("agents"):
+            start_agents(vm)
 
 
 def load_core_classes(vm: Machine) -> None:
@@ -84,3 +89,14 @@ def start_module_system(vm: Machine) -> None:
 def start_system_class_loader(vm: Machine) -> None:
     """The security manager, the system class loader, and main's context class loader."""
     vm.call_static(_SYSTEM, "initPhase3()V")
+
+
+def start_agents(vm: Machine) -> None:
+    from pyjava.vm.agents.starting import AgentFailure, BadAgentJar, start_command_line_agents
+
+    try:
+        start_command_line_agents(vm)
+    except (BadAgentJar, AgentFailure) as error:
+        report = b"Error occurred during initialization of VM\nagent library failed Agent_OnLoad: instrument\n"
+        os.write(vm.options.standard_streams[1], report)
+        raise BootLayerError(str(error)) from None

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from pyjava.vm.threads.java_thread import JavaThread
 
 State = TypeVar("State")
-ClassTransformer = Callable[[Loader, str | None, bytes, JavaObject | None], bytes]
+ClassTransformer = Callable[[Loader, str | None, bytes, JavaObject | None], tuple[bytes, bytes]]
 
 
 class Machine:
@@ -69,6 +69,7 @@ class Machine:
         self.derivations: set[tuple[int, int, str]] = set()  # (thread, loader, name) whose supertypes are loading
         self.initialisation_waiters: dict[JavaThread, JavaClass] = {}
         self.transform_class: ClassTransformer | None = None  # an agent's view of each class file
+        self.native_prefixes: dict[object, list[str]] = {}  # with which agents have renamed native methods
         self._opaque_type: type[JavaObject] | None = None
 
         self.stack = StackDepth()

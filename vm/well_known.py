@@ -40,6 +40,7 @@ class Release:
         self.thread_has_field_holder = feature >= 21
         self.missing_field_message_is_detailed = feature >= 21
         self.wrong_name_message_starts_with_request = feature >= 21
+        self.warns_of_dynamic_agents = feature >= 21
         self.argument_count_message_is_detailed = feature >= 21
         self.stack_walk_counts_frames = feature >= 25  # and its frames hold no MemberName
         self.sealed_message_is_detailed = feature >= 25

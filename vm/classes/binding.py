@@ -28,11 +28,13 @@ class Natives(Protocol):
 
 
 def bind_method(method: Method) -> Function:
-    vm = method.owner.vm
+    vm, pool = method.owner.vm, method.pool
     with vm.stack.extended():
         function = vm.natives.find(method)
         if function is None:
             function = _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
+    if method.pool is not pool:  # redefined meanwhile
+        return method.entry()
     if method.function is None:
         method.function = function
     return method.function

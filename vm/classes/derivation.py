@@ -30,12 +30,13 @@ def define_class(
     """Define the class in `data`, which must be called `name` if that is given."""
     vm = loader.vm
     with vm.stack:
+        original = data
         if vm.transform_class:
-            data = vm.transform_class(loader, name, data, protection_domain)
-        record = read_class_file(loader, name, data)
+            original, data = vm.transform_class(loader, name, data, protection_domain)
+        record = read_class_file(loader, name, data, vm.verifies(loader))
         if name is not None and record.file.name != name:
             raise vm.error("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, record.file.name))
-        return derive_class(loader, record, source, protection_domain)
+        return derive_class(loader, record, source, protection_domain, original)
 
 
 def wrong_name_message(vm: Machine, requested: str, found: str) -> str:
@@ -46,10 +47,9 @@ def wrong_name_message(vm: Machine, requested: str, found: str) -> str:
     )
 
 
-def read_class_file(loader: Loader, name: str | None, data: bytes) -> ClassRecord:
+def read_class_file(loader: Loader, name: str | None, data: bytes, checked: bool) -> ClassRecord:
     """Steps 1 and 2: the format and the version."""
     vm = loader.vm
-    checked = vm.verifies(loader)
     variant = f"checked{vm.release.feature}{'+preview' * vm.options.enable_preview}" if checked else "trusted"
     return vm.cache.by_content(data, variant, lambda: parse(vm, data, name, checked))
 
@@ -70,9 +70,14 @@ def parse(vm: Machine, data: bytes, name: str | None, checked: bool) -> ClassFil
 
 
 def derive_class(
-    loader: Loader, record: ClassRecord, source: str | None, protection_domain: JavaObject | None = None
+    loader: Loader,
+    record: ClassRecord,
+    source: str | None,
+    protection_domain: JavaObject | None = None,
+    class_file: bytes | None = None,
 ) -> JavaClass:
     klass = _build(loader, record, record.file.name, source, protection_domain)
+    klass.class_file = class_file
     # Step 5. Two threads may have derived a boot class at once; the first to get here wins.
     winner = record_defining_loader(klass)
     if winner is klass:

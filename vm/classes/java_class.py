@@ -35,6 +35,7 @@ class JavaClass:
     is_primitive = False
     is_hidden = False
     source: str | None = None  # where its bytes came from
+    class_file: bytes | None = None  # kept for agents, unless it is in the image
     protection_domain: JavaObject | None = None
     signers: JavaArray | None = None  # where the mirror has no field for them
     nest_host: JavaClass | None = None  # once determined (see `access.nest_host_of`)

@@ -42,12 +42,13 @@ class Field:
 
 
 class Method:
-    __slots__ = ("__weakref__", "descriptor", "flags", "function", "index", "name", "owner", "packed", "pool")
+    __slots__ = ("__weakref__", "descriptor", "flags", "function", "index", "name", "owner", "packed", "pool", "slot")
 
     def __init__(self, pool: ConstantPool, index: int, info: MemberInfo) -> None:
         self.owner: JavaClass = pool.owner
         self.pool = pool  # the one that its code refers to
         self.index = index  # among the methods of its class file
+        self.slot = index  # among the methods of its class, whatever redefinition does
         self.flags, self.name, self.descriptor, self.packed = info
         self.function: Function | None = None
 

@@ -1,4 +1,4 @@
-"""Core reflection's view of fields and methods, and calls through it. An object's `slot` is its member's index."""
+"""Core reflection's view of fields and methods, and calls through it. An object's `slot` is its member's position."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def reflect_method(method: Method) -> JavaObject:
     thrown = [load_class(owner.loader, method.pool.entries[index][1]) for index in attributes.get("Exceptions", ())]
     reflected.exceptionTypes = mirrors_of(vm, thrown)
     reflected.clazz = owner.mirror
-    reflected.slot = method.index
+    reflected.slot = method.slot
     reflected.modifiers = method.flags & METHOD_MODIFIERS
     reflected.parameterAnnotations = raw_attribute(vm, attributes, "RuntimeVisibleParameterAnnotations")
     attach_signature_and_annotations(vm, reflected, attributes)

@@ -26,6 +26,11 @@ _STATES = {
 
 
 def print_thread_dump(vm: Machine) -> None:
+    with open(os.dup(vm.options.standard_streams[1]), "w", errors="replace") as output:
+        output.write(thread_dump(vm))
+
+
+def thread_dump(vm: Machine) -> str:
     lines = ["Full thread dump pyjava:", ""]
     for stack in stacks_of(platform_threads(vm)).values():
         lines += [*_describe_thread(stack), ""]
@@ -34,8 +39,7 @@ def print_thread_dump(vm: Machine) -> None:
         for thread, owner in zip(cycle, [*cycle[1:], cycle[0]], strict=True):
             lines.append(f"  {_name_of(thread.object)} waits for a lock that is held by {_name_of(owner.object)}")
         lines.append("")
-    with open(os.dup(vm.options.standard_streams[1]), "w", errors="replace") as output:
-        print(*lines, sep="\n", file=output)
+    return "\n".join(lines) + "\n"
 
 
 def _describe_thread(stack: Stack) -> Iterator[str]:

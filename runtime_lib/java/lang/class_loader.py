@@ -76,7 +76,7 @@ def define_for_lookup(
     name, data = _internal(name), _region(vm, data, offset, length)
     if flags & _HIDDEN:
         with vm.stack:
-            record = read_class_file(host.loader, None, data)
+            record = read_class_file(host.loader, None, data, vm.verifies(host.loader))
             klass = derive_hidden_class(
                 host,
                 record,

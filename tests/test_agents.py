@@ -1,0 +1,52 @@
+import zipfile
+
+import pytest
+from support.fixtures import classes_of
+from support.launch import HOME, HOTSPOT, PYJAVA
+
+needs_attach = pytest.mark.skipif(
+    "jdk.attach" not in (HOME / "release").read_text(), reason="the home lacks jdk.attach"
+)
+
+
+def make_jar(path, fixture, *attributes):
+    classes = classes_of(f"agents/{fixture}")
+    with zipfile.ZipFile(path, "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "".join(f"{line}\r\n" for line in ("Manifest-Version: 1.0", *attributes)))
+        for file in classes.rglob("*.class"):
+            jar.write(file, file.relative_to(classes))
+    return path
+
+
+@pytest.fixture
+def attachable(tmp_path):
+    return make_jar(tmp_path / "agent.jar", "Attaching", "Agent-Class: Attaching", "Can-Retransform-Classes: TRUE")
+
+
+def test_redefinition_reaches_every_caller_and_spares_running_frames(tmp_path, same_as_java):
+    abilities = ("can-redefine-classes: true", "Can-Retransform-Classes: true")
+    jar = make_jar(tmp_path / "agent.jar", "Redefinition", "Premain-Class: Redefinition", *abilities)
+    outcome = same_as_java(f"-javaagent:{jar}", "-Xshare:off", "Redefinition")
+    assert "running v1, then static v2" in outcome.stdout
+
+
+@pytest.mark.parametrize("attributes", [(), ("Premain-Class: Absent",)])
+def test_an_agent_that_cannot_start_stops_the_launch(tmp_path, pyjava, attributes):
+    jar = make_jar(tmp_path / "agent.jar", "Redefinition", *attributes)
+    outcome = pyjava(f"-javaagent:{jar}", "Redefinition")
+    assert outcome.status == 1
+    assert outcome.stdout.startswith("Error occurred during initialization of VM")
+    assert ("ClassNotFoundException: Absent" if attributes else "Failed to find Premain-Class") in outcome.stderr
+
+
+@needs_attach
+def test_a_program_attaches_to_itself(attachable, same_as_java):
+    outcome = same_as_java("-Djdk.attach.allowAttachSelf", "-cp", attachable, "Attaching", "self", attachable)
+    assert "agentmain(a=b) on Attach Listener" in outcome.stdout
+
+
+@needs_attach
+@pytest.mark.parametrize("child", [HOTSPOT, pytest.param(PYJAVA, marks=pytest.mark.slow)], ids=["java", "pyjava"])
+def test_a_child_attaches_to_its_parent(attachable, same_as_java, child):
+    outcome = same_as_java("-cp", attachable, "Attaching", "child", attachable, *child)
+    assert "agentmain(a=b) on Attach Listener" in outcome.stdout
