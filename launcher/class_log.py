@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.launcher.errors import bad_vm_option
 from pyjava.launcher.log_options import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, DEFAULT_DECORATORS, LogOutput
-from pyjava.vm.events import ClassLoaded, ClassUnloaded, Event, InitialisationStarted
+from pyjava.vm.events import ClassLoaded, ClassUnloaded, Event, InitialiserEntered
 from pyjava.vm.heap.strings import text_of
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class ClassLog:
         wanted = self._output.tag_sets
         if isinstance(event, ClassLoaded) and CLASS_LOAD in wanted:
             self._write(CLASS_LOAD, f"{event.klass.java_name} source: {source_of(event.klass)}")
-        elif isinstance(event, InitialisationStarted) and CLASS_INIT in wanted:
+        elif isinstance(event, InitialiserEntered) and CLASS_INIT in wanted:
             self._write(CLASS_INIT, self._describe_initialisation(event.klass))
         elif isinstance(event, ClassUnloaded) and CLASS_UNLOAD in wanted:
             self._write(CLASS_UNLOAD, f"unloading class {event.name}")

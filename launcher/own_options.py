@@ -66,7 +66,7 @@ def help_text() -> str:
     context = click.Context(COMMAND, max_content_width=120)
     page = context.make_formatter()
     page.write(USAGE)
-    sections = {"Launching": LAUNCHER_OPTIONS.options, "The virtual machine": VM_OPTIONS.options}
+    sections: dict[str, Any] = {"Launching": LAUNCHER_OPTIONS.options, "The virtual machine": VM_OPTIONS.options}
     for title, options in sections.items():
         with page.section(title):
             page.write_dl([(", ".join(option.spellings), option.summary) for option in options if option.apply])

@@ -43,6 +43,10 @@ class InitialisationStarted(ClassEvent):
         self.trigger = trigger  # which of the reasons in JVMS 5.5
 
 
+class InitialiserEntered(ClassEvent):
+    """Its supertypes are initialised, and its own static initialiser, if it has one, is about to run."""
+
+
 class InitialisationEnded(ClassEvent):
     def __init__(self, klass: JavaClass, failure: JavaObject | None) -> None:
         super().__init__(klass)

@@ -25,7 +25,7 @@ _ARITHMETIC = (
 def support_functions(vm: Machine) -> dict[str, Any]:
     def caught(error: Exception) -> JavaObject:
         try:
-            return error.args[0] if type(error) is Thrown else throwable_for(vm, error)  # type: ignore[no-any-return]
+            return error.args[0] if type(error) is Thrown else throwable_for(vm, error)
         finally:
             vm.stack.settle_catch()
 
@@ -37,11 +37,10 @@ def support_functions(vm: Machine) -> dict[str, Any]:
             raise index_error(vm, index, len(array.data))
         raise vm.error("java/lang/ArrayStoreException", value.vm_class.java_name)
 
-    functions: tuple[Any, ...] = (*_ARITHMETIC, caught, fail_cast, fail_store, new_multi_array, len, Exception, Thrown)
+    functions: tuple[Any, ...] = (*_ARITHMETIC, caught, fail_cast, fail_store, new_multi_array, len, Thrown)
     return {
         **{function.__name__: function for function in functions},
         "NaN": nan,
-        "stack": vm.stack,
         "monitorenter": vm.monitors.enter,
         "monitorexit": vm.monitors.exit,
     }

@@ -46,8 +46,5 @@ class Release:
         self.sealed_message_is_detailed = feature >= 25
         self.bootstrap_linkers_take_pool_index = feature < 21
         self.lambda_classes_are_numbered = feature < 21
-<<<<<<< HEAD
         self.lambda_bridges_are_flagged = feature >= 25
-=======
         self.exec_failure_names_its_step = feature >= 25
->>>>>>> 7692545 (Add the natives of sockets, channels, name lookup and child processes)

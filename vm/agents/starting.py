@@ -39,7 +39,8 @@ class AgentJar:
         except Thrown:
             manifest = None
         if manifest is None:
-            raise self._refuse(f"Error opening zip file or JAR manifest missing : {path}")
+            space = " " if class_attribute == "Premain-Class" else ""  # as HotSpot words each
+            raise self._refuse(f"Error opening zip file or JAR manifest missing{space}: {path}")
         self._attributes = vm.call(manifest, "getMainAttributes()Ljava/util/jar/Attributes;")
         self.agent_class = self._attribute(class_attribute)
         if not self.agent_class:

@@ -63,7 +63,7 @@ def replace_function(method: Method, function: Function | None) -> None:
     for klass in method.owner.vm.loaded_classes():
         pool: Any = klass.pool
         while pool:
-            if pool.linker:
+            if pool.linker is not None:
                 pool.linker.unbind(method)
             pool = pool.previous
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyjava.vm.classes.java_class import BEING_INITIALISED, ERRONEOUS, INITIALISED, LINKED, JavaClass
 from pyjava.vm.classes.linking import link_class
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_STATIC
-from pyjava.vm.events import InitialisationEnded, InitialisationStarted
+from pyjava.vm.events import InitialisationEnded, InitialisationStarted, InitialiserEntered
 from pyjava.vm.heap.objects import JavaObject, Thrown
 from pyjava.vm.heap.strings import text_of
 
@@ -26,6 +26,8 @@ def initialise_class(klass: JavaClass, trigger: str = "the VM") -> None:
         except Thrown as thrown:
             _finish(klass, thrown.throwable)
             raise
+        if vm.events.listeners:
+            vm.events.report(InitialiserEntered(klass))
         try:
             if initialiser := klass.methods.get("<clinit>()V"):
                 vm.invoke(initialiser)  # step 9

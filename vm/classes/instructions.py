@@ -31,10 +31,8 @@ def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | No
         culprit = f"method ({writer}) than the initializer method {initialiser} "
     else:
         return field
-    raise vm.error(
-        "java/lang/IllegalAccessError",
-        f"Update to {kind} final field {_referenced(pool, index).java_name}.{name} attempted from a different {culprit}",
-    )
+    update = f"Update to {kind} final field {_referenced(pool, index).java_name}.{name}"
+    raise vm.error("java/lang/IllegalAccessError", f"{update} attempted from a different {culprit}")
 
 
 def method_operand(pool: ConstantPool, index: int, instruction: str) -> Method:

@@ -60,7 +60,8 @@ class Linker(Scope):
         super().__init__()
         self.vm = pool.owner.vm
         self.pool = pool
-        self.globals: dict[str, Any] = {"__builtins__": self}
+        # A handler may start with no stack left to resolve a name with.
+        self.globals: dict[str, Any] = {"__builtins__": self, "Exception": Exception, "stack": self.vm.stack}
         self.attributes: dict[str, str] = {}  # the slot or selector of each attribute name resolved so far
         self.bound_methods: dict[Method, set[str]] = {}
         # Names whose class is still being initialised. They stay unbound, so that other threads wait.

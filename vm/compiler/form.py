@@ -17,7 +17,7 @@ Operands are evaluated left to right, before their operation. Those marked * bel
 | getstatic, putstatic  | [value]                   | pool index                                      |
 | array_load, _store    | array*, index*[, value]   | the opcode's letter; a reference value is *     |
 | arraylength           | array                     |                                                 |
-| call                  | [receiver,] arguments     | (static, special, virtual, interface, polymorphic or dynamic; pool index) |
+| call                  | [receiver,] arguments     | (how, pool index); see below                    |
 | new                   |                           | pool index                                      |
 | newarray, anewarray   | length                    | array type code; pool index                     |
 | multianewarray        | lengths                   | pool index                                      |
@@ -26,6 +26,8 @@ Operands are evaluated left to right, before their operation. Those marked * bel
 | assign                | value                     | the variable's name                             |
 | goto, branch, switch  | [test or key*]            | a switch's keys, one for each target after the default |
 | return, throw         | [value] (* for throw)     |                                                 |
+
+A call's `how` is static, special, virtual, interface, polymorphic or dynamic.
 """
 
 from __future__ import annotations
@@ -72,8 +74,8 @@ class Node:
                 effect = each.effect
             if each.depth >= depth:
                 depth = each.depth + 1
-        self.effect = effect  # its operands' included
-        self.depth = depth
+        self.effect: int = effect  # its operands' included
+        self.depth: int = depth
 
     @property
     def is_atom(self) -> bool:

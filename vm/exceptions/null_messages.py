@@ -103,7 +103,7 @@ class _Explanation:
         return f"<local{slot}>"
 
     def _member(self, operand: Any) -> tuple[Any, ...]:
-        return self.entries[operand if isinstance(operand, int) else operand[0]]  # type: ignore[no-any-return]
+        return self.entries[operand if isinstance(operand, int) else operand[0]]
 
     def _qualified_name(self, operand: Any) -> str:
         _, class_index, name, _ = self._member(operand)

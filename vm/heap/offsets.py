@@ -14,6 +14,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field
     from pyjava.vm.heap.objects import JavaObject
 
@@ -37,4 +38,5 @@ def field_at(base: JavaObject, offset: int) -> Field:
     if offset < STATIC_BASE:
         return base.vm_class.layout[offset - FIELD_BASE >> FIELD_SHIFT]
     index = offset - STATIC_BASE >> FIELD_SHIFT
-    return next(field for field in base.vm_peer.fields.values() if field.index == index)
+    owner: JavaClass = base.vm_peer
+    return next(field for field in owner.fields.values() if field.index == index)

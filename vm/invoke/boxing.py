@@ -22,7 +22,7 @@ def box(vm: Machine, value: Any, descriptor: str) -> JavaObject | None:
     """A new wrapper, never a cached one. A reference stays as it is, and void gives null."""
     wrapper = WRAPPERS.get(descriptor)
     if wrapper is None:
-        return None if descriptor == "V" else value  # type: ignore[no-any-return]
+        return None if descriptor == "V" else value
     boxed = vm.allocate(wrapper)
     boxed.value = value
     return boxed

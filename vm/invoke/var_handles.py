@@ -102,7 +102,7 @@ def _direct_access(handle: JavaObject, mode: str, signature: Signature, through_
     if family.startswith("ByteArrayAs") and shape == "ArrayHandle":
         return _view_access(handle, family.removeprefix("ByteArrayAs"), mode, signature, through_library)
     variable = _variable_of(handle, family, shape)
-    return variable and _variable_access(variable, _operation_of(mode), signature, through_library)
+    return _variable_access(variable, _operation_of(mode), signature, through_library) if variable else None
 
 
 def _operation_of(mode: str) -> str:

@@ -69,7 +69,7 @@ def _patch_early_mirrors(vm: Machine, java_base: JavaObject) -> None:
 
 
 def module_of(vm: Machine, java_module: JavaObject) -> Module:
-    return java_module.vm_peer or vm.loader(java_module.loader).unnamed_module  # type: ignore[no-any-return]
+    return java_module.vm_peer or vm.loader(java_module.loader).unnamed_module
 
 
 @natives.method("addReads0(Ljava/lang/Module;Ljava/lang/Module;)V")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from pyjava.vm.exceptions.backtrace import frames_of
-
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.exceptions.backtrace import frames_of
 from pyjava.vm.threads.frames import JavaFrame
 
 if TYPE_CHECKING:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyjava.vm.exceptions.backtrace import fill_in
-
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.exceptions.backtrace import fill_in
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from pyjava.vm.heap.raw_memory import view
-
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pwd
+import sys
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.host_locale import HostLocale
@@ -49,7 +50,8 @@ def vm_properties(vm: Machine) -> JavaArray:
         properties["sun.nio.MaxDirectMemorySize"] = str(int(size[:-1] if shift else size) << shift)
     if isinstance(limit := options.flags.get("AutoBoxCacheMax"), str):
         properties["java.lang.Integer.IntegerCache.high"] = limit
-    return vm.string_array(text for pair in (properties | options.properties).items() for text in pair)
+    texts = [text for pair in (properties | options.properties).items() for text in pair]
+    return vm.string_array(os.fsencode(text).decode(sys.getfilesystemencoding(), "replace") for text in texts)
 
 
 @natives.method("platformProperties()[Ljava/lang/String;")

@@ -20,7 +20,7 @@ _TYPECODE_BY_SIZE = {2: "h", 4: "i", 8: "q"}
 
 
 def _address_of(base: Any, offset: int) -> int:
-    return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE  # type: ignore[no-any-return]
+    return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE
 
 
 @natives.method("allocateMemory0(J)J")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.vm.heap.raw_memory import read_c_string, view
-
 from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.os_errors import unix_errors
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.raw_memory import read_c_string, view
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

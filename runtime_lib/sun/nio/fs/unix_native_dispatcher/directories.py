@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.vm.heap.raw_memory import read_c_string
-
 from pyjava.runtime_lib.descriptors import Handles, adopt, release
 from pyjava.runtime_lib.os_errors import unix_errors
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.raw_memory import read_c_string
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
