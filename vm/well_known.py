@@ -48,3 +48,4 @@ class Release:
         self.lambda_classes_are_numbered = feature < 21
         self.lambda_bridges_are_flagged = feature >= 25
         self.exec_failure_names_its_step = feature >= 25
+        self.default_methods_shorten_missing_method_message = feature >= 25

@@ -6,6 +6,7 @@ from _thread import get_ident
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.redefinition import check_redefinition, class_file_of, is_modifiable, redefine
+from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -86,7 +87,7 @@ class Agents:
     def redefine_classes(self, definitions: list[tuple[JavaClass, bytes | None]]) -> None:
         """All of them or none. A class without new bytes is retransformed."""
         if not all(is_modifiable(klass) for klass, _ in definitions):
-            raise self.vm.error("java/lang/instrument/UnmodifiableClassException", "Invalid class")
+            raise self.vm.error("java/lang/instrument/UnmodifiableClassException")
         accepted = []
         for klass, given in definitions:
             if given is None:
@@ -94,7 +95,12 @@ class Agents:
                 data = self._show(klass.loader, klass.name, base, klass.protection_domain, klass, retransforming=True)
             else:
                 base, data = self.transform(klass.loader, klass.name, given, klass.protection_domain, klass)
-            accepted.append((klass, base, check_redefinition(klass, data)))
+            try:
+                accepted.append((klass, base, check_redefinition(klass, data)))
+            except Thrown as thrown:  # JVM TI passes on only the kind of these
+                if thrown.is_a("java/lang/ClassFormatError") or thrown.is_a("java/lang/VerifyError"):
+                    raise self.vm.error(thrown.throwable.vm_class) from None
+                raise
         for klass, base, record in accepted:
             klass.class_file = base
             redefine(klass, record)

@@ -56,10 +56,10 @@ def _forbidden_change(old: ClassFile, new: ClassFile) -> str | None:
     if [field[:3] for field in old.fields] != [field[:3] for field in new.fields]:
         return "change the schema (add/remove fields)"
     before, after = ({info[1:3]: info[0] & ~ACC_NATIVE for info in file.methods} for file in (old, new))
-    if after.keys() - before.keys():
-        return "add a method"
     if before.keys() - after.keys():
         return "delete a method"
+    if after.keys() - before.keys():
+        return "add a method"
     return "change method modifiers" if before != after else None
 
 

@@ -74,8 +74,15 @@ def _select_default(receiver: JavaClass, resolved: Method) -> Method:
         names = " ".join(f"{method.owner.name}.{method.name}" for method in defaults)
         raise receiver.vm.error(INCOMPATIBLE, f"Conflicting default methods: {names}")
     if not defaults:
+        if receiver.vm.release.default_methods_shorten_missing_method_message and _inherits_defaults(receiver):
+            raise receiver.vm.error(_ABSTRACT, f"Method {receiver.name}.{resolved.signature} is abstract")
         raise _no_implementation(receiver, resolved, None)
     return defaults[0]
+
+
+def _inherits_defaults(klass: JavaClass) -> bool:
+    methods = (method for interface in klass.superinterfaces() for method in interface.methods.values())
+    return any(not method.flags & (ACC_ABSTRACT | ACC_STATIC) for method in methods)
 
 
 def _no_implementation(receiver: JavaClass, resolved: Method, selected: Method | None) -> Thrown:

@@ -97,7 +97,8 @@ class Structurer:
         followers = self._open(self.after_try, block)
         body, falling = self._write_block(block)
         jump, caught = self._jump(block.landing)
-        handler = [f"stack.room.value += {CATCH_ROOM}", f"{CAUGHT} = caught(error)", *jump]
+        # With no stack left, `stack.room` would fail: a thread-local compares every name but `__dict__` with that one.
+        handler = [f"stack.__dict__['room'].value += {CATCH_ROOM}", f"{CAUGHT} = caught(error)", *jump]
         return self._follow([("try:", body), ("except Exception as error:", handler)], falling + caught, followers)
 
     def _write_block(self, block: Block) -> Piece:
