@@ -34,6 +34,7 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
         raise LaunchError(with_usage=True)
     options = settings.options
     options.java_home = java_home
+    options.owns_process = True
     options.handle_signals = not options.flags.get("ReduceSignalUsage")
     options.launcher_agent_class = manifest.get("launcher-agent-class")
     vm = Machine(options, LibraryNatives())
@@ -42,6 +43,10 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
         from pyjava.launcher.class_log import listener_for
 
         vm.events.listeners += [listener_for(output, vm) for output in settings.logs.values() if output.tag_sets]
+    if options.flags.get("PrintCompilation"):
+        from pyjava.launcher.compilation_log import CompilationLog
+
+        vm.events.listeners.append(CompilationLog(vm))
     if os.isatty(2):
         from pyjava.launcher.cache_notice import CacheNotice
 

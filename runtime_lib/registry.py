@@ -95,9 +95,12 @@ def _bytecode_of(method: Method) -> Function:
 class LibraryNatives:
     """The natives of the JDK's own modules."""
 
+    def declares(self, method: Method) -> bool:
+        return _is_of_the_library(method) and method.signature in factories_of(method.owner.name)
+
     def find(self, method: Method) -> Function | None:
         owner = method.owner
-        if not owner.loader.is_privileged and not (owner.module.location or "").startswith("jrt:"):
+        if not _is_of_the_library(method):
             return None
         signature = method.signature
         if method.flags & ACC_NATIVE:
@@ -108,6 +111,10 @@ class LibraryNatives:
         if method.flags & ACC_NATIVE and signature in SET_UP_NATIVES:
             return lambda *_: None
         return None
+
+
+def _is_of_the_library(method: Method) -> bool:
+    return method.owner.loader.is_privileged or (method.owner.module.location or "").startswith("jrt:")
 
 
 @cache

@@ -10,6 +10,7 @@ from pyjava.vm.classes.array_classes import create_primitive_type
 from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
 from pyjava.vm.heap.strings import Strings
+from pyjava.vm.jit.sampler import start_tier2
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -36,6 +37,7 @@ def start(vm: Machine) -> None:
         start_module_system(vm)
     with vm.events.phase("initPhase3"):
         start_system_class_loader(vm)
+    start_tier2(vm)
     take_quit_signal(vm)
     if vm.options.agents:
         with vm.events.phase("agents"):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.classes.members import Method
     from pyjava.vm.heap.objects import JavaObject
 
 
@@ -56,6 +57,16 @@ class InitialisationEnded(ClassEvent):
 class ClassUnloaded(Event):
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+class MethodCompiled(Event):
+    """Tier 2 compiled a method, from its start or from a loop. Or it would not, for the reason in `refusal`."""
+
+    def __init__(self, method: Method, loop_offset: int | None, seconds: float, refusal: str | None) -> None:
+        self.method = method
+        self.loop_offset = loop_offset
+        self.seconds = seconds
+        self.refusal = refusal
 
 
 class Events:

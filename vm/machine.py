@@ -37,6 +37,7 @@ from pyjava.vm.well_known import Release
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.heap.strings import Strings
+    from pyjava.vm.jit.jit import Jit
     from pyjava.vm.options import VmOptions
     from pyjava.vm.threads.java_thread import JavaThread
 
@@ -70,6 +71,10 @@ class Machine:
         self.initialisation_waiters: dict[JavaThread, JavaClass] = {}
         self.transform_class: ClassTransformer | None = None  # an agent's view of each class file
         self.native_prefixes: dict[object, list[str]] = {}  # with which agents have renamed native methods
+        self.replaced_methods: WeakSet[Method] = WeakSet()  # those that run a function of someone else's
+        self.expects_redefinition = False
+        self.jit: Jit | None = None  # tier 2, once something is hot
+        self.on_translated: Callable[[Method], None] | None = None
         self._opaque_type: type[JavaObject] | None = None
 
         self.stack = StackDepth()

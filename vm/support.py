@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from math import nan
 from typing import TYPE_CHECKING, Any
 
@@ -37,10 +38,15 @@ def support_functions(vm: Machine) -> dict[str, Any]:
             raise index_error(vm, index, len(array.data))
         raise vm.error("java/lang/ArrayStoreException", value.vm_class.java_name)
 
-    functions: tuple[Any, ...] = (*_ARITHMETIC, caught, fail_cast, fail_store, new_multi_array, len, Thrown)
+    def loop_entry(offset: int) -> Any:
+        with vm.stack.extended():
+            return vm.jit and vm.jit.loop_entry(sys._getframe(1), offset)
+
+    functions: tuple[Any, ...] = (*_ARITHMETIC, loop_entry, caught, fail_cast, fail_store, new_multi_array, len, Thrown)
     return {
         **{function.__name__: function for function in functions},
         "NaN": nan,
+        "take": list.pop,
         "monitorenter": vm.monitors.enter,
         "monitorexit": vm.monitors.exit,
     }

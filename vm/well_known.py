@@ -19,10 +19,36 @@ CLASSES_WITH_PEER = frozenset(
     )
 )
 
-# The intrinsics of these classes keep state or give results that their bytecode would not, so every tier calls them.
-CLASSES_WITH_BINDING_INTRINSICS = frozenset(
-    ("java/lang/ref/Reference", "jdk/internal/misc/Unsafe", "sun/security/provider/DigestBase")
+# Intrinsics whose bytecode, as machine code, is quicker than a call to Python. Machine code calls all the others.
+CLASSES_WITH_COMPILABLE_INTRINSICS = {
+    "java/lang/String": (
+        "length", "charAt", "hashCode", "equals", "compareTo", "startsWith", "endsWith", "indexOf", "lastIndexOf",
+        "substring", "trim", "equalsIgnoreCase", "replace",
+    ),
+    "java/lang/StringBuilder": ("append", "toString"),
+    "java/lang/StringCoding": ("countPositives", "hasNegatives", "implEncodeAsciiArray"),
+    "java/lang/StringLatin1": ("inflate",),
+    "java/lang/StringUTF16": ("compress", "getChars"),
+    "java/lang/Integer": ("toString", "parseInt"),
+    "java/lang/Long": ("toString", "parseLong"),
+    "java/lang/Math": ("round",),
+    "java/util/Arrays": ("fill", "copyOf", "copyOfRange", "equals", "hashCode"),
+    "jdk/internal/util/ArraysSupport": ("vectorizedMismatch", "vectorizedHashCode"),
+    "jdk/internal/misc/Unsafe": (
+        "getAndAddInt", "getAndAddLong", "getAndSetReference", "getShortUnaligned", "getCharUnaligned",
+        "getIntUnaligned", "getLongUnaligned", "putShortUnaligned", "putCharUnaligned", "putIntUnaligned",
+        "putLongUnaligned",
+    ),
+}  # fmt: skip
+# Natives look for these on the stack and read their parameters, so they stay in tier 1.
+METHODS_WHOSE_VARIABLES_ARE_READ = frozenset(
+    (
+        ("java/lang/Thread", "runWith"),
+        ("java/lang/ScopedValue$Carrier", "runWith"),
+        ("java/security/AccessController", "executePrivileged"),
+    )
 )
+CLASS_WITH_CHANGING_FINALS = "java/lang/System"  # in, out and err
 
 HIDDEN_METHOD = "Ljdk/internal/vm/annotation/Hidden;"
 CALLER_SENSITIVE = "Ljdk/internal/reflect/CallerSensitive;"
@@ -48,4 +74,4 @@ class Release:
         self.lambda_classes_are_numbered = feature < 21
         self.lambda_bridges_are_flagged = feature >= 25
         self.exec_failure_names_its_step = feature >= 25
-        self.default_methods_shorten_missing_method_message = feature >= 25
+        self.any_default_method_causes_overpasses = feature >= 25

@@ -33,6 +33,7 @@ class Agent:
 class Agents:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
+        vm.expects_redefinition = True
         self.all: list[Agent] = []  # the library knows each by its position
 
     def set_transformers(self, agent: Agent, retransforming: bool, has_any: bool) -> None:

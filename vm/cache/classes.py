@@ -21,7 +21,7 @@ class ClassRecord:
     def __init__(self, key: str, file: ClassFile, translations: dict[int, bytes], questions: Any) -> None:
         self.key = key
         self.file = file
-        self.translations = translations  # by method index
+        self.translations = translations  # by method index, and by `binding.resumed`
         self.questions = questions  # what the verifier asked about other classes; None until it has passed
 
 

@@ -16,6 +16,7 @@ from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE, ACC_SYNCHRONIZED
 from pyjava.vm.compiler.functions import compile_function, make_function
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.machine import Machine
 
@@ -25,6 +26,9 @@ Converter = Callable[[Any], Any]
 class Natives(Protocol):
     def find(self, method: Method) -> Function | None:
         """The native for `method`, or an intrinsic that replaces its bytecode."""
+
+    def declares(self, method: Method) -> bool:
+        """Whether `find` may have one. This runs no Java code."""
 
 
 def bind_method(method: Method) -> Function:
@@ -37,30 +41,56 @@ def bind_method(method: Method) -> Function:
         return method.entry()
     if method.function is None:
         method.function = function
+        if vm.on_translated and runs_own_bytecode(method):
+            vm.on_translated(method)
     return method.function
+
+
+def runs_own_bytecode(method: Method) -> bool:
+    """Whether its function is a translation, and not a native, an intrinsic or a replacement."""
+    linker = method.pool.linker
+    return linker is not None and getattr(method.function, "__globals__", None) is linker.globals
 
 
 def translated(method: Method) -> Function:
     """A new function that runs the method's own bytecode."""
-    vm, record = method.owner.vm, method.pool.record
-    translation = record.translations.get(method.index)
+    return linker_of(method.pool).link_function(method, *_translation(method.pool, method.index, None))
+
+
+def resumed(body: Body, first_block: int) -> Function:
+    """A new function that runs the rest of a body, from a list of the variables at the start of a block."""
+    linker = linker_of(body.pool)
+    function = linker.link_function(body.method, *_translation(body.pool, body.index, first_block))
+    rest = linker.bodies[id(function.__code__)]
+    rest.pool, rest.index, rest.packed = body.pool, body.index, body.packed  # the method may have been redefined
+    return function
+
+
+def _translation(pool: ConstantPool, index: int, first_block: int | None) -> Any:
+    vm, record = pool.owner.vm, pool.record
+    key = index if first_block is None else index + (first_block + 1 << 16)
+    translation = record.translations.get(key)
     if translation is None:
         from pyjava.vm.compiler.tier1.translate import translate_method  # a warm start translates nothing
 
         try:
             with vm.stack.extended():
-                translation = record.translations[method.index] = translate_method(record.file, method.index)
+                translation = record.translations[key] = translate_method(record.file, index, first_block)
         except ClassFileError as error:
             raise vm.error(error.error_class, error.message) from None
         vm.cache.changed(record)
-    return linker_of(method.pool).link_function(method, *marshal.loads(translation))
+    return marshal.loads(translation)
 
 
 def replace_function(method: Method, function: Function | None) -> None:
     """Make every later call of `method` run `function`, or bind anew if that is None. Running frames go on."""
+    vm = method.owner.vm
     method.function = function
+    (vm.replaced_methods.add if function else vm.replaced_methods.discard)(method)
     forget_selections(method)
-    for klass in method.owner.vm.loaded_classes():
+    if vm.jit:
+        vm.jit.forget(method)
+    for klass in vm.loaded_classes():
         pool: Any = klass.pool
         while pool:
             if pool.linker is not None:

@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 
 class Dispatch:
-    __slots__ = ("method", "selector", "stub", "through")
+    __slots__ = ("link", "method", "selector", "stub", "through")
 
     def __init__(self, through: JavaClass, method: Method) -> None:
         self.through = through
         self.method = method
+        self.link: Any = None  # tier 2's counterpart of the stub
         selector = self.selector = sys.intern(f"{next(through.vm.serials)}:{method.name}"[:MAX_ATTRIBUTE_LENGTH])
 
         def select_and_call(receiver: JavaObject, *arguments: Any) -> Any:
@@ -49,16 +50,20 @@ def _as_method(function: Function) -> Any:
 
 def selector_for(method: Method, referenced: JavaClass | None = None) -> str:
     """The attribute that calls `method` virtually. Only instances of a `referenced` interface have it."""
+    return dispatch_for(method, referenced).selector
+
+
+def dispatch_for(method: Method, referenced: JavaClass | None) -> Dispatch:
     through = referenced if referenced and referenced.is_interface and method.owner.is_interface else method.owner
     if dispatch := through.dispatches.get(method):
-        return dispatch.selector
+        return dispatch
     with through.vm.class_lock:
         if method not in through.dispatches:
             dispatch = Dispatch(through, method)
             for klass in through.instantiated_subtypes or ():
                 setattr(klass.python_type, dispatch.selector, dispatch.stub)
             through.dispatches[method] = dispatch
-        return through.dispatches[method].selector
+        return through.dispatches[method]
 
 
 def enable_virtual_calls(klass: JavaClass) -> None:

@@ -226,7 +226,7 @@ class Placeholder:
             function = getattr(type(target), linker.link_attribute(body, self.position), None)
             if function is None:
                 assert target is not None
-                raise missing_interface(body.pool, split_name(name)[1], target)
+                raise missing_interface(body.pool.class_at(body.pool.entries[split_name(name)[1]][1]), target)
             return function(target, *arguments)
 
         return link_and_call
@@ -236,10 +236,9 @@ class Placeholder:
         setattr(target, linker_of(body.pool).link_attribute(body, self.position), value)
 
 
-def missing_interface(pool: ConstantPool, index: int, receiver: JavaObject) -> Thrown:
-    interface = pool.class_at(pool.entries[index][1])
+def missing_interface(interface: JavaClass, receiver: JavaObject) -> Thrown:
     message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {interface.java_name}"
-    return pool.owner.vm.error(INCOMPATIBLE, message)
+    return interface.vm.error(INCOMPATIBLE, message)
 
 
 PLACEHOLDER_PREFIX = "vm_unresolved"

@@ -42,7 +42,9 @@ class Field:
 
 
 class Method:
-    __slots__ = ("__weakref__", "descriptor", "flags", "function", "index", "name", "owner", "packed", "pool", "slot")
+    __slots__ = (
+        "__weakref__", "descriptor", "flags", "function", "index", "name", "owner", "packed", "pool", "record", "slot",
+    )  # fmt: skip
 
     def __init__(self, pool: ConstantPool, index: int, info: MemberInfo) -> None:
         self.owner: JavaClass = pool.owner
@@ -51,6 +53,7 @@ class Method:
         self.slot = index  # among the methods of its class, whatever redefinition does
         self.flags, self.name, self.descriptor, self.packed = info
         self.function: Function | None = None
+        self.record: Any = None  # tier 2's, once that has met it
 
     def __repr__(self) -> str:
         return f"<method {self.owner.java_name}.{self.signature}>"

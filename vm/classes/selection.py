@@ -51,6 +51,20 @@ def select_method(receiver: JavaClass, resolved: Method) -> Method:
     return _select_default(receiver, resolved)
 
 
+def plainly_selected(receiver: JavaClass, through: JavaClass, resolved: Method) -> Method | None:
+    """What `select_method` gives for a call through that type, or None where the call would fail."""
+    if through not in receiver.supertypes:
+        return None
+    for klass in receiver.superclasses():
+        method = klass.methods.get(resolved.signature)
+        if method and (method is resolved or can_override(method, resolved)):
+            is_hidden = resolved.owner.is_interface and not method.flags & ACC_PUBLIC
+            return None if is_hidden or method.flags & ACC_ABSTRACT else method
+    candidates = maximally_specific_methods(receiver, resolved.signature)
+    defaults = [method for method in candidates if not method.flags & ACC_ABSTRACT]
+    return defaults[0] if len(defaults) == 1 and not resolved.flags & ACC_PRIVATE else None
+
+
 def select_special(caller: JavaClass, referenced: JavaClass, resolved: Method) -> Method:
     """The method that `invokespecial` runs. A call through a superclass starts at the direct one."""
     if resolved.name == "<init>":
@@ -74,15 +88,17 @@ def _select_default(receiver: JavaClass, resolved: Method) -> Method:
         names = " ".join(f"{method.owner.name}.{method.name}" for method in defaults)
         raise receiver.vm.error(INCOMPATIBLE, f"Conflicting default methods: {names}")
     if not defaults:
-        if receiver.vm.release.default_methods_shorten_missing_method_message and _inherits_defaults(receiver):
+        if _has_overpass(receiver, resolved):
             raise receiver.vm.error(_ABSTRACT, f"Method {receiver.name}.{resolved.signature} is abstract")
         raise _no_implementation(receiver, resolved, None)
     return defaults[0]
 
 
-def _inherits_defaults(klass: JavaClass) -> bool:
+def _has_overpass(klass: JavaClass, missing: Method) -> bool:
+    """Whether HotSpot, while it sorts out default methods, gives the class a stand-in with a message of its own."""
     methods = (method for interface in klass.superinterfaces() for method in interface.methods.values())
-    return any(not method.flags & (ACC_ABSTRACT | ACC_STATIC) for method in methods)
+    defaults = {method.signature for method in methods if not method.flags & (ACC_ABSTRACT | ACC_STATIC)}
+    return bool(defaults) if klass.vm.release.any_default_method_causes_overpasses else missing.signature in defaults
 
 
 def _no_implementation(receiver: JavaClass, resolved: Method, selected: Method | None) -> Thrown:

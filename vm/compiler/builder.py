@@ -48,7 +48,7 @@ class _Builder:
         entry = self._block_at(0, "")
         while self.unbuilt:
             self._fill(*self.unbuilt.pop())
-        return Graph(self.parameters, Block(0).goto(entry) if 0 in self.leaders else entry)
+        return Graph(self.parameters, Block(0).goto(entry) if 0 in self.leaders else entry, self.blocks)
 
     def _block_at(self, offset: int, stack_kinds: str) -> Block:
         if offset not in self.blocks:

@@ -23,6 +23,7 @@ Operands are evaluated left to right, before their operation. Those marked * bel
 | multianewarray        | lengths                   | pool index                                      |
 | instanceof, checkcast | object*                   | pool index                                      |
 | null_check, monitorenter, monitorexit | object*   |                                                 |
+| take                  | list*                     | nothing; pops a value that `entries` passed in  |
 | assign                | value                     | the variable's name                             |
 | goto, branch, switch  | [test or key*]            | a switch's keys, one for each target after the default |
 | return, throw         | [value] (* for throw)     |                                                 |
@@ -107,11 +108,12 @@ class Block:
     """A branch's targets are (if true, if false). If anything in the block throws, control goes to `landing`."""
 
     __slots__ = (
-        "can_throw", "dominator", "exit", "index", "is_header", "is_landing", "landing", "loop", "offset",
-        "outer_loop", "predecessors", "statements", "targets",
+        "can_throw", "dominator", "exit", "index", "is_header", "is_landing", "landing", "loop", "number",
+        "offset", "outer_loop", "predecessors", "statements", "targets",
     )  # fmt: skip
 
     exit: Node
+    number: int  # see `entries.numbered_blocks`
 
     # Filled in by `flow.analyse`.
     index: int  # in reverse postorder
@@ -145,8 +147,9 @@ class Block:
 class Graph:
     """One method. Its entry block has no predecessor. A synchronized method's lock is left to the tiers."""
 
-    __slots__ = ("entry", "parameters")
+    __slots__ = ("blocks", "entry", "parameters")
 
-    def __init__(self, parameters: list[str], entry: Block) -> None:
+    def __init__(self, parameters: list[str], entry: Block, blocks: dict[int, Block]) -> None:
+        self.blocks = blocks  # those that start at an instruction, by its offset
         self.parameters = parameters
         self.entry = entry

@@ -52,6 +52,8 @@ def _exhaustion(vm: Machine, error: BaseException) -> Thrown | None:
 
 
 def _interpret(vm: Machine, error: BaseException, top: JavaFrame) -> Thrown | None:
+    if error.__traceback__ is None:  # machine code could not even start the function that it called
+        return _exhaustion(vm, error)
     last = _last(error.__traceback__)
     body, offset = top
     code = body.java_code if body.offsets else None
@@ -61,8 +63,9 @@ def _interpret(vm: Machine, error: BaseException, top: JavaFrame) -> Thrown | No
             index = int.from_bytes(code.bytecode[offset + 1 : offset + 3])
             _link_first(top, OPCODES[code.bytecode[offset]].name, index)
             if error.obj is not None:
-                is_interface_call = OPCODES[code.bytecode[offset]].name == "invokeinterface"
-                return missing_interface(body.pool, index, error.obj) if is_interface_call else None  # type: ignore[arg-type]
+                if OPCODES[code.bytecode[offset]].name != "invokeinterface":
+                    return None
+                return missing_interface(body.pool.class_at(body.pool.entries[index][1]), error.obj)  # type: ignore[arg-type]
         if str(error).startswith("'NoneType' object"):
             return vm.error(_NULL_POINTER)
     if isinstance(error, IndexError) and is_in_java and offset in body.array_operands:

@@ -41,6 +41,8 @@ class Collection:
 
 
 class Heap:
+    __slots__ = ("__dict__", "allowance")  # machine code finds the allowance by its slot
+
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         options, available = vm.options, available_memory()

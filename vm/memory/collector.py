@@ -27,6 +27,8 @@ _TABLE_ONLY = 2  # the reference count of a string that only the table of intern
 def collect_garbage(vm: Machine, clear_soft: bool) -> None:
     strengths = (_SOFT, _WEAK, _PHANTOM) if clear_soft else (_WEAK, _PHANTOM)
     clear_dead_temporaries(vm)
+    if vm.jit:
+        vm.jit.runtime.forget_types()
     links = weaken(_references(vm, strengths))
     try:
         _sweep_interned(vm, links)

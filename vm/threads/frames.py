@@ -3,26 +3,55 @@
 from __future__ import annotations
 
 import sys
+from _thread import get_ident
 from collections.abc import Iterator
+from operator import itemgetter
 from types import FrameType, TracebackType
 from typing import Any
 
 from pyjava.vm.classes.bodies import NATIVE_LINE, Body
+from pyjava.vm.compiler.functions import IN_MACHINE_CODE
 
 # A method's body, and the bytecode offset that it has reached.
 JavaFrame = tuple[Body, int]
 
+_FIRST = itemgetter(0)
+
 
 def java_frames(frame: FrameType | None = None) -> Iterator[JavaFrame]:
     """Every Java frame from `frame`, or from the caller, outwards. Hidden frames and natives are included."""
-    frame = frame or sys._getframe(1)
+    return map(_FIRST, walk_stack(frame or sys._getframe(1), get_ident()))
+
+
+def walk_stack(frame: FrameType | None, ident: int) -> Iterator[tuple[JavaFrame, FrameType | None]]:
+    """A thread's Java frames, each with its Python frame unless it is machine code.
+
+    A Python frame that is IN_MACHINE_CODE stands for the next stretch of such frames, unless it has yet to call them.
+    """
+    stretches: dict[object, Iterator[list[JavaFrame]]] = {}
+    is_innermost = ident != get_ident()
     while frame:
-        if type(frame.f_builtins) is not dict and (found := java_frame_at(frame, frame.f_lineno)):
-            yield found
-        frame = frame.f_back
+        if type(frame.f_builtins) is not dict and (found := _frame_at(frame, frame.f_lineno)):
+            if found[1] != IN_MACHINE_CODE:
+                yield found, frame
+            elif is_innermost:
+                yield (found[0], 0), None
+            else:
+                jit: Any = found[0].method.owner.vm.jit
+                if jit not in stretches:
+                    stretches[jit] = iter(jit.runtime.frames_of(ident))
+                for each in next(stretches[jit], ()):
+                    yield each, None
+        frame, is_innermost = frame.f_back, False
 
 
 def java_frame_at(frame: FrameType, line: int | None) -> JavaFrame | None:
+    """The Java frame that a Python frame runs by itself."""
+    found = _frame_at(frame, line)
+    return found if found and found[1] != IN_MACHINE_CODE else None
+
+
+def _frame_at(frame: FrameType, line: int | None) -> JavaFrame | None:
     scope: Any = frame.f_builtins
     body = None if type(scope) is dict else scope.bodies.get(id(frame.f_code))
     return body and (body, body.offsets[line or 0] if body.offsets else 0)
@@ -30,7 +59,7 @@ def java_frame_at(frame: FrameType, line: int | None) -> JavaFrame | None:
 
 def unwound_frames(traceback: TracebackType | None) -> list[JavaFrame]:
     """The Java stack as it was when a Python exception, now caught on this thread, was raised."""
-    catcher = traceback.tb_frame.f_back if traceback else None
+    catcher = traceback.tb_frame.f_back if traceback else sys._getframe(1)
     frames = []
     while traceback:
         if found := java_frame_at(traceback.tb_frame, traceback.tb_lineno):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
 from pyjava.vm.classfile.opcodes import OPCODES
 from pyjava.vm.heap.objects import JavaObject, header_of
-from pyjava.vm.threads.frames import JavaFrame, java_frame_at
+from pyjava.vm.threads.frames import JavaFrame, walk_stack
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
 if TYPE_CHECKING:
@@ -26,20 +26,20 @@ class Stack:
     def __init__(self, thread: JavaThread, top: FrameType | None) -> None:
         self.thread = thread
         self.frames: list[JavaFrame] = []
-        self._python_frames: list[FrameType] = []
-        while top:
-            if (found := java_frame_at(top, top.f_lineno)) and not found[0].is_hidden:
+        self._python_frames: list[FrameType | None] = []
+        for found, python_frame in walk_stack(top, thread.ident):
+            if not found[0].is_hidden:
                 self.frames.append(found)
-                self._python_frames.append(top)
-            top = top.f_back
+                self._python_frames.append(python_frame)
 
     def locked_monitors(self) -> list[tuple[JavaObject, int]]:
         """Each object whose monitor the thread holds, with the depth of the frame that entered it."""
         return [
             (target, depth)
-            for depth, frame in enumerate(self.frames)
+            for depth, (frame, python_frame) in enumerate(zip(self.frames, self._python_frames, strict=True))
+            if python_frame
             for name in _lock_variables(frame)
-            if isinstance(target := self._python_frames[depth].f_locals.get(name), JavaObject)
+            if isinstance(target := python_frame.f_locals.get(name), JavaObject)
             and header_of(target).owner == self.thread.ident
         ]
 

@@ -25,7 +25,7 @@ _thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.
 
 
 @cache
-def _counter_offset() -> int:
+def counter_offset() -> int:
     """Find the count by its behaviour: it stands just before the limit, and is one less in a deeper frame."""
     words = (ctypes.c_int * _STATE_WORDS).from_address(_thread_state())
     here, deeper = words[:], (lambda: words[:])()
@@ -42,7 +42,7 @@ class StackDepth(_local):
     """
 
     def __init__(self) -> None:
-        address = _thread_state() + _counter_offset()
+        address = _thread_state() + counter_offset()
         self.room = ctypes.c_int.from_address(address)
         # 3.12 and 3.13 count C frames separately, right after the limit.
         counts_c_frames = (3, 12) <= sys.version_info < (3, 14)

@@ -78,7 +78,7 @@ class Threads:
 
     def _make_room(self, thread: JavaThread) -> None:
         """Programs start virtual threads without counting them, so one too many waits for its turn."""
-        if self.vm.options.handle_signals and not self._expects_crowd:  # the setting belongs to the process
+        if self.vm.options.owns_process and not self._expects_crowd:
             self._expects_crowd = True
             make_room_for_waiters(_CROWD * 32)
         deadline = monotonic() + _PATIENCE * thread.is_virtual

@@ -43,7 +43,8 @@ def walk(vm: Machine, this: JavaObject, mode: int, skip: int, size: int, start: 
         owner = frame[0].method.owner
         return walker in owner.supertypes or owner.name == "java/lang/StackWalker"
 
-    frames: Iterator[JavaFrame] = islice(dropwhile(belongs_to_walker, java_frames()), skip, None)
+    stack = list(java_frames())  # the walk goes on from deeper frames, where machine code would be miscounted
+    frames: Iterator[JavaFrame] = islice(dropwhile(belongs_to_walker, stack), skip, None)
     if mode & _GET_CALLER_CLASS or not mode & _SHOW_HIDDEN_FRAMES:
         frames = (frame for frame in frames if not frame[0].is_hidden)
     walks, anchor = vm.state(Walks).remaining, id(frames)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import sys
-from types import FrameType
+from _thread import get_ident
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.threads.frames import java_frame_at
+from pyjava.vm.threads.frames import walk_stack
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -36,16 +36,14 @@ def stack_context(vm: Machine) -> JavaObject | None:
     """The domains as far as the nearest `doPrivileged` and its caller. Null means that all code is the system's."""
     domains: dict[JavaObject | None, None] = {}
     is_privileged, privileged_context = False, None
-    frame: FrameType | None = sys._getframe()
-    while frame and not is_privileged:
-        if found := java_frame_at(frame, frame.f_lineno):
-            method = found[0].method
-            klass = method.owner
-            if method.name == "executePrivileged" and klass.name == "java/security/AccessController":
-                _, privileged_context, caller = (frame.f_locals[name] for name in frame.f_code.co_varnames[:3])
-                is_privileged, klass = True, caller.vm_peer if caller else klass
-            domains[klass.protection_domain] = None
-        frame = frame.f_back
+    for (body, _), frame in walk_stack(sys._getframe(), get_ident()):
+        klass = body.method.owner
+        if frame and body.method.name == "executePrivileged" and klass.name == "java/security/AccessController":
+            privileged_context, caller = (frame.f_locals[name] for name in frame.f_code.co_varnames[1:3])
+            is_privileged, klass = True, caller.vm_peer if caller else klass
+        domains[klass.protection_domain] = None
+        if is_privileged:
+            break
     domains.pop(None, None)
     if not domains and is_privileged and privileged_context is None:
         return None

@@ -83,7 +83,7 @@ class Structurer:
             body.append("break")
         leaving += self.breaks
         self.loop, self.breaks = outer
-        if self.hot_flag:
+        if self.hot_flag and not block.is_landing:
             entry = f"(entry := loop_entry({block.offset}))"
             body[:0] = [
                 (f"{site(block.offset)}if {self.hot_flag} and {entry}:", [f"{site(IN_MACHINE_CODE)}return entry()"])

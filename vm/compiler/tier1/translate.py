@@ -7,6 +7,7 @@ from types import CodeType
 
 from pyjava.vm.classfile.model import ACC_STATIC, ACC_SYNCHRONIZED, ClassFile, ClassFileError
 from pyjava.vm.compiler.builder import build_graph
+from pyjava.vm.compiler.entries import entered_at
 from pyjava.vm.compiler.flow import find_loops
 from pyjava.vm.compiler.functions import compile_function
 from pyjava.vm.compiler.tier1.simplify import flatten, simplify
@@ -18,11 +19,14 @@ _ATTRIBUTE_USES = ("field", "putfield", "initfield", "virtual", "interface")
 
 
 class Translation:
-    def __init__(self, file: ClassFile, method_index: int) -> None:
+    def __init__(self, file: ClassFile, method_index: int, first_block: int | None = None) -> None:
+        """From `first_block`, it goes on where machine code left off. That still holds the method's lock."""
         flags, name, _, _ = file.methods[method_index]
         self.writer = StatementWriter(method_index, name in ("<init>", "<clinit>"))
         self.is_flattened = False
         graph = build_graph(file, method_index)
+        if first_block is not None:
+            graph, flags = entered_at(graph, first_block)[0], flags & ~ACC_SYNCHRONIZED
         blocks = simplify(graph)
         if find_loops(blocks):
             try:
@@ -57,10 +61,10 @@ class Translation:
         return without_sites(self._lines("    "))
 
 
-def translate_method(file: ClassFile, method_index: int) -> bytes:
+def translate_method(file: ClassFile, method_index: int, first_block: int | None = None) -> bytes:
     """The arguments of `Linker.link_function`, marshalled."""
     try:
-        translation = Translation(file, method_index)
+        translation = Translation(file, method_index, first_block)
     except (IndexError, KeyError) as error:  # only with verification off
         _, name, descriptor, _ = file.methods[method_index]
         raise ClassFileError(f"Malformed code in {file.name}.{name}{descriptor}", "java/lang/VerifyError") from error

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-from types import FrameType
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.threads.frames import java_frame_at
+from pyjava.vm.threads.frames import walk_stack
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -39,13 +38,11 @@ def close_session(vm: Machine, this: JavaObject, session: JavaObject) -> bool:
     return close_scope(vm, this, session, None)
 
 
-def _accesses(klass: JavaClass) -> set[FrameType]:
-    accesses = set()
-    frame: FrameType | None
-    for frame in sys._current_frames().values():
-        while frame:
-            found = java_frame_at(frame, frame.f_lineno)
-            if found and found[0].method.owner is klass and found[0].method.is_annotated(_SCOPED):
-                accesses.add(frame)
-            frame = frame.f_back
-    return accesses
+def _accesses(klass: JavaClass) -> set[object]:
+    """The frames of the accesses that are under way. One in machine code is known only by its thread."""
+    return {
+        frame or ident
+        for ident, top in sys._current_frames().items()
+        for (body, _), frame in walk_stack(top, ident)
+        if body.method.owner is klass and body.method.is_annotated(_SCOPED)
+    }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.host_locale import HostLocale
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.compiler.tier2.layout import unknown_layout
 from pyjava.vm.heap.strings import text_of
 
 if TYPE_CHECKING:
@@ -41,7 +42,9 @@ def vm_properties(vm: Machine) -> JavaArray:
         "java.library.path": ":".join(filter(None, (os.environ.get("LD_LIBRARY_PATH"), _LIBRARY_PATH))),
         "sun.boot.library.path": f"{vm.home.path}/lib",
     }
-    if options.compilation != "interpreted":
+    if obstacle := unknown_layout():
+        properties["java.vm.info"] = f"{_MODES['interpreted']}, as there is no compiler for {obstacle}"
+    elif options.compilation != "interpreted":
         properties["sun.management.compiler"] = "pyjava LLVM compiler"
     if options.boot_class_path:
         properties["jdk.boot.class.path.append"] = ":".join(options.boot_class_path)

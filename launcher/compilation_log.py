@@ -1,0 +1,32 @@
+"""-XX:+PrintCompilation: a line on stdout for each method that tier 2 compiles or refuses."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from itertools import count
+from typing import TYPE_CHECKING
+
+from pyjava.vm.events import Event, MethodCompiled
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+
+class CompilationLog:
+    """The columns are HotSpot's: milliseconds since the start, a number, `%` for an entry at a loop, and the method."""
+
+    def __init__(self, vm: Machine) -> None:
+        self._vm = vm
+        self._numbers = count(1)
+
+    def __call__(self, event: Event) -> None:
+        if not isinstance(event, MethodCompiled):
+            return
+        method, code = event.method, event.method.code
+        kind, place = (" ", "") if event.loop_offset is None else ("%", f" @ {event.loop_offset}")
+        subject = f"{method.owner.java_name}::{method.name}{place} ({len(code.bytecode) if code else 0} bytes)"
+        outcome = f"not compiled: {event.refusal}" if event.refusal else f"{event.seconds * 1000:.0f} ms"
+        line = f"{self._vm.heap.uptime() * 1000:7.0f} {next(self._numbers):4} {kind}   {subject}   {outcome}\n"
+        with suppress(OSError):
+            os.write(self._vm.options.standard_streams[1], line.encode(errors="backslashreplace"))

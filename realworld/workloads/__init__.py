@@ -1,0 +1,25 @@
+"""A workload takes a VM and an empty folder, and gives the lines that must be the same on both VMs."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tools import Vm
+
+from workloads import build_tools, languages, libraries, servers, suites
+
+WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
+    "spring-boot-3.5": partial(servers.spring_boot, "3.5.6"),
+    "spring-boot-3.1": partial(servers.spring_boot, "3.1.12"),
+    "tomcat": servers.tomcat,
+    "javac": build_tools.javac,
+    "javap-and-jar": build_tools.javap_and_jar,
+    "maven": build_tools.maven_build,
+    "h2": libraries.h2,
+    "junit-mockito": libraries.junit,
+    "kotlin": languages.kotlin,
+    "scala": languages.scala,
+    "groovy": languages.groovy,
+    **{name: partial(suites.run_suite, suite) for name, suite in suites.SUITES.items()},
+}
+QUICK = ("spring-boot-3.5", "javac", "h2", "junit-mockito", "kotlin")

@@ -1,0 +1,74 @@
+"""Spring Boot and Tomcat."""
+
+import re
+import shutil
+import socket
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from tools import PROGRAMS, ROOT, Vm, artifacts, class_path, compiled, maven, stored
+
+_LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+_PATIENCE = 900  # seconds
+
+
+def spring_boot_jar(version: str) -> Path:
+    example = ROOT / "examples/spring-boot"
+    with stored("spring-boot", version, example / "pom.xml", example / "src") as (folder, is_new):
+        if is_new:
+            shutil.copytree(example / "src", folder / "src")
+            pom = re.sub(r"(?<=<version>)3\.[\d.]+", version, (example / "pom.xml").read_text(), count=1)
+            (folder / "pom.xml").write_text(pom)
+            maven("package", cwd=folder)
+    return folder / "target/greeter.jar"
+
+
+def _request(port: int, path: str, body: bytes | None = None) -> str:
+    request = urllib.request.Request(f"http://127.0.0.1:{port}{path}", body, {"Content-Type": "application/json"})
+    try:
+        with _LOOPBACK.open(request, timeout=_PATIENCE) as response:
+            return f"{response.status} {response.headers['Content-Type']} {response.read().decode()}"
+    except urllib.error.HTTPError as error:
+        return str(error.code)
+
+
+def spring_boot(version: str, vm: Vm, folder: Path) -> list[str]:
+    """Its time is that to the first response."""
+    jar, log = spring_boot_jar(version), folder / "log"
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    started, answers = time.perf_counter(), []
+    with log.open("wb") as output:
+        options = (f"--server.port={port}", "--server.address=127.0.0.1")
+        server = vm.start("-jar", jar, *options, cwd=folder, output=output)
+        try:
+            while not answers and time.perf_counter() < started + _PATIENCE and b"run failed" not in log.read_bytes():
+                try:
+                    answers.append(_request(port, "/greeting?name=Zo%C3%AB"))
+                except urllib.error.URLError:
+                    time.sleep(0.05)
+            vm.headline_seconds = time.perf_counter() - started
+            if answers:
+                answers += [_request(port, "/sum", b'{"terms": [1, 2, 39]}'), _request(port, "/sum", b"{")]
+                answers.append(_request(port, "/absent"))
+        finally:
+            server.terminate()
+            status = vm.wait(server)
+    notable = re.findall(r"Started GreeterApplication|Graceful shutdown complete|ERROR.*|Caused by.*", log.read_text())
+    return [*answers, *notable, f"exit status {status}"]
+
+
+def tomcat(vm: Vm, folder: Path) -> list[str]:
+    libraries = artifacts("org.apache.tomcat.embed:tomcat-embed-jasper:11.0.13")
+    # The container has a third version, which a parent-first loader would pick.
+    shared, *own = (artifacts(f"org.apache.commons:commons-lang3:{each}") for each in ("3.14.0", "3.12.0", "3.17.0"))
+    for name, jars in zip(("older", "newer"), own, strict=True):
+        classes = compiled(PROGRAMS / "tomcat/application", [*libraries, *jars])
+        shutil.copytree(classes, folder / name / "WEB-INF/classes")
+        shutil.copytree(jars[0].parent, folder / name / "WEB-INF/lib")
+        shutil.copy(PROGRAMS / "tomcat/table.jsp", folder / name)
+    host = compiled(PROGRAMS / "tomcat/Container.java", libraries)
+    opened = [f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("lang", "io", "util")]
+    return vm.run(*opened, "-cp", class_path(host, *libraries, *shared), "Container", cwd=folder)

@@ -1,0 +1,77 @@
+"""From LLVM text to machine code in this process. Importing this loads LLVM."""
+
+from __future__ import annotations
+
+import os
+from _thread import RLock
+from functools import cache
+from itertools import count
+from typing import Any
+
+from llvmlite import binding as llvm
+
+QUICK, PLAIN, THOROUGH = range(3)  # how much effort goes into a module
+
+_library_numbers = count()
+_lock = RLock()  # a forked child must not inherit LLVM in the middle of another thread's work
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+@cache
+def host() -> tuple[str, str]:
+    """The processor that code is made for, and its features."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def version() -> str:
+    return " ".join([str(llvm.llvm_version_info), *host()])
+
+
+def _new_machine(level: int) -> Any:
+    processor, features = host()
+    target = llvm.Target.from_default_triple()
+    return target.create_target_machine(processor, features, level, reloc="pic", codemodel="small")
+
+
+@cache
+def _machine(effort: int) -> Any:
+    return _new_machine((0, 1, 2)[effort])
+
+
+@cache
+def _linker() -> Any:
+    return llvm.create_lljit_compiler(_new_machine(0), use_jit_link=True)
+
+
+def object_code(text: str, effort: int) -> bytes:
+    machine = _machine(effort)
+    heading = f'target datalayout = "{machine.target_data}"\ntarget triple = "{machine.triple}"\n'
+    with _lock, llvm.create_context() as context, llvm.parse_assembly(heading + text, context) as module:
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_unrolling = options.slp_vectorization = False
+        with options, llvm.create_pass_builder(machine, options) as builder, _passes(builder, effort) as passes:
+            passes.run(module, builder)
+        return machine.emit_object(module)  # type: ignore[no-any-return]
+
+
+def _passes(builder: Any, effort: int) -> Any:
+    if effort == THOROUGH:
+        return builder.getModulePassManager()
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    return passes
+
+
+def load(code: bytes, imports: dict[str, int], exports: list[str]) -> Any:
+    """Link object code. The result gives the address of each export, and frees the code when it is freed."""
+    builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
+    for name, address in imports.items():
+        builder.import_symbol(name, address)
+    for name in exports:
+        builder.export_symbol(name)
+    with _lock:
+        return builder.link(_linker(), f"library{next(_library_numbers)}")

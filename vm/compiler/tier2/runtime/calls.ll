@@ -1,0 +1,339 @@
+; Calls between machine code and Python.
+;
+; Every method is called as `code(link, frame, room, word, word, word)`. `frame` is the caller's, and holds any further
+; arguments; `room` is how many more frames the stack may take. Arguments are borrowed. The outcome is a pair of words:
+; the result, and 0 or what was thrown. Both are owned. A Python exception that Java may not catch has its low bit set.
+;
+; A frame is: the caller's frame, its list of sites, the index of the current site, and then the outgoing arguments.
+; `jit.links.Link` lists the words of a link.
+
+define i64 @link_word(ptr %link, i64 %index) {
+  %place = getelementptr i64, ptr %link, i64 %index
+  %word = load i64, ptr %place
+  ret i64 %word
+}
+
+define ptr @link_object(ptr %link, i64 %index) {
+  %place = getelementptr ptr, ptr %link, i64 %index
+  %object = load ptr, ptr %place
+  ret ptr %object
+}
+
+define {i64, i64} @returning(i64 %result) {
+  %outcome = insertvalue {i64, i64} zeroinitializer, i64 %result, 0
+  ret {i64, i64} %outcome
+}
+
+define void @box_arguments(ptr %link, ptr %frame, ptr %boxes) {
+start:
+  %count = call i64 @link_word(ptr %link, i64 $link_count)
+  %words = getelementptr i64, ptr %frame, i64 3
+  %kinds = getelementptr i64, ptr %link, i64 $link_kinds
+  br label %test
+test:
+  %index = phi i64 [0, %start], [%next, %body]
+  %is_done = icmp eq i64 %index, %count
+  br i1 %is_done, label %done, label %body
+body:
+  %word = call i64 @link_word(ptr %words, i64 %index)
+  %kind = call i64 @link_word(ptr %kinds, i64 %index)
+  %box = call ptr @box(i64 %word, i64 %kind)
+  %place = getelementptr ptr, ptr %boxes, i64 %index
+  store ptr %box, ptr %place
+  %next = add i64 %index, 1
+  br label %test
+done:
+  ret void
+}
+
+; The code of every link that has no machine code. A link that is called often enough asks for some.
+define {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third) noinline {
+  %first_place = getelementptr i64, ptr %frame, i64 3
+  store i64 %first, ptr %first_place
+  %second_place = getelementptr i64, ptr %frame, i64 4
+  store i64 %second, ptr %second_place
+  %third_place = getelementptr i64, ptr %frame, i64 5
+  store i64 %third, ptr %third_place
+  call void @count_call(ptr %link)
+  %count = call i64 @link_word(ptr %link, i64 $link_count)
+  %boxes = alloca ptr, i64 %count
+  call void @box_arguments(ptr %link, ptr %frame, ptr %boxes)
+  %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %boxes, i64 %count)
+  %end = getelementptr ptr, ptr %boxes, i64 %count
+  call void @drop_all(ptr %boxes, ptr %end)
+  ret {i64, i64} %outcome
+}
+
+define void @count_call(ptr %link) {
+  %place = getelementptr i64, ptr %link, i64 $link_countdown
+  %countdown = load i64, ptr %place
+  %remaining = sub i64 %countdown, 1
+  store i64 %remaining, ptr %place
+  %is_hot = icmp eq i64 %remaining, 0
+  br i1 %is_hot, label %report, label %done
+report:
+  %self = call ptr @link_object(ptr %link, i64 $link_self)
+  %status = call i32 @PyList_Append(ptr @hot_links, ptr %self)
+  br label %done
+done:
+  ret void
+}
+
+; Go on in tier 1: hand a method's variables to the link's function as a list, after letting go of its slots.
+define {i64, i64} @trap(ptr %link, ptr %frame, i64 %room, ptr %first_slot, ptr %end_slot) noinline {
+  %count = call i64 @link_word(ptr %link, i64 $link_count)
+  %boxes = alloca ptr, i64 %count
+  call void @box_arguments(ptr %link, ptr %frame, ptr %boxes)
+  %list = call ptr @PyList_New(i64 %count)
+  %items = call ptr @items_of(ptr %list)
+  %bytes = shl i64 %count, 3
+  call void @llvm.memmove.p0.p0.i64(ptr %items, ptr %boxes, i64 %bytes, i1 false)
+  call void @drop_all(ptr %first_slot, ptr %end_slot)
+  %argument = alloca ptr
+  store ptr %list, ptr %argument
+  %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %argument, i64 1)
+  call void @release(ptr %list)
+  ret {i64, i64} %outcome
+}
+
+; While Python runs, a record in the ring `@callouts` leads stack walkers to the frames beneath it:
+; the next record, the previous one, the thread, and the innermost frame.
+define {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %arguments, i64 %count) noinline {
+  %record = alloca [4 x ptr]
+  %record_previous = getelementptr ptr, ptr %record, i64 1
+  %record_thread = getelementptr ptr, ptr %record, i64 2
+  %record_frame = getelementptr ptr, ptr %record, i64 3
+  %older = load ptr, ptr @callouts
+  %older_previous = getelementptr ptr, ptr %older, i64 1
+  %thread = call i64 @pthread_self()
+  store ptr %older, ptr %record
+  store ptr @callouts, ptr %record_previous
+  store i64 %thread, ptr %record_thread
+  store ptr %frame, ptr %record_frame
+  store ptr %record, ptr %older_previous
+  store ptr %record, ptr @callouts
+
+  %counter = call ptr @room_counter()
+  %counted = load i32, ptr %counter
+  %wanted = trunc i64 %room to i32
+  %used = sub i32 %counted, %wanted
+  store i32 %wanted, ptr %counter
+  %function = call ptr @link_object(ptr %link, i64 $link_function)
+  call void @retain(ptr %function)
+  %result = call ptr @PyObject_Vectorcall(ptr %function, ptr %arguments, i64 %count, ptr null)
+  %has_failed = icmp eq ptr %result, null
+  br i1 %has_failed, label %failed, label %returned
+returned:
+  %kind = call i64 @link_word(ptr %link, i64 $link_result)
+  %word = call i64 @unbox_owned(ptr %result, i64 %kind)
+  br label %done
+failed:
+  %error = call i64 @take_error(ptr %counter)
+  br label %done
+done:
+  %value = phi i64 [%word, %returned], [0, %failed]
+  %thrown = phi i64 [0, %returned], [%error, %failed]
+  call void @release(ptr %function)
+  call void @add_room(ptr %counter, i32 %used)
+  %next = load ptr, ptr %record
+  %previous = load ptr, ptr %record_previous
+  %next_previous = getelementptr ptr, ptr %next, i64 1
+  store ptr %next, ptr %previous
+  store ptr %previous, ptr %next_previous
+  %half = call {i64, i64} @returning(i64 %value)
+  %outcome = insertvalue {i64, i64} %half, i64 %thrown, 1
+  ret {i64, i64} %outcome
+}
+
+define ptr @room_counter() {
+  %state = call ptr @PyThreadState_Get()
+  %counter = getelementptr i8, ptr %state, i64 $room_offset
+  ret ptr %counter
+}
+
+define void @add_room(ptr %counter, i32 %frames) {
+  %room = load i32, ptr %counter
+  %changed = add i32 %room, %frames
+  store i32 %changed, ptr %counter
+  ret void
+}
+
+define ptr @fetch_exception() {
+  %parts = alloca [3 x ptr]
+  %value = getelementptr ptr, ptr %parts, i64 1
+  %traceback = getelementptr ptr, ptr %parts, i64 2
+  call void @PyErr_Fetch(ptr %parts, ptr %value, ptr %traceback)
+  call void @PyErr_NormalizeException(ptr %parts, ptr %value, ptr %traceback)
+  %exception = load ptr, ptr %value
+  %frames = load ptr, ptr %traceback
+  %has_none = icmp eq ptr %frames, null
+  %known = select i1 %has_none, ptr @none, ptr %frames
+  %status = call i32 @PyException_SetTraceback(ptr %exception, ptr %known)
+  call void @drop(ptr %parts)
+  call void @drop(ptr %traceback)
+  ret ptr %exception
+}
+
+; Python's current error as what was thrown. It becomes a throwable here, while the frames beneath still exist.
+define i64 @take_error(ptr %counter) noinline {
+start:
+  call void @add_room(ptr %counter, i32 $spare_room)
+  %exception = call ptr @fetch_exception()
+  %matches = call i32 @PyErr_GivenExceptionMatches(ptr %exception, ptr @exception_class)
+  %is_catchable = icmp ne i32 %matches, 0
+  br i1 %is_catchable, label %convert, label %uncatchable
+convert:
+  %throwable = call ptr @PyObject_CallOneArg(ptr @throwable_for, ptr %exception)
+  call void @release(ptr %exception)
+  %is_fault = icmp eq ptr %throwable, null
+  br i1 %is_fault, label %fault, label %done
+fault:
+  %second = call ptr @fetch_exception()
+  br label %uncatchable
+uncatchable:
+  %passed = phi ptr [%exception, %start], [%second, %fault]
+  %tagged = getelementptr i8, ptr %passed, i64 1
+  br label %done
+done:
+  %thrown = phi ptr [%throwable, %convert], [%tagged, %uncatchable]
+  call void @add_room(ptr %counter, i32 -$spare_room)
+  %word = ptrtoint ptr %thrown to i64
+  ret i64 %word
+}
+
+; The METH_FASTCALL function through which Python calls the code of the link `%self`.
+define ptr @enter(ptr %self, ptr %arguments, i64 %given) {
+start:
+  %link = call ptr @items_of(ptr %self)
+  %count = call i64 @link_word(ptr %link, i64 $link_count)
+  %size = add i64 %count, 6
+  %frame = alloca i64, i64 %size
+  call void @llvm.memset.p0.i64(ptr %frame, i8 0, i64 48, i1 false)
+  %words = getelementptr i64, ptr %frame, i64 3
+  %kinds = getelementptr i64, ptr %link, i64 $link_kinds
+  br label %test
+test:
+  %index = phi i64 [0, %start], [%next, %body]
+  %is_done = icmp eq i64 %index, %count
+  br i1 %is_done, label %run, label %body
+body:
+  %argument = call ptr @link_object(ptr %arguments, i64 %index)
+  %kind = call i64 @link_word(ptr %kinds, i64 %index)
+  %word = call i64 @unbox(ptr %argument, i64 %kind)
+  %place = getelementptr i64, ptr %words, i64 %index
+  store i64 %word, ptr %place
+  %next = add i64 %index, 1
+  br label %test
+run:
+  %counter = call ptr @room_counter()
+  %counted = load i32, ptr %counter
+  %left = sext i32 %counted to i64
+  %room = add i64 %left, 1  ; the Python frame that called this stands for the same Java frame
+  %first = call i64 @link_word(ptr %words, i64 0)
+  %second = call i64 @link_word(ptr %words, i64 1)
+  %third = call i64 @link_word(ptr %words, i64 2)
+  %code = load ptr, ptr %link
+  %outcome = call {i64, i64} %code(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third)
+  %value = extractvalue {i64, i64} %outcome, 0
+  %thrown = extractvalue {i64, i64} %outcome, 1
+  %has_thrown = icmp ne i64 %thrown, 0
+  br i1 %has_thrown, label %raise, label %result
+result:
+  %result_kind = call i64 @link_word(ptr %link, i64 $link_result)
+  %is_reference = icmp eq i64 %result_kind, 65
+  br i1 %is_reference, label %reference, label %number
+reference:
+  %object = inttoptr i64 %value to ptr
+  ret ptr %object
+number:
+  %box = call ptr @box(i64 %value, i64 %result_kind)
+  ret ptr %box
+raise:
+  call void @raise_thrown(i64 %thrown, ptr %counter)
+  ret ptr null
+}
+
+define void @raise_thrown(i64 %thrown, ptr %counter) noinline {
+  %address = and i64 %thrown, -2
+  %object = inttoptr i64 %address to ptr
+  %is_throwable = icmp eq i64 %address, %thrown
+  %own_type = call ptr @type_of(ptr %object)
+  %type = select i1 %is_throwable, ptr @thrown_class, ptr %own_type
+  call void @add_room(ptr %counter, i32 $spare_room)
+  call void @PyErr_SetObject(ptr %type, ptr %object)
+  call void @add_room(ptr %counter, i32 -$spare_room)
+  call void @release(ptr %object)
+  ret void
+}
+
+; Call a link for the VM's own purposes, with room to spare, and give what it throws.
+define i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second) noinline {
+  %more = add i64 %room, $spare_room
+  %outcome = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %more, i64 %first, i64 %second, i64 0)
+  %thrown = extractvalue {i64, i64} %outcome, 1
+  ret i64 %thrown
+}
+
+; Running any Python function lets other threads, signals and the collector have their turn.
+define i64 @poll(ptr %frame, i64 %room) noinline {
+  store volatile i64 0, ptr @poll_request
+  %is_full = icmp sle i64 %room, 0
+  %link = select i1 %is_full, ptr @overflow_link, ptr @pause_link
+  %thrown = call i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 0, i64 0)
+  ret i64 %thrown
+}
+
+; Runs on a thread of its own, without the interpreter lock. The request exceeds any room, so one comparison checks both.
+define void @tick() {
+start:
+  br label %test
+test:
+  %pause = phi i32 [$tick, %start], [%next_pause, %sleep]
+  %stop = load volatile i64, ptr @is_closed
+  %is_over = icmp ne i64 %stop, 0
+  br i1 %is_over, label %done, label %sleep
+sleep:
+  %status = call i32 @usleep(i32 %pause)
+  %request = load volatile i64, ptr @poll_request
+  store volatile i64 1099511627776, ptr @poll_request
+  %was_taken = icmp eq i64 %request, 0
+  %longer = add i32 %pause, $tick
+  %idle_pause = call i32 @llvm.umin.i32(i32 %longer, i32 $longest_tick)
+  %next_pause = select i1 %was_taken, i32 $tick, i32 %idle_pause
+  br label %test
+done:
+  ret void
+}
+
+; Append to a list the current site of each of a thread's frames, innermost first, and None after each run of them.
+define void @list_sites(i64 %thread, ptr %list) {
+start:
+  br label %advance
+advance:
+  %passed = phi ptr [@callouts, %start], [%record, %compare], [%record, %end_of_run]
+  %record = load ptr, ptr %passed
+  %is_end = icmp eq ptr %record, @callouts
+  br i1 %is_end, label %done, label %compare
+compare:
+  %owner = call i64 @link_word(ptr %record, i64 2)
+  %innermost = call ptr @link_object(ptr %record, i64 3)
+  %is_wanted = icmp eq i64 %owner, %thread
+  br i1 %is_wanted, label %test, label %advance
+test:
+  %frame = phi ptr [%innermost, %compare], [%caller, %append]
+  %sites = call ptr @link_object(ptr %frame, i64 1)
+  %is_entry = icmp eq ptr %sites, null
+  br i1 %is_entry, label %end_of_run, label %append
+append:
+  %index = call i64 @link_word(ptr %frame, i64 2)
+  %items = call ptr @items_of(ptr %sites)
+  %site = call ptr @link_object(ptr %items, i64 %index)
+  %status = call i32 @PyList_Append(ptr %list, ptr %site)
+  %caller = load ptr, ptr %frame
+  br label %test
+end_of_run:
+  %end_status = call i32 @PyList_Append(ptr %list, ptr @none)
+  br label %advance
+done:
+  ret void
+}

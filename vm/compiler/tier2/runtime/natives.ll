@@ -1,0 +1,287 @@
+; The usual cases of the hottest natives, as code for their links. Every other case is left to the link's function.
+
+define {i64, i64} @returning_borrowed(ptr %object) {
+  call void @retain(ptr %object)
+  %word = ptrtoint ptr %object to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
+define {i64, i64} @native_get_class($parameters) {
+  %object = inttoptr i64 %first to ptr
+  %type = call ptr @type_of(ptr %object)
+  %class = call ptr @type_attribute(ptr %type, ptr @class_name)
+  %mirror = call ptr @PyObject_GetAttr(ptr %class, ptr @mirror_name)
+  %word = ptrtoint ptr %mirror to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
+define {i64, i64} @native_is_instance($parameters) {
+  %object = inttoptr i64 %second to ptr
+  %is_null = icmp eq ptr %object, @none
+  br i1 %is_null, label %no, label %test
+no:
+  ret {i64, i64} zeroinitializer
+test:
+  %mirror = inttoptr i64 %first to ptr
+  %peer = getelementptr i8, ptr %mirror, i64 $mirror_peer
+  %class = load ptr, ptr %peer
+  %fits = call i1 @is_instance(ptr %object, ptr %class)
+  %word = zext i1 %fits to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
+define {i64, i64} @native_identity_hash($parameters) {
+  %object = inttoptr i64 %first to ptr
+  %is_null = icmp eq ptr %object, @none
+  br i1 %is_null, label %slow, label %find_header
+find_header:
+  %header = call ptr @link_object(ptr %object, i64 2)
+  %has_none = icmp eq ptr %header, null
+  br i1 %has_none, label %slow, label %read
+read:
+  %field = getelementptr i8, ptr %header, i64 $header_identity_hash
+  %hash = call i64 @load_integer(ptr %field)
+  %is_unset = icmp eq i64 %hash, 0
+  br i1 %is_unset, label %slow, label %done
+done:
+  %outcome = call {i64, i64} @returning(i64 %hash)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+define {i64, i64} @native_current_thread($parameters) {
+  %ident = call ptr @own_ident()
+  %thread = call ptr @PyDict_GetItem(ptr @running_threads, ptr %ident)
+  %has_left = icmp eq ptr %thread, null
+  br i1 %has_left, label %slow, label %read
+read:
+  %object = call ptr @PyObject_GetAttr(ptr %thread, ptr @object_name)
+  %word = ptrtoint ptr %object to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+; The bytes that an element of this array takes, or 0 for a reference, or -1 if it is no array.
+define i64 @element_size(ptr %object) {
+  %type = call ptr @type_of(ptr %object)
+  %base_field = getelementptr i8, ptr %type, i64 256
+  %base = load ptr, ptr %base_field
+  %is_array = icmp eq ptr %base, @array_type
+  br i1 %is_array, label %array, label %other
+other:
+  ret i64 -1
+array:
+  %data = call ptr @link_object(ptr %object, i64 3)
+  %data_type = call ptr @type_of(ptr %data)
+  %is_list = icmp eq ptr %data_type, @list_type
+  br i1 %is_list, label %references, label %primitives
+references:
+  ret i64 0
+primitives:
+  %description = call ptr @link_object(ptr %data, i64 5)
+  %size_field = getelementptr i8, ptr %description, i64 4
+  %size = load i32, ptr %size_field
+  %wide = zext i32 %size to i64
+  ret i64 %wide
+}
+
+define {i64, i64} @native_arraycopy($parameters) {
+  %source = inttoptr i64 %first to ptr
+  %target = inttoptr i64 %third to ptr
+  %position = call i64 @link_word(ptr %frame, i64 6)
+  %length = call i64 @link_word(ptr %frame, i64 7)
+  %source_type = call ptr @type_of(ptr %source)
+  %target_type = call ptr @type_of(ptr %target)
+  %size = call i64 @element_size(ptr %source)
+  %is_array = icmp sge i64 %size, 0
+  %is_same = icmp eq ptr %source_type, %target_type
+  %has_references = icmp eq i64 %size, 0
+  %takes_any = icmp eq ptr %target_type, @object_array_type
+  %is_widening = and i1 %has_references, %takes_any
+  %is_alike = and i1 %is_array, %is_same
+  %is_simple = or i1 %is_alike, %is_widening
+  br i1 %is_simple, label %check, label %slow
+check:
+  %source_data = call ptr @link_object(ptr %source, i64 3)
+  %target_data = call ptr @link_object(ptr %target, i64 3)
+  %source_length = call i64 @length_of(ptr %source_data)
+  %target_length = call i64 @length_of(ptr %target_data)
+  %source_end = add i64 %second, %length
+  %target_end = add i64 %position, %length
+  %source_left = sub i64 %source_length, %source_end
+  %target_left = sub i64 %target_length, %target_end
+  %starts = or i64 %second, %position
+  %ends = or i64 %source_left, %target_left
+  %bounds = or i64 %starts, %ends
+  %signs = or i64 %bounds, %length
+  %is_outside = icmp slt i64 %signs, 0
+  br i1 %is_outside, label %slow, label %copy
+copy:
+  %source_items = call ptr @items_of(ptr %source_data)
+  %target_items = call ptr @items_of(ptr %target_data)
+  br i1 %has_references, label %references, label %primitives
+primitives:
+  %source_offset = mul i64 %second, %size
+  %target_offset = mul i64 %position, %size
+  %bytes = mul i64 %length, %size
+  %from = getelementptr i8, ptr %source_items, i64 %source_offset
+  %to = getelementptr i8, ptr %target_items, i64 %target_offset
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 false)
+  ret {i64, i64} zeroinitializer
+references:
+  %from_place = getelementptr ptr, ptr %source_items, i64 %second
+  %to_place = getelementptr ptr, ptr %target_items, i64 %position
+  call void @copy_references(ptr %from_place, ptr %to_place, i64 %length)
+  ret {i64, i64} zeroinitializer
+slow:
+  $fall_back
+}
+
+define void @copy_references(ptr %from, ptr %to, i64 %length) {
+start:
+  %is_backwards = icmp ugt ptr %to, %from
+  br label %test
+test:
+  %done_count = phi i64 [0, %start], [%next, %body]
+  %is_done = icmp eq i64 %done_count, %length
+  br i1 %is_done, label %done, label %body
+body:
+  %next = add i64 %done_count, 1
+  %from_end = sub i64 %length, %next
+  %index = select i1 %is_backwards, i64 %from_end, i64 %done_count
+  %element = call ptr @link_object(ptr %from, i64 %index)
+  %place = getelementptr ptr, ptr %to, i64 %index
+  call void @keep_in_field(ptr %place, ptr %element)
+  br label %test
+done:
+  ret void
+}
+
+; Unsafe. Each gives the place that a base and an offset stand for (see `heap.offsets`), or null to fall back.
+
+; `%kind` is the first letter of the field's descriptor, with L for an array. The table has each type's, with the slots' offsets.
+define ptr @field_place(ptr %object, i64 %offset, i64 %kind) {
+  %is_null = icmp eq ptr %object, @none
+  br i1 %is_null, label %none, label %find
+find:
+  %type = call ptr @type_of(ptr %object)
+  %key = ptrtoint ptr @places_name to i64
+  %recalled = call i64 @recall(ptr %type, i64 %key)
+  %is_new = icmp eq i64 %recalled, 0
+  br i1 %is_new, label %none, label %check
+check:
+  %places = inttoptr i64 %recalled to ptr
+  %count = call i64 @length_of(ptr %places)
+  %relative = sub i64 %offset, 16
+  %index = lshr i64 %relative, 3
+  %is_field = icmp ult i64 %index, %count
+  br i1 %is_field, label %read, label %none
+read:
+  %words = call ptr @items_of(ptr %places)
+  %word = call i64 @link_word(ptr %words, i64 %index)
+  %its_kind = and i64 %word, 255
+  %is_right = icmp eq i64 %its_kind, %kind
+  br i1 %is_right, label %found, label %none
+found:
+  %slot = lshr i64 %word, 8
+  %place = getelementptr i8, ptr %object, i64 %slot
+  ret ptr %place
+none:
+  ret ptr null
+}
+
+define ptr @reference_place(i64 %base, i64 %offset) {
+  %object = inttoptr i64 %base to ptr
+  %size = call i64 @element_size(ptr %object)
+  %is_array = icmp eq i64 %size, 0
+  br i1 %is_array, label %array, label %field
+array:
+  %element = call ptr @element_place(ptr %object, i64 %offset, i64 8, i64 8)
+  ret ptr %element
+field:
+  %place = call ptr @field_place(ptr %object, i64 %offset, i64 76)
+  ret ptr %place
+}
+
+define ptr @element_place(ptr %array, i64 %offset, i64 %element_size, i64 %width) {
+  %data = call ptr @link_object(ptr %array, i64 3)
+  %length = call i64 @length_of(ptr %data)
+  %bytes = mul i64 %length, %element_size
+  %relative = sub i64 %offset, 16
+  %last = sub i64 %bytes, %width
+  %is_after_start = icmp sge i64 %relative, 0
+  %is_before_end = icmp sle i64 %relative, %last
+  %is_inside = and i1 %is_after_start, %is_before_end
+  %items = call ptr @items_of(ptr %data)
+  %element = getelementptr i8, ptr %items, i64 %relative
+  %place = select i1 %is_inside, ptr %element, ptr null
+  ret ptr %place
+}
+
+; Memory that holds the number itself: in an array of primitives, or at an address.
+define ptr @raw_place(i64 %base, i64 %offset, i64 %width) {
+  %object = inttoptr i64 %base to ptr
+  %is_address = icmp eq ptr %object, @none
+  br i1 %is_address, label %address, label %test
+address:
+  %pointer = inttoptr i64 %offset to ptr
+  ret ptr %pointer
+test:
+  %size = call i64 @element_size(ptr %object)
+  %is_primitive = icmp sgt i64 %size, 0
+  br i1 %is_primitive, label %array, label %none
+array:
+  %place = call ptr @element_place(ptr %object, i64 %offset, i64 %size, i64 %width)
+  ret ptr %place
+none:
+  ret ptr null
+}
+
+define {i64, i64} @unsafe_get_L($parameters) {
+  %place = call ptr @reference_place(i64 %second, i64 %third)
+  %is_unknown = icmp eq ptr %place, null
+  br i1 %is_unknown, label %slow, label %read
+read:
+  %object = load ptr, ptr %place
+  %outcome = call {i64, i64} @returning_borrowed(ptr %object)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+define {i64, i64} @unsafe_put_L($parameters) {
+  %place = call ptr @reference_place(i64 %second, i64 %third)
+  %is_unknown = icmp eq ptr %place, null
+  br i1 %is_unknown, label %slow, label %write
+write:
+  %object = call ptr @link_object(ptr %frame, i64 6)
+  call void @keep_in_field(ptr %place, ptr %object)
+  ret {i64, i64} zeroinitializer
+slow:
+  $fall_back
+}
+
+define {i64, i64} @unsafe_swap_L($parameters) {
+  %place = call ptr @reference_place(i64 %second, i64 %third)
+  %is_unknown = icmp eq ptr %place, null
+  br i1 %is_unknown, label %slow, label %compare
+compare:
+  %found = load ptr, ptr %place
+  %expected = call ptr @link_object(ptr %frame, i64 6)
+  %is_same = icmp eq ptr %found, %expected
+  br i1 %is_same, label %write, label %differs
+write:
+  %object = call ptr @link_object(ptr %frame, i64 7)
+  call void @keep_in_field(ptr %place, ptr %object)
+  ret {i64, i64} {i64 1, i64 0}
+differs:
+  ret {i64, i64} zeroinitializer
+slow:
+  $fall_back
+}

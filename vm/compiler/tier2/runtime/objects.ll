@@ -1,0 +1,291 @@
+; Type tests, method selection, allocation and monitors.
+;
+; `@table` remembers facts about Python types: an entry is a type, a key, a value and a spare word. The list `@known`
+; keeps alive whatever the entries refer to, until `forget`.
+
+define ptr @first_entry(ptr %type, i64 %key) {
+  %address = ptrtoint ptr %type to i64
+  %both = xor i64 %address, %key
+  %mixed = mul i64 %both, -7046029254386353131
+  %index = lshr i64 %mixed, $table_shift
+  %entry = getelementptr [4 x i64], ptr @table, i64 %index
+  ret ptr %entry
+}
+
+define i1 @entry_matches(ptr %entry, ptr %type, i64 %key) {
+  %its_type = load ptr, ptr %entry, !tbaa $shape
+  %key_place = getelementptr i64, ptr %entry, i64 1
+  %its_key = load i64, ptr %key_place, !tbaa $shape
+  %same_type = icmp eq ptr %its_type, %type
+  %same_key = icmp eq i64 %its_key, %key
+  %matches = and i1 %same_type, %same_key
+  ret i1 %matches
+}
+
+; The matching entry, or else the empty one where it belongs. The table has a spare half, so a probe never wraps.
+define ptr @find_entry(ptr %type, i64 %key) {
+start:
+  %first = call ptr @first_entry(ptr %type, i64 %key)
+  br label %probe
+probe:
+  %entry = phi ptr [%first, %start], [%next, %other]
+  %matches = call i1 @entry_matches(ptr %entry, ptr %type, i64 %key)
+  br i1 %matches, label %done, label %other, !prof $likely
+other:
+  %occupant = load ptr, ptr %entry, !tbaa $shape
+  %is_empty = icmp eq ptr %occupant, null
+  %next = getelementptr [4 x i64], ptr %entry, i64 1
+  br i1 %is_empty, label %done, label %probe
+done:
+  ret ptr %entry
+}
+
+; 0 if nothing is known.
+define i64 @recall(ptr %type, i64 %key) {
+  %entry = call ptr @find_entry(ptr %type, i64 %key)
+  %place = getelementptr i64, ptr %entry, i64 2
+  %value = load i64, ptr %place, !tbaa $shape
+  ret i64 %value
+}
+
+define void @forget() noinline {
+  call void @llvm.memset.p0.i64(ptr @table, i8 0, i64 $table_bytes, i1 false)
+  store i64 0, ptr @table_count
+  ret void
+}
+
+define void @remember(ptr %type, i64 %key, i64 %value, ptr %subject) noinline {
+  %count = load i64, ptr @table_count
+  %more = add i64 %count, 1
+  store i64 %more, ptr @table_count
+  %is_full = icmp uge i64 %more, $table_limit
+  br i1 %is_full, label %clear, label %add
+clear:
+  call void @forget()
+  br label %add
+add:
+  %type_status = call i32 @PyList_Append(ptr @known, ptr %type)
+  %subject_status = call i32 @PyList_Append(ptr @known, ptr %subject)
+  %entry = call ptr @find_entry(ptr %type, i64 %key)
+  %key_place = getelementptr i64, ptr %entry, i64 1
+  %value_place = getelementptr i64, ptr %entry, i64 2
+  store ptr %type, ptr %entry
+  store i64 %key, ptr %key_place
+  store i64 %value, ptr %value_place
+  ret void
+}
+
+; For an object that is not null. It runs no Python, even for a type that it has not met.
+define i1 @is_instance(ptr %object, ptr %class) {
+start:
+  %type = call ptr @type_of(ptr %object)
+  %key = ptrtoint ptr %class to i64
+  %recalled = call i64 @recall(ptr %type, i64 %key)
+  %is_new = icmp eq i64 %recalled, 0
+  br i1 %is_new, label %learn, label %done, !prof $unlikely
+learn:
+  %learnt = call i64 @learn_subtype(ptr %type, ptr %class)
+  br label %done
+done:
+  %answer = phi i64 [%recalled, %start], [%learnt, %learn]
+  %is_subtype = icmp eq i64 %answer, 2
+  ret i1 %is_subtype
+}
+
+define i64 @learn_subtype(ptr %type, ptr %class) noinline {
+  %supertypes = call ptr @type_attribute(ptr %type, ptr @supertypes_name)
+  %contains = call i32 @PySet_Contains(ptr %supertypes, ptr %class)
+  %truth = zext i32 %contains to i64
+  %answer = add i64 %truth, 1
+  %key = ptrtoint ptr %class to i64
+  call void @remember(ptr %type, i64 %key, i64 %answer, ptr %class)
+  ret i64 %answer
+}
+
+; A class attribute, borrowed.
+define ptr @type_attribute(ptr %type, ptr %name) {
+  %key = ptrtoint ptr %name to i64
+  %recalled = call i64 @recall(ptr %type, i64 %key)
+  %is_new = icmp eq i64 %recalled, 0
+  br i1 %is_new, label %learn, label %done, !prof $unlikely
+learn:
+  %learnt = call ptr @PyObject_GetAttr(ptr %type, ptr %name)
+  %address = ptrtoint ptr %learnt to i64
+  call void @remember(ptr %type, i64 %key, i64 %address, ptr %learnt)
+  call void @release(ptr %learnt)
+  ret ptr %learnt
+done:
+  %attribute = inttoptr i64 %recalled to ptr
+  ret ptr %attribute
+}
+
+define i1 @can_cast(ptr %object, ptr %class) {
+  %is_null = icmp eq ptr %object, @none
+  br i1 %is_null, label %yes, label %test
+yes:
+  ret i1 true
+test:
+  %fits = call i1 @is_instance(ptr %object, ptr %class)
+  ret i1 %fits
+}
+
+define i1 @can_store(ptr %array, ptr %object) {
+  %type = call ptr @type_of(ptr %array)
+  %takes_any = icmp eq ptr %type, @object_array_type
+  br i1 %takes_any, label %yes, label %test
+yes:
+  ret i1 true
+test:
+  %component = call ptr @type_attribute(ptr %type, ptr @component_name)
+  %fits = call i1 @can_cast(ptr %object, ptr %component)
+  ret i1 %fits
+}
+
+; The link to call for a receiver. `%selector` is a link whose function selects the method, and has it remembered.
+define ptr @select(ptr %receiver, ptr %selector) {
+  %type = call ptr @type_of(ptr %receiver)
+  %key = ptrtoint ptr %selector to i64
+  %recalled = call i64 @recall(ptr %type, i64 %key)
+  %found = inttoptr i64 %recalled to ptr
+  %is_new = icmp eq i64 %recalled, 0
+  %link = select i1 %is_new, ptr %selector, ptr %found
+  ret ptr %link
+}
+
+; `%defaults` is a tuple of the fields' first values. Once the heap's allowance is used up, `%link` allocates instead.
+define {i64, i64} @new_object(ptr %link, ptr %frame, i64 %room, ptr %type, ptr %defaults) noinline {
+start:
+  %allowance = call i64 @load_integer(ptr @allowance)
+  %is_spent = icmp slt i64 %allowance, 0
+  br i1 %is_spent, label %check_heap, label %allocate, !prof $unlikely
+check_heap:
+  %checked = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 0, i64 0, i64 0)
+  ret {i64, i64} %checked
+allocate:
+  %object = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
+  %fields = getelementptr i8, ptr %object, i64 24
+  %values = call ptr @items_of(ptr %defaults)
+  %count = call i64 @length_of(ptr %defaults)
+  br label %test
+test:
+  %index = phi i64 [0, %allocate], [%next, %fill]
+  %is_filled = icmp eq i64 %index, %count
+  br i1 %is_filled, label %done, label %fill
+fill:
+  %value = call ptr @link_object(ptr %values, i64 %index)
+  call void @retain(ptr %value)
+  %field = getelementptr ptr, ptr %fields, i64 %index
+  store ptr %value, ptr %field
+  %next = add i64 %index, 1
+  br label %test
+done:
+  %word = ptrtoint ptr %object to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
+; `%zero` is a sequence of one element, which counts as `%element_size` bytes.
+define {i64, i64} @new_array(ptr %link, ptr %frame, i64 %room, i64 %length, ptr %type, ptr %zero, i64 %element_size) noinline {
+  %allowance = call i64 @load_integer(ptr @allowance)
+  %bytes = mul i64 %length, %element_size
+  %left = sub i64 %allowance, %bytes
+  %signs = or i64 %left, %length
+  %needs_check = icmp slt i64 %signs, 0
+  br i1 %needs_check, label %check_heap, label %repeat, !prof $unlikely
+repeat:
+  call void @store_integer(ptr @allowance, i64 %left)
+  %data = call ptr @PySequence_Repeat(ptr %zero, i64 %length)
+  %has_failed = icmp eq ptr %data, null
+  br i1 %has_failed, label %no_memory, label %wrap
+no_memory:
+  call void @PyErr_Clear()
+  br label %check_heap
+check_heap:
+  %checked = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %length, i64 0, i64 0)
+  ret {i64, i64} %checked
+wrap:
+  %array = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
+  %field = getelementptr i8, ptr %array, i64 24
+  store ptr %data, ptr %field
+  %word = ptrtoint ptr %array to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
+; This thread's `get_ident()`, borrowed. The last one made is kept.
+define ptr @own_ident() {
+  %thread = call i64 @pthread_self()
+  %last = load i64, ptr @last_thread
+  %is_same = icmp eq i64 %thread, %last
+  br i1 %is_same, label %done, label %renew, !prof $likely
+renew:
+  %made = call ptr @PyLong_FromLongLong(i64 %thread)
+  store i64 %thread, ptr @last_thread
+  call void @give_to_slot(ptr @last_ident, ptr %made)
+  br label %done
+done:
+  %ident = load ptr, ptr @last_ident
+  ret ptr %ident
+}
+
+; An uncontended monitor is entered and exited here, as `threads.monitors` describes. Both give what was thrown.
+define i64 @monitor_enter(ptr %frame, i64 %room, ptr %object) noinline {
+  %header = call ptr @link_object(ptr %object, i64 2)
+  %has_none = icmp eq ptr %header, null
+  br i1 %has_none, label %slow, label %test
+test:
+  %owner_field = getelementptr i8, ptr %header, i64 $header_owner
+  %owner = load ptr, ptr %owner_field
+  %ident = call ptr @own_ident()
+  %is_free = icmp eq ptr %owner, @none
+  br i1 %is_free, label %claim, label %held
+claim:
+  call void @keep_in_field(ptr %owner_field, ptr %ident)
+  ret i64 0
+held:
+  %is_own = icmp eq ptr %owner, %ident
+  br i1 %is_own, label %again, label %slow
+again:
+  %recursions_field = getelementptr i8, ptr %header, i64 $header_recursions
+  %recursions = call i64 @load_integer(ptr %recursions_field)
+  %more = add i64 %recursions, 1
+  call void @store_integer(ptr %recursions_field, i64 %more)
+  ret i64 0
+slow:
+  %word = ptrtoint ptr %object to i64
+  %thrown = call i64 @call_vm(ptr @enter_link, ptr %frame, i64 %room, i64 %word, i64 0)
+  ret i64 %thrown
+}
+
+define i64 @monitor_exit(ptr %frame, i64 %room, ptr %object) noinline {
+  %header = call ptr @link_object(ptr %object, i64 2)
+  %has_none = icmp eq ptr %header, null
+  br i1 %has_none, label %slow, label %test
+test:
+  %owner_field = getelementptr i8, ptr %header, i64 $header_owner
+  %owner = load ptr, ptr %owner_field
+  %ident = call ptr @own_ident()
+  %is_own = icmp eq ptr %owner, %ident
+  br i1 %is_own, label %owned, label %slow
+owned:
+  %recursions_field = getelementptr i8, ptr %header, i64 $header_recursions
+  %recursions = call i64 @load_integer(ptr %recursions_field)
+  %is_last = icmp eq i64 %recursions, 0
+  br i1 %is_last, label %last, label %nested
+nested:
+  %fewer = sub i64 %recursions, 1
+  call void @store_integer(ptr %recursions_field, i64 %fewer)
+  ret i64 0
+last:
+  %entrants_field = getelementptr i8, ptr %header, i64 $header_entrants
+  %entrants = load ptr, ptr %entrants_field
+  %is_alone = icmp eq ptr %entrants, @none
+  br i1 %is_alone, label %free, label %slow
+free:
+  call void @keep_in_field(ptr %owner_field, ptr @none)
+  ret i64 0
+slow:
+  %word = ptrtoint ptr %object to i64
+  %thrown = call i64 @call_vm(ptr @exit_link, ptr %frame, i64 %room, i64 %word, i64 0)
+  ret i64 %thrown
+}

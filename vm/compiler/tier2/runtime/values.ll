@@ -1,0 +1,261 @@
+; References and boxed numbers. A field holds a Python int, whose digits have 30 bits each, or a Python float.
+
+; A slot of a frame owns an object, or is null.
+define void @drop(ptr %slot) {
+  %held = load ptr, ptr %slot, !tbaa $frame
+  %is_empty = icmp eq ptr %held, null
+  br i1 %is_empty, label %done, label %full
+full:
+  store ptr null, ptr %slot, !tbaa $frame
+  call void @release(ptr %held)
+  br label %done
+done:
+  ret void
+}
+
+define void @drop_all(ptr %first, ptr %end) {
+start:
+  br label %test
+test:
+  %slot = phi ptr [%first, %start], [%next, %body]
+  %is_done = icmp uge ptr %slot, %end
+  br i1 %is_done, label %done, label %body
+body:
+  call void @drop(ptr %slot)
+  %next = getelementptr ptr, ptr %slot, i64 1
+  br label %test
+done:
+  ret void
+}
+
+; The routines named `give` take over the caller's reference, and those named `keep` make one of their own.
+define void @give_to_slot(ptr %slot, ptr %object) {
+  %former = load ptr, ptr %slot, !tbaa $frame
+  store ptr %object, ptr %slot, !tbaa $frame
+  %was_empty = icmp eq ptr %former, null
+  br i1 %was_empty, label %done, label %full
+full:
+  call void @release(ptr %former)
+  br label %done
+done:
+  ret void
+}
+
+define void @keep_in_slot(ptr %slot, ptr %object) {
+  call void @retain(ptr %object)
+  call void @give_to_slot(ptr %slot, ptr %object)
+  ret void
+}
+
+define void @give_to_field(ptr %field, ptr %object) {
+  %former = load ptr, ptr %field, !tbaa $reference
+  store ptr %object, ptr %field, !tbaa $reference
+  call void @release(ptr %former)
+  ret void
+}
+
+define void @keep_in_field(ptr %field, ptr %object) {
+  call void @retain(ptr %object)
+  call void @give_to_field(ptr %field, ptr %object)
+  ret void
+}
+
+define i64 @load_integer(ptr %field) {
+  %int = load ptr, ptr %field, !tbaa $number
+  %digits = call i64 @signed_digits(ptr %int)
+  %shifted = add i64 %digits, 1
+  %is_short = icmp ult i64 %shifted, 3
+  br i1 %is_short, label %short, label %wide, !prof $likely
+short:
+  %first = getelementptr i8, ptr %int, i64 24
+  %digit = load i32, ptr %first, !tbaa $box
+  %magnitude = zext i32 %digit to i64
+  %value = mul i64 %magnitude, %digits
+  ret i64 %value
+wide:
+  %wide_value = call i64 @unbox_wide(ptr %int, i64 %digits)
+  ret i64 %wide_value
+}
+
+define i64 @unbox_wide(ptr %int, i64 %digits) noinline memory(argmem: read) willreturn {
+start:
+  %count = call i64 @llvm.abs.i64(i64 %digits, i1 false)
+  %first = getelementptr i8, ptr %int, i64 24
+  br label %next
+next:
+  %remaining = phi i64 [%count, %start], [%index, %next]
+  %above = phi i64 [0, %start], [%magnitude, %next]
+  %index = sub i64 %remaining, 1
+  %place = getelementptr i32, ptr %first, i64 %index
+  %digit = load i32, ptr %place
+  %low = zext i32 %digit to i64
+  %high = shl i64 %above, 30
+  %magnitude = or i64 %high, %low
+  %is_last = icmp eq i64 %index, 0
+  br i1 %is_last, label %done, label %next
+done:
+  %negated = sub i64 0, %magnitude
+  %is_negative = icmp slt i64 %digits, 0
+  %value = select i1 %is_negative, i64 %negated, i64 %magnitude
+  ret i64 %value
+}
+
+; A box that only this field refers to is overwritten in place.
+define void @store_integer(ptr %field, i64 %value) {
+  %int = load ptr, ptr %field, !tbaa $number
+  %is_own = call i1 @is_unshared(ptr %int)
+  %magnitude = call i64 @llvm.abs.i64(i64 %value, i1 false)
+  %is_short = icmp ult i64 %magnitude, 1073741824
+  %is_simple = and i1 %is_own, %is_short
+  br i1 %is_simple, label %overwrite, label %general, !prof $likely
+overwrite:
+  %sign = call i64 @llvm.scmp.i64.i64(i64 %value, i64 0)
+  call void @set_signed_digits(ptr %int, i64 %sign)
+  %digit = trunc i64 %magnitude to i32
+  %first = getelementptr i8, ptr %int, i64 24
+  store i32 %digit, ptr %first, !tbaa $box
+  ret void
+general:
+  call void @store_any_integer(ptr %field, i64 %value)
+  ret void
+}
+
+define void @store_any_integer(ptr %field, i64 %value) noinline {
+start:
+  %int = load ptr, ptr %field
+  %is_own = call i1 @is_unshared(ptr %int)
+  br i1 %is_own, label %measure, label %replace
+measure:
+  %magnitude = call i64 @llvm.abs.i64(i64 %value, i1 false)
+  %needs_three = icmp uge i64 %magnitude, 1152921504606846976
+  %needed = select i1 %needs_three, i64 3, i64 2
+  %digits = call i64 @signed_digits(ptr %int)
+  %capacity = call i64 @llvm.abs.i64(i64 %digits, i1 false)
+  %fits = icmp ule i64 %needed, %capacity
+  br i1 %fits, label %resize, label %replace
+resize:
+  %sign = call i64 @llvm.scmp.i64.i64(i64 %value, i64 0)
+  %new_digits = mul i64 %needed, %sign
+  call void @set_signed_digits(ptr %int, i64 %new_digits)
+  %first = getelementptr i8, ptr %int, i64 24
+  br label %write
+write:
+  %place = phi ptr [%first, %resize], [%following, %write]
+  %rest = phi i64 [%magnitude, %resize], [%higher, %write]
+  %low = trunc i64 %rest to i32
+  %digit = and i32 %low, 1073741823
+  store i32 %digit, ptr %place
+  %following = getelementptr i32, ptr %place, i64 1
+  %higher = lshr i64 %rest, 30
+  %is_written = icmp eq i64 %higher, 0
+  br i1 %is_written, label %done, label %write
+replace:
+  %box = call ptr @PyLong_FromLongLong(i64 %value)
+  store ptr %box, ptr %field
+  call void @release(ptr %int)
+  br label %done
+done:
+  ret void
+}
+
+define double @load_float(ptr %field) {
+  %box = load ptr, ptr %field, !tbaa $number
+  %place = getelementptr i8, ptr %box, i64 16
+  %value = load double, ptr %place, !tbaa $float
+  ret double %value
+}
+
+define void @store_float(ptr %field, double %value) {
+  %box = load ptr, ptr %field, !tbaa $number
+  %is_own = call i1 @is_unshared(ptr %box)
+  br i1 %is_own, label %overwrite, label %replace, !prof $likely
+overwrite:
+  %place = getelementptr i8, ptr %box, i64 16
+  store double %value, ptr %place, !tbaa $float
+  ret void
+replace:
+  call void @replace_float(ptr %field, double %value)
+  ret void
+}
+
+define void @replace_float(ptr %field, double %value) noinline {
+  %box = call ptr @PyFloat_FromDouble(double %value)
+  call void @give_to_field(ptr %field, ptr %box)
+  ret void
+}
+
+; Values cross calls as words. Their kind is J for every integer, D for both floating types, A or V.
+define ptr @box(i64 %word, i64 %kind) {
+  switch i64 %kind, label %reference [i64 74, label %integer  i64 68, label %float  i64 86, label %void]
+integer:
+  %int = call ptr @PyLong_FromLongLong(i64 %word)
+  ret ptr %int
+float:
+  %value = bitcast i64 %word to double
+  %boxed = call ptr @PyFloat_FromDouble(double %value)
+  ret ptr %boxed
+void:
+  call void @retain(ptr @none)
+  ret ptr @none
+reference:
+  %object = inttoptr i64 %word to ptr
+  call void @retain(ptr %object)
+  ret ptr %object
+}
+
+; A reference comes back borrowed.
+define i64 @unbox(ptr %object, i64 %kind) {
+  switch i64 %kind, label %reference [i64 74, label %integer  i64 68, label %float]
+integer:
+  %int = call i64 @PyLong_AsUnsignedLongLongMask(ptr %object)
+  ret i64 %int
+float:
+  %value = call double @PyFloat_AsDouble(ptr %object)
+  %bits = bitcast double %value to i64
+  ret i64 %bits
+reference:
+  %word = ptrtoint ptr %object to i64
+  ret i64 %word
+}
+
+; Pop the last item of a list. A reference comes back owned.
+define i64 @take(ptr %list, i64 %kind) noinline {
+  %size = getelementptr i8, ptr %list, i64 16
+  %length = load i64, ptr %size
+  %last = sub i64 %length, 1
+  store i64 %last, ptr %size
+  %items = call ptr @items_of(ptr %list)
+  %place = getelementptr ptr, ptr %items, i64 %last
+  %item = load ptr, ptr %place
+  %word = call i64 @unbox_owned(ptr %item, i64 %kind)
+  ret i64 %word
+}
+
+define i64 @unbox_owned(ptr %object, i64 %kind) {
+  %word = call i64 @unbox(ptr %object, i64 %kind)
+  %is_reference = icmp eq i64 %kind, 65
+  br i1 %is_reference, label %done, label %number
+number:
+  call void @release(ptr %object)
+  br label %done
+done:
+  ret i64 %word
+}
+
+define ptr @items_of(ptr %sequence) {
+  %field = getelementptr i8, ptr %sequence, i64 24
+  %items = load ptr, ptr %field, !tbaa $shape
+  ret ptr %items
+}
+
+define i64 @length_of(ptr %sequence) {
+  %field = getelementptr i8, ptr %sequence, i64 16
+  %length = load i64, ptr %field, !tbaa $shape
+  ret i64 %length
+}
+
+define ptr @type_of(ptr %object) {
+  %field = getelementptr i8, ptr %object, i64 8
+  %type = load ptr, ptr %field, !tbaa $shape
+  ret ptr %type
+}

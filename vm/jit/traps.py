@@ -1,0 +1,52 @@
+"""Going back from machine code to tier 1, in the middle of a method."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.classes.binding import resumed
+from pyjava.vm.classes.linker import linker_of
+from pyjava.vm.heap.objects import Thrown
+from pyjava.vm.jit.runtime import SPARE_ROOM
+
+if TYPE_CHECKING:
+    from pyjava.vm.compiler.form import Block
+    from pyjava.vm.jit.frame import Frame
+    from pyjava.vm.jit.links import Link
+    from pyjava.vm.jit.methods import MethodRecord
+
+_HITS_BEFORE_RECOMPILING = 100  # and twice as many after each compilation
+
+
+def trap_link(frame: Frame, record: MethodRecord, block: Block, kinds: list[str], result: str, is_root: bool) -> Link:
+    unit, vm, number = frame.unit, record.method.owner.vm, block.number
+    countdown = _HITS_BEFORE_RECOMPILING << len(unit.record.units)
+
+    def resume(state: list[Any]) -> Any:
+        nonlocal countdown
+        countdown -= 1
+        if is_root and unit.loop_offset is not None:
+            vm.jit.retire(unit)  # or tier 1 would come straight back, one frame deeper each time
+        elif countdown == 0:
+            _resolve_type_tests(record, block)
+            vm.jit.compile_again(unit)
+        if number not in record.resumptions:
+            record.resumptions[number] = resumed(record.body, number)
+        room = vm.stack.room
+        room.value -= SPARE_ROOM - 1
+        try:
+            return record.resumptions[number](state)
+        finally:
+            room.value += SPARE_ROOM - 1
+
+    return frame.methods.runtime.link_to(resume, kinds, result)
+
+
+def _resolve_type_tests(record: MethodRecord, block: Block) -> None:
+    """Tier 1 resolves the class of a type test only for an object, so a block that has only met null stays unlinked."""
+    linker = linker_of(record.body.pool)
+    for node in (node for statement in (*block.statements, block.exit) for node in statement.walk()):
+        if node.op in ("instanceof", "checkcast"):
+            with suppress(Thrown):  # the failure is remembered, for when the test meets an object
+                linker.globals[f"class{node.value}"] = record.body.pool.class_at(node.value)
