@@ -49,8 +49,9 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
         vm.events.listeners.append(CompilationLog(vm))
     if os.isatty(2):
         from pyjava.launcher.cache_notice import CacheNotice
+        from pyjava.launcher.explain.hint import suggest_explanation
 
-        vm.events.listeners.append(CacheNotice(vm.cache.store))
+        vm.events.listeners += [CacheNotice(vm.cache.store), suggest_explanation]
     return vm
 
 

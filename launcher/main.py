@@ -49,7 +49,17 @@ def run_command(arguments: list[str]) -> int:
 
     from pyjava.launcher.java_main import create_vm, run_java_main
 
-    return run_java_main(create_vm(line, own_options.get("java_home")), line, on_started=_tune_collector)
+    if not own_options.get("explain"):
+        return run_java_main(create_vm(line, own_options.get("java_home")), line, on_started=_tune_collector)
+
+    from pyjava.launcher.explain.questions import Questions
+
+    questions = Questions(own_options, line)
+    if questions.need_no_vm:
+        return questions.answer_from_files()
+    vm = create_vm(line, own_options["java_home"])
+    questions.listen_to(vm)
+    return run_java_main(vm, line, on_started=_tune_collector)
 
 
 def _tune_collector() -> None:

@@ -38,6 +38,19 @@ COMMAND = click.Command(
             metavar="<directory>",
             help="Create a Java home whose bin/java is pyjava, for JAVA_HOME and child JVMs, and exit.",
         ),
+        click.Option(
+            ["--explain"],
+            multiple=True,
+            metavar="<question>[:<names>]",
+            help="Answer a question: startup, class, linkage, class-path, loaders, threads or code. It can be repeated.",
+        ),
+        click.Option(
+            ["--explain-format"],
+            type=click.Choice(["text", "json", "trace"]),
+            default="text",
+            help="The form of the answers. A trace is the start-up timeline, for Perfetto.",
+        ),
+        click.Option(["--explain-file"], metavar="<file>", help="Write the answers to this file instead of stderr."),
     ],
 )
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.classes.loader import Loader
     from pyjava.vm.classes.members import Method
     from pyjava.vm.heap.objects import JavaObject
 
@@ -28,6 +29,28 @@ class PhaseLeft(Event):
 class ClassEvent(Event):
     def __init__(self, klass: JavaClass) -> None:
         self.klass = klass
+
+
+class LoadStarted(Event):
+    """The VM needs a class that this loader has not given it yet. `subject` names the class that it is needed for."""
+
+    def __init__(self, loader: Loader, name: str, reason: str, subject: str | None) -> None:
+        self.loader = loader
+        self.name = name
+        self.reason = reason  # "resolution", "supertype", "verification", "reflection", "delegation" or "the VM"
+        self.subject = subject
+
+
+class LoadEnded(Event):
+    """Ends the latest `LoadStarted` of this thread, whether or not it found the class."""
+
+
+class LoaderAsked(Event):
+    """A loader written in Java looks whether it has a class already, as each does before it delegates."""
+
+    def __init__(self, loader: Loader, name: str) -> None:
+        self.loader = loader
+        self.name = name
 
 
 class ClassLoaded(ClassEvent):
@@ -57,6 +80,27 @@ class InitialisationEnded(ClassEvent):
 class ClassUnloaded(Event):
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+class LinkageFailed(Event):
+    """The VM is about to throw a LinkageError or a ClassCastException. `subjects` are what it is about, by role."""
+
+    def __init__(self, throwable: JavaObject, subjects: dict[str, Any]) -> None:
+        self.throwable = throwable
+        self.subjects = subjects
+
+
+class ExceptionUncaught(Event):
+    def __init__(self, throwable: JavaObject) -> None:
+        self.throwable = throwable
+
+
+class ThreadDumpRequested(Event):
+    """SIGQUIT. This is reported on a thread that cannot run Java code."""
+
+
+class VmHalting(Event):
+    """The last event. Shutdown hooks have run, and other threads have not been stopped yet."""
 
 
 class MethodCompiled(Event):

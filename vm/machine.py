@@ -22,7 +22,7 @@ from pyjava.vm.classes.loading import load_class
 from pyjava.vm.classes.modules import Module
 from pyjava.vm.classes.resolution import look_up_method
 from pyjava.vm.classes.selection import select_method
-from pyjava.vm.events import Events
+from pyjava.vm.events import Events, LinkageFailed
 from pyjava.vm.exceptions.implicit import throwable_for
 from pyjava.vm.heap.objects import JavaArray, JavaObject, JavaString, Thrown
 from pyjava.vm.image.home import find_java_home
@@ -166,8 +166,10 @@ class Machine:
         self.invoke(self._method(created.vm_class, "<init>" + descriptor), created, *arguments)
         return created
 
-    def error(self, klass: JavaClass | str, message: str | None = None, cause: JavaObject | None = None) -> Thrown:
-        """A new throwable, ready to raise."""
+    def error(
+        self, klass: JavaClass | str, message: str | None = None, cause: JavaObject | None = None, **subjects: Any
+    ) -> Thrown:
+        """A new throwable, ready to raise. With `subjects` it is a failure to link, which listeners are told of."""
         with self.stack:
             if message is None:
                 throwable = self.new(klass)
@@ -175,6 +177,9 @@ class Machine:
                 throwable = self.new(klass, "(Ljava/lang/String;)V", self.string(message))
         if cause:
             throwable.cause = cause
+        if subjects and self.events.listeners:
+            with self.stack.extended():
+                self.events.report(LinkageFailed(throwable, subjects))
         return Thrown(throwable)
 
     def string(self, text: str) -> JavaString:

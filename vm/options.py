@@ -32,4 +32,5 @@ class VmOptions:
         self.compilation = "mixed"  # "mixed", "interpreted" (-Xint: tier 1 only) or "compiled" (-Xcomp)
         self.flags: dict[str, bool | str] = {}  # every -XX option, by name
         self.owns_process = False  # whether it may change the settings that all of a process shares
+        self.dumps_threads = True  # to standard output, at SIGQUIT
         self.handle_signals = False  # only the owner of the process may take its signals

@@ -31,7 +31,9 @@ def support_functions(vm: Machine) -> dict[str, Any]:
             vm.stack.settle_catch()
 
     def fail_cast(value: JavaObject, target: JavaClass) -> None:
-        raise vm.error("java/lang/ClassCastException", cast_failure(value.vm_class, target))
+        raise vm.error(
+            "java/lang/ClassCastException", cast_failure(value.vm_class, target), actual=value.vm_class, expected=target
+        )
 
     def fail_store(array: JavaArray, index: int, value: JavaObject) -> None:
         if not 0 <= index < len(array.data):

@@ -51,4 +51,6 @@ def maven_build(vm: Vm, folder: Path) -> list[str]:
         cwd=folder,
     )
     timeless = [re.sub(r"(Time elapsed|Total time|Finished at):.*", "", line) for line in output]
-    return [line for line in timeless if not line.startswith("WARNING")] + digests(folder / "target/classes")
+    # Maven tries a JNI library for colours, and goes on without it.
+    noise = re.compile("WARNING|Failed to load native library|java.lang.UnsatisfiedLinkError")
+    return [line for line in timeless if not noise.match(line)] + digests(folder / "target/classes")

@@ -29,4 +29,4 @@ def junit(vm: Vm, folder: Path) -> list[str]:
         *("--select-class", "CheckoutTest"),
         cwd=folder,
     )
-    return [re.sub(r"after \d+ ms| \d+ ms$", "", line) for line in output if not line.startswith("WARNING")]
+    return [re.sub(r" \d+ ms", "", line) for line in output if not line.startswith("WARNING")]

@@ -37,9 +37,7 @@ SUITES = {
         ),
         r".*Test",
     ),
-    "guava-testlib": Suite(
-        ("com.google.guava:guava-testlib:33.4.8-jre",), r".*\.TestsFor(Lists|Queues|Sets)InJavaUtil"
-    ),
+    "guava-testlib": Suite(("com.google.guava:guava-testlib:33.4.8-jre",), r".*\.TestsFor(Maps|Queues)InJavaUtil"),
 }
 
 

@@ -1,34 +1,18 @@
 """What the launcher itself prints: class logs, terminal views and the report of a fault."""
 
-import os
-import pty
 import re
-import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 from support.fixtures import classes_of
-from support.launch import PYJAVA, environment, launch
+from support.launch import launch
+from support.terminal import on_a_terminal
 
 from pyjava.launcher.log_options import configure_log
 from pyjava.launcher.terminal import plain
 
 MAINS = classes_of("launcher/Mains")
 COLOUR = re.compile(r"\x1b\[(\d+;)?3\dm")
-
-
-def on_a_terminal(*args, **variables):
-    ours, theirs = pty.openpty()
-    env = environment({"TERM": "xterm", "NO_COLOR": "", **variables})
-    with subprocess.Popen([*PYJAVA, *args], env=env, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs):
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # how Linux ends a terminal's output
-            while chunk := os.read(ours, 1 << 16):
-                shown += chunk
-    os.close(ours)
-    return shown.decode()
 
 
 def test_verbose_class_prints_hotspots_lines(same_as_java):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]  # `signal` would import `enum` at every start
 from typing import TYPE_CHECKING
 
+from pyjava.vm.events import ThreadDumpRequested
+
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
@@ -19,5 +21,8 @@ def _answer(vm: Machine) -> None:
     from pyjava.vm.agents.attach_listener import start_if_requested
     from pyjava.vm.threads.dump import print_thread_dump
 
-    if not start_if_requested(vm):
+    if start_if_requested(vm):
+        return
+    if vm.options.dumps_threads:
         print_thread_dump(vm)
+    vm.events.report(ThreadDumpRequested())

@@ -37,7 +37,7 @@ def check_class_access(accessor: JavaClass, target: JavaClass) -> None:
             f"failed to access class {target.java_name} from class {accessor.java_name} "
             f"({where_both_are(target, accessor)})"
         )
-    raise accessor.vm.error("java/lang/IllegalAccessError", message)
+    raise accessor.vm.error("java/lang/IllegalAccessError", message, supplier=target)
 
 
 def module_access_problem(accessor: JavaClass, target: JavaClass) -> str:

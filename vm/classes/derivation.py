@@ -51,10 +51,10 @@ def read_class_file(loader: Loader, name: str | None, data: bytes, checked: bool
     """Steps 1 and 2: the format and the version."""
     vm = loader.vm
     variant = f"checked{vm.release.feature}{'+preview' * vm.options.enable_preview}" if checked else "trusted"
-    return vm.cache.by_content(data, variant, lambda: parse(vm, data, name, checked))
+    return vm.cache.by_content(data, variant, lambda: parse(vm, data, name, checked, loader))
 
 
-def parse(vm: Machine, data: bytes, name: str | None, checked: bool) -> ClassFile:
+def parse(vm: Machine, data: bytes, name: str | None, checked: bool, loader: Loader | None = None) -> ClassFile:
     # Imported late: a warm start parses nothing, and construct is slow to import.
     try:
         with vm.stack.extended():
@@ -66,7 +66,7 @@ def parse(vm: Machine, data: bytes, name: str | None, checked: bool) -> ClassFil
 
             return parse_class(data)
     except ClassFileError as error:
-        raise vm.error(error.error_class, error.message) from None
+        raise vm.error(error.error_class, error.message, unreadable=name, loader=loader, data=data) from None
 
 
 def derive_class(
@@ -145,8 +145,8 @@ def _load_supertypes(loader: Loader, name: str, file: ClassFile) -> tuple[JavaCl
         raise vm.error("java/lang/ClassCircularityError", name)
     vm.derivations.add(attempt)
     try:
-        interfaces = tuple([load_class(loader, each) for each in file.interface_names])
-        return load_class(loader, file.super_name) if file.super_name else None, interfaces
+        interfaces = tuple([load_class(loader, each, "supertype", name) for each in file.interface_names])
+        return load_class(loader, file.super_name, "supertype", name) if file.super_name else None, interfaces
     finally:
         vm.derivations.discard(attempt)
 

@@ -56,7 +56,7 @@ def _claim(klass: JavaClass) -> bool:
             vm.initialisation_waiters[thread] = klass
         thread.block()  # step 2
     message = f"Could not initialize class {klass.java_name}"
-    raise vm.error("java/lang/NoClassDefFoundError", message, klass.initialisation_failure)  # step 5
+    raise vm.error("java/lang/NoClassDefFoundError", message, klass.initialisation_failure, erroneous=klass)  # step 5
 
 
 def _initialise_supertypes(klass: JavaClass) -> None:

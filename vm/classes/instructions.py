@@ -21,7 +21,12 @@ def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | No
     vm, field = pool.owner.vm, pool.field_at(index)
     kind, name = "static" if static else "non-static", field.name
     if field.is_static != static:
-        raise vm.error(INCOMPATIBLE, f"Expected {kind} field {_referenced(pool, index).java_name}.{name}")
+        raise vm.error(
+            INCOMPATIBLE,
+            f"Expected {kind} field {_referenced(pool, index).java_name}.{name}",
+            supplier=field.owner,
+            member=(name, field.descriptor),
+        )
     if writer is None or not field.flags & ACC_FINAL:
         return field
     initialiser = "<clinit>" if static else "<init>"
@@ -42,13 +47,18 @@ def method_operand(pool: ConstantPool, index: int, instruction: str) -> Method:
     if instruction in ("static", "special") and referenced.is_interface != (tag == INTERFACE_METHODREF):
         expected = "InterfaceMethodref" if referenced.is_interface else "Methodref"
         signature = source_signature(f"{referenced.java_name}.{name}", descriptor)
-        raise vm.error(INCOMPATIBLE, f"Method '{signature}' must be {expected} constant")
+        raise vm.error(
+            INCOMPATIBLE,
+            f"Method '{signature}' must be {expected} constant",
+            supplier=referenced,
+            member=(name, descriptor),
+        )
     method = pool.method_at(index)
     if method.is_static != (instruction == "static"):
         complaints = {"static": "Expected static method", "virtual": "Expecting non-static method"}
         complaint = complaints.get(instruction, "Expected instance not static method")
         signature = source_signature(f"{referenced.java_name}.{name}", descriptor)
-        raise vm.error(INCOMPATIBLE, f"{complaint} '{signature}'")
+        raise vm.error(INCOMPATIBLE, f"{complaint} '{signature}'", supplier=method.owner, member=(name, descriptor))
     return method
 
 
@@ -56,7 +66,7 @@ def class_to_instantiate(pool: ConstantPool, index: int) -> JavaClass:
     """For `new`."""
     klass = pool.class_at(index)
     if klass.is_abstract:
-        raise klass.vm.error("java/lang/InstantiationError", klass.java_name)
+        raise klass.vm.error("java/lang/InstantiationError", klass.java_name, supplier=klass)
     return klass
 
 

@@ -79,7 +79,9 @@ class Linker(Scope):
         linked = list(names)
         for position in attribute_positions:
             linked[position] = self.attributes.get(names[position]) or _placeholder(position)
-        code = code.replace(co_names=tuple(linked), co_name=method.name, co_filename=method.owner.name)
+        code = code.replace(
+            co_names=tuple(linked), co_name=method.name, co_qualname=method.name, co_filename=method.owner.name
+        )
         self.bodies[id(code)] = Body(method, code, offsets, names, array_operands)
         return make_function(code, self.globals)
 
@@ -238,7 +240,7 @@ class Placeholder:
 
 def missing_interface(interface: JavaClass, receiver: JavaObject) -> Thrown:
     message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {interface.java_name}"
-    return interface.vm.error(INCOMPATIBLE, message)
+    return interface.vm.error(INCOMPATIBLE, message, supplier=receiver.vm_class)
 
 
 PLACEHOLDER_PREFIX = "vm_unresolved"

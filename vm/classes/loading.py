@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classes.constraints import record_initiating_loader
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES, class_name_of
+from pyjava.vm.events import LoadEnded, LoadStarted
 from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:
@@ -16,36 +17,46 @@ if TYPE_CHECKING:
 MAX_DIMENSIONS = 255
 
 
-def load_class(loader: Loader, name: str) -> JavaClass:
-    """The class that `name` denotes in `loader`. Not finding it is a NoClassDefFoundError."""
+def load_class(loader: Loader, name: str, reason: str = "the VM", subject: str | None = None) -> JavaClass:
+    """The class that `name` denotes in `loader`. Not finding it is a NoClassDefFoundError.
+
+    `reason` and `subject` are for listeners: see `LoadStarted`.
+    """
     if klass := loader.classes.get(name):
         return klass
     try:
-        klass = find_class(loader, name)
+        klass = find_class(loader, name, reason, subject)
     except Thrown as thrown:
         if not thrown.is_a("java/lang/ClassNotFoundException"):
             raise
-        raise loader.vm.error("java/lang/NoClassDefFoundError", name, thrown.throwable) from None
+        raise loader.vm.error(
+            "java/lang/NoClassDefFoundError", name, thrown.throwable, missing=name, loader=loader
+        ) from None
     if klass is None:
-        raise loader.vm.error("java/lang/NoClassDefFoundError", name)
+        raise loader.vm.error("java/lang/NoClassDefFoundError", name, missing=name, loader=loader)
     return klass
 
 
-def load_type(loader: Loader, descriptor: str) -> JavaClass:
+def load_type(loader: Loader, descriptor: str, reason: str = "reflection") -> JavaClass:
     """The class or primitive type that a field descriptor, or "V", denotes in `loader`."""
-    return loader.vm.primitives.get(descriptor) or load_class(loader, class_name_of(descriptor))
+    return loader.vm.primitives.get(descriptor) or load_class(loader, class_name_of(descriptor), reason)
 
 
-def find_class(loader: Loader, name: str) -> JavaClass | None:
+def find_class(loader: Loader, name: str, reason: str, subject: str | None = None) -> JavaClass | None:
     """Like `load_class`, but gives None, or lets a loader's own ClassNotFoundException through."""
     if klass := loader.classes.get(name):
         return klass
+    events = loader.vm.events
     with loader.vm.stack:
         if name.startswith("["):
-            return _find_array_class(loader, name)
-        if loader.object is None:
-            return loader.vm.boot_path.load(name)
-        return _ask_user_defined_loader(loader, name)
+            return _find_array_class(loader, name, reason, subject)
+        if is_watched := bool(events.listeners):
+            events.report(LoadStarted(loader, name, reason, subject))
+        try:
+            return loader.vm.boot_path.load(name) if loader.object is None else _ask_user_defined_loader(loader, name)
+        finally:
+            if is_watched:
+                events.report(LoadEnded())
 
 
 def _ask_user_defined_loader(loader: Loader, name: str) -> JavaClass | None:
@@ -69,7 +80,7 @@ def _ask_user_defined_loader(loader: Loader, name: str) -> JavaClass | None:
             vm.monitors.exit(java_loader)
 
 
-def _find_array_class(loader: Loader, name: str) -> JavaClass | None:
+def _find_array_class(loader: Loader, name: str, reason: str, subject: str | None) -> JavaClass | None:
     """JVMS 5.3.3."""
     element = name.lstrip("[")
     dimensions = len(name) - len(element)
@@ -78,7 +89,7 @@ def _find_array_class(loader: Loader, name: str) -> JavaClass | None:
     if element in PRIMITIVE_NAMES and element != "V":
         klass: JavaClass | None = loader.vm.primitives[element]
     elif len(element) > 2 and element[0] == "L" and element[-1] == ";" and element[1] != "[":
-        klass = find_class(loader, element[1:-1])
+        klass = find_class(loader, element[1:-1], reason, subject)
     else:
         return None
     if klass is None:

@@ -30,7 +30,7 @@ INCOMPATIBLE = "java/lang/IncompatibleClassChangeError"
 
 def resolve_class(accessor: JavaClass, name: str) -> JavaClass:
     """JVMS 5.4.3.1."""
-    klass = load_class(accessor.loader, name)
+    klass = load_class(accessor.loader, name, "resolution", accessor.name)
     check_class_access(accessor, klass)
     return klass
 
@@ -41,7 +41,9 @@ def resolve_field(accessor: JavaClass | None, klass: JavaClass, name: str, descr
     if field is None:
         message = f"Class {klass.java_name} does not have member field '{source_name(descriptor)} {name}'"
         detailed = klass.vm.release.missing_field_message_is_detailed
-        raise klass.vm.error("java/lang/NoSuchFieldError", message if detailed else name)
+        raise klass.vm.error(
+            "java/lang/NoSuchFieldError", message if detailed else name, supplier=klass, member=(name, descriptor)
+        )
     if accessor is None:
         return field
     if not can_access_member(accessor, klass, field):
@@ -72,15 +74,16 @@ def resolve_method(
     accessor: JavaClass | None, klass: JavaClass, name: str, descriptor: str, of_interface: bool
 ) -> Method:
     """JVMS 5.4.3.3 and, if `of_interface`, 5.4.3.4."""
-    vm = klass.vm
+    vm, subjects = klass.vm, {"supplier": klass, "member": (name, descriptor)}
     if klass.is_interface != of_interface:  # step 1
         found, expected = ("class", "interface") if of_interface else ("interface", "class")
-        raise vm.error(INCOMPATIBLE, f"Found {found} {klass.java_name}, but {expected} was expected")
+        raise vm.error(INCOMPATIBLE, f"Found {found} {klass.java_name}, but {expected} was expected", None, **subjects)
     method = look_up_method(klass, name + descriptor) or signature_polymorphic_method(klass, name)
     if method is None or (name == "<init>" and method.owner is not klass):
+        message = f"'{source_signature(f'{klass.java_name}.{name}', descriptor)}'"
         if method:
-            raise vm.error("java/lang/NoSuchMethodError", f"{klass.java_name}: method '{_bare(method)}' not found")
-        raise vm.error("java/lang/NoSuchMethodError", f"'{source_signature(f'{klass.java_name}.{name}', descriptor)}'")
+            message = f"{klass.java_name}: method '{_bare(method)}' not found"
+        raise vm.error("java/lang/NoSuchMethodError", message, None, **subjects)
     if accessor is None:
         return method
     if not can_access_member(accessor, klass, method):
@@ -150,4 +153,6 @@ def _inaccessible(accessor: JavaClass, member: Field | Method, what: str) -> Thr
     problems = [each.nest_host_problem for each in (accessor, member.owner) if each.nest_host_problem]
     if member.flags & ACC_PRIVATE and problems:
         message += f", ({', '.join(problems)})"
-    return accessor.vm.error("java/lang/IllegalAccessError", message)
+    return accessor.vm.error(
+        "java/lang/IllegalAccessError", message, supplier=member.owner, member=(member.name, member.descriptor)
+    )

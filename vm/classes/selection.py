@@ -86,10 +86,15 @@ def _select_default(receiver: JavaClass, resolved: Method) -> Method:
     defaults = [method for method in candidates if not method.flags & ACC_ABSTRACT]
     if len(defaults) > 1:
         names = " ".join(f"{method.owner.name}.{method.name}" for method in defaults)
-        raise receiver.vm.error(INCOMPATIBLE, f"Conflicting default methods: {names}")
+        raise receiver.vm.error(INCOMPATIBLE, f"Conflicting default methods: {names}", supplier=receiver)
     if not defaults:
         if _has_overpass(receiver, resolved):
-            raise receiver.vm.error(_ABSTRACT, f"Method {receiver.name}.{resolved.signature} is abstract")
+            raise receiver.vm.error(
+                _ABSTRACT,
+                f"Method {receiver.name}.{resolved.signature} is abstract",
+                supplier=receiver,
+                unimplemented=resolved,
+            )
         raise _no_implementation(receiver, resolved, None)
     return defaults[0]
 
@@ -110,4 +115,4 @@ def _no_implementation(receiver: JavaClass, resolved: Method, selected: Method |
     )
     if selected and selected is not resolved:
         message += f" Selected method is 'abstract {selected.source_signature}'."
-    return receiver.vm.error(_ABSTRACT, message)
+    return receiver.vm.error(_ABSTRACT, message, supplier=receiver, unimplemented=resolved)

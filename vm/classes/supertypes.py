@@ -17,9 +17,19 @@ _INCOMPATIBLE = "java/lang/IncompatibleClassChangeError"
 def check_superclass(klass: JavaClass, superclass: JavaClass) -> None:
     vm = klass.vm
     if superclass.is_interface:
-        raise vm.error(_INCOMPATIBLE, f"class {klass.java_name} has interface {superclass.java_name} as super class")
+        raise vm.error(
+            _INCOMPATIBLE,
+            f"class {klass.java_name} has interface {superclass.java_name} as super class",
+            supplier=superclass,
+            user=klass,
+        )
     if superclass.flags & ACC_FINAL:
-        raise vm.error(_INCOMPATIBLE, f"class {klass.java_name} cannot inherit from final class {superclass.java_name}")
+        raise vm.error(
+            _INCOMPATIBLE,
+            f"class {klass.java_name} cannot inherit from final class {superclass.java_name}",
+            supplier=superclass,
+            user=klass,
+        )
     _check_permitted(klass, superclass, "inherit from sealed class")
     _check_access(klass, superclass, "superclass", "abstract " * bool(superclass.flags & ACC_ABSTRACT))
 
@@ -30,6 +40,8 @@ def check_superinterface(klass: JavaClass, interface: JavaClass) -> None:
             _INCOMPATIBLE,
             f"class {klass.java_name} can not implement {interface.java_name}, because it is not an interface "
             f"({where_is(interface)})",
+            supplier=interface,
+            user=klass,
         )
     _check_permitted(klass, interface, f"{'extend' if klass.is_interface else 'implement'} sealed interface")
     _check_access(klass, interface, "superinterface")
@@ -59,7 +71,9 @@ def _check_permitted(klass: JavaClass, supertype: JavaClass, action: str) -> Non
     else:
         return
     detailed = klass.vm.release.sealed_message_is_detailed
-    raise klass.vm.error(_INCOMPATIBLE, problem if detailed else f"class {name} cannot {action} {sealed}")
+    raise klass.vm.error(
+        _INCOMPATIBLE, problem if detailed else f"class {name} cannot {action} {sealed}", supplier=supertype, user=klass
+    )
 
 
 def _check_access(klass: JavaClass, supertype: JavaClass, role: str, adjective: str = "") -> None:
@@ -72,7 +86,7 @@ def _check_access(klass: JavaClass, supertype: JavaClass, role: str, adjective: 
             f"class {klass.java_name} cannot access its {adjective}{role} {supertype.java_name} "
             f"({where_both_are(klass, supertype)})"
         )
-    raise klass.vm.error("java/lang/IllegalAccessError", message)
+    raise klass.vm.error("java/lang/IllegalAccessError", message, supplier=supertype, user=klass)
 
 
 def check_final_methods(klass: JavaClass) -> None:
@@ -84,6 +98,5 @@ def check_final_methods(klass: JavaClass) -> None:
             if not inherited.flags & ACC_FINAL or (method.flags | inherited.flags) & (ACC_PRIVATE | ACC_STATIC):
                 continue
             if inherited.flags & (ACC_PUBLIC | ACC_PROTECTED) or klass.shares_package_with(superclass):
-                raise klass.vm.error(
-                    _INCOMPATIBLE, f"class {klass.java_name} overrides final method {superclass.java_name}.{signature}"
-                )
+                message = f"class {klass.java_name} overrides final method {superclass.java_name}.{signature}"
+                raise klass.vm.error(_INCOMPATIBLE, message, supplier=superclass, user=klass)

@@ -26,7 +26,7 @@ def verify(klass: JavaClass, record: ClassRecord | None = None) -> None:
     try:
         record.questions = verify_class(record.file, context)
     except ClassFileError as error:
-        raise vm.error(error.error_class, error.message) from error
+        raise vm.error(error.error_class, error.message, unverifiable=klass) from error
     vm.cache.changed(record)
 
 
@@ -38,7 +38,11 @@ class LoaderContext:
         self._own_name = own_name  # as its class file has it; no loader could find a hidden class by it
 
     def _load(self, name: str) -> JavaClass:
-        return self._klass if name == self._own_name else load_class(self._klass.loader, name)
+        return (
+            self._klass
+            if name == self._own_name
+            else load_class(self._klass.loader, name, "verification", self._own_name)
+        )
 
     def is_interface(self, name: str) -> bool:
         return self._load(name).is_interface

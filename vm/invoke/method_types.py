@@ -31,7 +31,7 @@ class Signature:
 
 
 def resolve_type(accessor: JavaClass, descriptor: str) -> JavaClass:
-    klass = load_type(accessor.loader, descriptor)
+    klass = load_type(accessor.loader, descriptor, "resolution")
     if not klass.is_primitive:
         check_class_access(accessor, klass)
     return klass

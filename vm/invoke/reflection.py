@@ -47,7 +47,10 @@ def reflect_method(method: Method) -> JavaObject:
         reflected.name = vm.strings.literal(method.name)
         reflected.returnType = load_type(owner.loader, result).mirror
         reflected.annotationDefault = raw_attribute(vm, attributes, "AnnotationDefault")
-    thrown = [load_class(owner.loader, method.pool.entries[index][1]) for index in attributes.get("Exceptions", ())]
+    thrown = [
+        load_class(owner.loader, method.pool.entries[index][1], "reflection")
+        for index in attributes.get("Exceptions", ())
+    ]
     reflected.exceptionTypes = mirrors_of(vm, thrown)
     reflected.clazz = owner.mirror
     reflected.slot = method.slot

@@ -17,6 +17,7 @@ from pyjava.vm.compiler.tier2.routines import Routines
 from pyjava.vm.exceptions.implicit import index_error, throwable_for
 from pyjava.vm.heap.objects import Header, JavaArray, JavaObject, Thrown
 from pyjava.vm.jit.links import CODE, LAYOUT, Link
+from pyjava.vm.jit.sampler import pause
 from pyjava.vm.threads.stack_depth import counter_offset
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Runtime:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.hot_links: list[Link] = []  # those whose countdown has run out
+        self.borrowers: set[int] = set()  # the threads that a trap has lent stack to
         self._known: list[Any] = []
         self._table = mmap.mmap(-1, _TABLE_BYTES, mmap.MAP_PRIVATE)
         self._cells = array("q", [0] * len(_CELLS))
@@ -98,7 +100,7 @@ class Runtime:
             raise vm.error("java/lang/ArrayStoreException", stored.vm_class.java_name)
 
         return {
-            "pause": ("", "V", lambda: None),
+            "pause": ("", "V", pause),
             "overflow": ("", "V", thrower("java/lang/StackOverflowError")),
             "null": ("", "V", thrower("java/lang/NullPointerException")),
             "zero": ("", "V", thrower("java/lang/ArithmeticException", "/ by zero")),

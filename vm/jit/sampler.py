@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from pyjava.vm.compiler.functions import IN_MACHINE_CODE
 from pyjava.vm.compiler.tier2.layout import unknown_layout
+from pyjava.vm.threads.frames import AllStacks
 from pyjava.vm.threads.host import start_host_thread
 
 if TYPE_CHECKING:
@@ -56,7 +57,9 @@ class Sampler:
             pause = _FIRST_PAUSE
             while not self._gate.acquire(timeout=pause):
                 started = thread_time()
-                is_busy, hot = self._sample()
+                with AllStacks() as tops:
+                    is_busy, hot = self._sample(tops)
+                    tops.clear()  # a frame that has returned would keep its variables alive
                 cost = thread_time() - started
                 if hot or self.vm.jit:
                     is_busy |= self._compile(hot)
@@ -66,13 +69,13 @@ class Sampler:
         finally:
             self._running.release()
 
-    def _sample(self) -> tuple[bool, list[tuple[Method, bool]]]:
+    def _sample(self, tops: dict[int, FrameType]) -> tuple[bool, list[tuple[Method, bool]]]:
         """Whether any thread has been running, and what `_credit` found.
 
         A thread that often blocks is only ever seen blocked, so each counts by the processor time that it has used.
         """
         hot, is_busy = [], False
-        for ident, top in sys._current_frames().items():
+        for ident, top in tops.items():
             if thread := self.vm.threads.running.get(ident):
                 try:
                     before, thread.sampled_seconds = thread.sampled_seconds, clock_gettime(thread.cpu_clock)
@@ -115,6 +118,10 @@ class Sampler:
         return request is not None
 
 
+def pause() -> None:
+    """What machine code calls to let other threads run."""
+
+
 def _body_of(frame: FrameType) -> Any:
     scope: Any = frame.f_builtins
     return None if type(scope) is dict else scope.bodies.get(id(frame.f_code))
@@ -123,9 +130,9 @@ def _body_of(frame: FrameType) -> Any:
 def _tier1_frame(top: FrameType | None) -> FrameType | None:
     """The translated method that a thread is running, unless it is linking or in machine code."""
     for _ in range(_PYTHON_FRAMES):
-        if top is None or top.f_globals.get("__package__") == _LINKING:
+        if top is None or top.f_code is pause.__code__ or top.f_globals.get("__package__") == _LINKING:
             break
-        if (body := _body_of(top)) and body.offsets:
+        if (body := _body_of(top)) and body.offsets and body.offsets[top.f_lineno or 0] != IN_MACHINE_CODE:
             return top
         top = top.f_back
     return None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.binding import resumed
 from pyjava.vm.classes.linker import linker_of
+from pyjava.vm.compiler.functions import CATCH_ROOM
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.jit.runtime import SPARE_ROOM
 
@@ -22,6 +24,7 @@ _HITS_BEFORE_RECOMPILING = 100  # and twice as many after each compilation
 def trap_link(frame: Frame, record: MethodRecord, block: Block, kinds: list[str], result: str, is_root: bool) -> Link:
     unit, vm, number = frame.unit, record.method.owner.vm, block.number
     countdown = _HITS_BEFORE_RECOMPILING << len(unit.record.units)
+    borrowers = frame.methods.runtime.borrowers
 
     def resume(state: list[Any]) -> Any:
         nonlocal countdown
@@ -33,12 +36,19 @@ def trap_link(frame: Frame, record: MethodRecord, block: Block, kinds: list[str]
             vm.jit.compile_again(unit)
         if number not in record.resumptions:
             record.resumptions[number] = resumed(record.body, number)
+        # The block may be a handler at the very limit of the stack, which needs some of the spare room to run at all.
         room = vm.stack.room
-        room.value -= SPARE_ROOM - 1
+        is_lent = room.value < SPARE_ROOM + CATCH_ROOM and get_ident() not in borrowers
+        returned = SPARE_ROOM - 1 - CATCH_ROOM * is_lent
+        if is_lent:
+            borrowers.add(get_ident())
+        room.value -= returned
         try:
             return record.resumptions[number](state)
         finally:
-            room.value += SPARE_ROOM - 1
+            room.value += returned
+            if is_lent:
+                borrowers.remove(get_ident())
 
     return frame.methods.runtime.link_to(resume, kinds, result)
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.threads import java_thread
 from pyjava.vm.threads.frames import describe_frame
-from pyjava.vm.threads.inspection import Stack, blocker_of, find_deadlocks, platform_threads, stacks_of
+from pyjava.vm.threads.inspection import Stack, blocker_of, find_cycles, platform_threads, stacks_of, waits_of
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
-_STATES = {
+STATES = {
     java_thread.SLEEPING: "TIMED_WAITING (sleeping)",
     java_thread.WAITING: "WAITING (on object monitor)",
     java_thread.TIMED_WAITING: "TIMED_WAITING (on object monitor)",
@@ -34,10 +34,12 @@ def thread_dump(vm: Machine) -> str:
     lines = ["Full thread dump pyjava:", ""]
     for stack in stacks_of(platform_threads(vm)).values():
         lines += [*_describe_thread(stack), ""]
-    for cycle in find_deadlocks(vm, with_synchronizers=True):
+    waits = waits_of(vm)
+    for cycle in find_cycles(waits):
         lines.append("Found one Java-level deadlock:")
-        for thread, owner in zip(cycle, [*cycle[1:], cycle[0]], strict=True):
-            lines.append(f"  {_name_of(thread.object)} waits for a lock that is held by {_name_of(owner.object)}")
+        for thread in cycle:
+            subject, holder = waits[thread]
+            lines.append(f"  {_name_of(thread.object)} waits for {subject}, which is held by {_name_of(holder.object)}")
         lines.append("")
     return "\n".join(lines) + "\n"
 
@@ -45,7 +47,7 @@ def thread_dump(vm: Machine) -> str:
 def _describe_thread(stack: Stack) -> Iterator[str]:
     thread: Any = stack.thread
     yield f"{_name_of(thread.object)} #{thread.object.tid}{' daemon' * thread.is_daemon} prio={thread.fields.priority}"
-    yield f"   java.lang.Thread.State: {_STATES.get(thread.fields.threadStatus, 'RUNNABLE')}"
+    yield f"   java.lang.Thread.State: {STATES.get(thread.fields.threadStatus, 'RUNNABLE')}"
     monitors = stack.locked_monitors()
     for depth, frame in enumerate(stack.frames):
         yield f"\tat {describe_frame(frame)}"

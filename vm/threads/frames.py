@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import sys
-from _thread import get_ident
+from _thread import RLock, get_ident
 from collections.abc import Iterator
 from operator import itemgetter
 from types import FrameType, TracebackType
@@ -16,6 +18,34 @@ from pyjava.vm.compiler.functions import IN_MACHINE_CODE
 JavaFrame = tuple[Body, int]
 
 _FIRST = itemgetter(0)
+
+
+class AllStacks:
+    """Gives the innermost Python frame of every thread, by ident, for as long as it is safe to walk them.
+
+    Before 3.12, making the object for a frame can start a collection, during which that frame's thread may pop it.
+    """
+
+    _lock = RLock()
+
+    def __enter__(self) -> dict[int, FrameType]:
+        self._lock.acquire()
+        self._pauses_collector = sys.version_info < (3, 12) and gc.isenabled()
+        if self._pauses_collector:
+            gc.disable()
+        return sys._current_frames()
+
+    def __exit__(self, *_: object) -> None:
+        if self._pauses_collector:
+            gc.enable()
+        self._lock.release()
+
+
+os.register_at_fork(
+    before=AllStacks._lock.acquire,
+    after_in_parent=AllStacks._lock.release,
+    after_in_child=AllStacks._lock._at_fork_reinit,  # type: ignore[attr-defined]
+)
 
 
 def java_frames(frame: FrameType | None = None) -> Iterator[JavaFrame]:

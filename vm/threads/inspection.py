@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import gc
-import sys
 from collections.abc import Iterator
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
 from pyjava.vm.classfile.opcodes import OPCODES
 from pyjava.vm.heap.objects import JavaObject, header_of
-from pyjava.vm.threads.frames import JavaFrame, walk_stack
+from pyjava.vm.threads.frames import AllStacks, JavaFrame, walk_stack
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
 if TYPE_CHECKING:
@@ -45,8 +44,8 @@ class Stack:
 
 
 def stacks_of(threads: list[JavaThread]) -> dict[JavaThread, Stack]:
-    tops = sys._current_frames()
-    return {thread: Stack(thread, tops.get(thread.ident)) for thread in threads}
+    with AllStacks() as tops:
+        return {thread: Stack(thread, tops.get(thread.ident)) for thread in threads}
 
 
 def _lock_variables(frame: JavaFrame) -> Iterator[str]:
@@ -107,6 +106,32 @@ def find_deadlocks(vm: Machine, with_synchronizers: bool) -> list[list[JavaThrea
         and (owner := owner_of_blocker(thread))
         and not (owner is thread and thread.entering)  # it has been given the monitor, and is about to run
     }
+    return _cycles_in(awaited)
+
+
+class Wait(NamedTuple):
+    subject: str
+    holder: JavaThread
+
+
+def waits_of(vm: Machine) -> dict[JavaThread, Wait]:
+    """The threads that wait for something that another thread holds: a lock, or the initialisation of a class."""
+    waits = {}
+    for thread in vm.threads.all():
+        klass, blocker = vm.initialisation_waiters.get(thread), blocker_of(thread)
+        if klass and klass.initialising_thread:
+            waits[thread] = Wait(f"the initialisation of {klass.java_name}", klass.initialising_thread)
+        elif blocker and not thread.waiting_on and (owner := owner_of_blocker(thread)) and owner is not thread:
+            waits[thread] = Wait(f"{'the monitor of ' * bool(thread.entering)}a {blocker.vm_class.java_name}", owner)
+    return waits
+
+
+def find_cycles(waits: dict[JavaThread, Wait]) -> list[list[JavaThread]]:
+    return _cycles_in({thread: wait.holder for thread, wait in waits.items()})
+
+
+def _cycles_in(awaited: dict[JavaThread, JavaThread]) -> list[list[JavaThread]]:
+    """This empties `awaited`."""
     cycles = []
     while awaited:
         path = [next(iter(awaited))]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from types import FrameType
 from typing import TYPE_CHECKING
 
-from pyjava.vm.threads.frames import java_frame_at
+from pyjava.vm.threads.frames import AllStacks, java_frame_at
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.bodies import Body
@@ -18,18 +18,22 @@ _TEMPORARY_REFERENCES = ("ta", "sa")
 
 
 def clear_dead_temporaries(vm: Machine) -> None:
-    for innermost in sys._current_frames().values():
-        frame: FrameType | None = innermost
-        is_calling = False  # only a frame that has called Java is known to stand exactly at its offset
-        while frame:
-            line = frame.f_lineno
-            found = java_frame_at(frame, line)
-            if found and is_calling and found[0].offsets and found[0].method.owner.vm is vm:
-                held = [name for name in frame.f_code.co_varnames if name.startswith(_TEMPORARY_REFERENCES)]
-                if held and (dead := _dead_among(held, *found)):
-                    clear_variables(frame, dead, line)
-            is_calling = is_calling or found is not None
-            frame = frame.f_back
+    with AllStacks() as tops:
+        for innermost in tops.values():
+            _clear_on_stack(vm, innermost)
+
+
+def _clear_on_stack(vm: Machine, frame: FrameType | None) -> None:
+    is_calling = False  # only a frame that has called Java is known to stand exactly at its offset
+    while frame:
+        line = frame.f_lineno
+        found = java_frame_at(frame, line)
+        if found and is_calling and found[0].offsets and found[0].method.owner.vm is vm:
+            held = [name for name in frame.f_code.co_varnames if name.startswith(_TEMPORARY_REFERENCES)]
+            if held and (dead := _dead_among(held, *found)):
+                clear_variables(frame, dead, line)
+        is_calling = is_calling or found is not None
+        frame = frame.f_back
 
 
 def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:

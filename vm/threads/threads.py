@@ -8,6 +8,7 @@ from collections.abc import Callable
 from time import monotonic, pthread_getcpuclockid, sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pyjava.vm.events import ExceptionUncaught, VmHalting
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.threads.host import WaitingHost, make_room_for_waiters, max_host_threads, start_host_thread
@@ -119,6 +120,7 @@ class Threads:
                 f' in thread "{text_of(thread.name)}"\n'
             )
             os.write(self.vm.options.standard_streams[2], report.encode(errors="replace"))
+        self.vm.events.report(ExceptionUncaught(throwable))
 
     def _call_private(self, thread: JavaObject, signature: str, *arguments: Any) -> None:
         self.vm.invoke(self.vm.boot_class("java/lang/Thread").methods[signature], thread, *arguments)
@@ -268,6 +270,9 @@ class Threads:
         """End the VM, unless it has ended. Every other thread unwinds with VmStop, and the caller should too."""
         if self.has_ended:
             return
+        if not self.fault and get_ident() in self.running:
+            with self.vm.stack.extended():
+                self.vm.events.report(VmHalting())
         self.has_ended, self.exit_status = True, status
         with self.vm.stack.extended():
             if self.host:

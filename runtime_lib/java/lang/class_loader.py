@@ -10,6 +10,7 @@ from pyjava.vm.classes.derivation import define_class, derive_hidden_class, read
 from pyjava.vm.classes.initialisation import initialise_class
 from pyjava.vm.classes.linking import link_class
 from pyjava.vm.classes.loading import find_class
+from pyjava.vm.events import LoaderAsked
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -110,12 +111,15 @@ def _region(vm: Machine, data: bytes, offset: int, length: int) -> bytes:
 
 @natives.method("findBootstrapClass(Ljava/lang/String;)Ljava/lang/Class;")
 def find_bootstrap_class(vm: Machine, name: str | None) -> JavaClass | None:
-    return find_class(vm.boot_loader, name.replace(".", "/")) if name else None
+    return find_class(vm.boot_loader, name.replace(".", "/"), "delegation") if name else None
 
 
 @natives.method("findLoadedClass0(Ljava/lang/String;)Ljava/lang/Class;")
 def find_loaded_class(vm: Machine, this: Loader, name: str | None) -> JavaClass | None:
-    return this.classes.get(name.replace(".", "/")) if name else None
+    internal_name = _internal(name) or ""
+    if vm.events.listeners:
+        vm.events.report(LoaderAsked(this, internal_name))
+    return this.classes.get(internal_name)
 
 
 @natives.method("retrieveDirectives()Ljava/lang/AssertionStatusDirectives;")

@@ -14,7 +14,7 @@ QUICK, PLAIN, THOROUGH = range(3)  # how much effort goes into a module
 
 _library_numbers = count()
 _lock = RLock()  # a forked child must not inherit LLVM in the middle of another thread's work
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
 @cache

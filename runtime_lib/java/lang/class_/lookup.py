@@ -23,7 +23,7 @@ def for_name(vm: Machine, name: str, initialise: int, loader: Loader, caller: Ja
     if "/" in name:
         raise vm.error("java/lang/ClassNotFoundException", name)
     internal_name = name.replace(".", "/")
-    klass = find_class(loader, internal_name) if _is_class_name(internal_name) else None
+    klass = find_class(loader, internal_name, "reflection") if _is_class_name(internal_name) else None
     if klass is None:
         raise vm.error("java/lang/ClassNotFoundException", internal_name)
     if initialise:

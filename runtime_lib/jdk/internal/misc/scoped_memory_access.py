@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.threads.frames import walk_stack
+from pyjava.vm.threads.frames import AllStacks, walk_stack
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -40,9 +39,10 @@ def close_session(vm: Machine, this: JavaObject, session: JavaObject) -> bool:
 
 def _accesses(klass: JavaClass) -> set[object]:
     """The frames of the accesses that are under way. One in machine code is known only by its thread."""
-    return {
-        frame or ident
-        for ident, top in sys._current_frames().items()
-        for (body, _), frame in walk_stack(top, ident)
-        if body.method.owner is klass and body.method.is_annotated(_SCOPED)
-    }
+    with AllStacks() as tops:
+        return {
+            frame or ident
+            for ident, top in tops.items()
+            for (body, _), frame in walk_stack(top, ident)
+            if body.method.owner is klass and body.method.is_annotated(_SCOPED)
+        }

@@ -1,0 +1,14 @@
+"""The one line that a terminal gets without being asked."""
+
+import os
+
+from pyjava.vm.events import Event, ExceptionUncaught
+
+_HINT = b"To see why linking failed, run again with --explain=linkage\n"
+
+
+def suggest_explanation(event: Event) -> None:
+    if isinstance(event, ExceptionUncaught):
+        names = {klass.name for klass in event.throwable.vm_supertypes}
+        if "java/lang/LinkageError" in names and "java/lang/ExceptionInInitializerError" not in names:
+            os.write(2, _HINT)
