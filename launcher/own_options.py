@@ -42,7 +42,7 @@ COMMAND = click.Command(
             ["--explain"],
             multiple=True,
             metavar="<question>[:<names>]",
-            help="Answer a question: startup, class, linkage, class-path, loaders, threads or code. It can be repeated.",
+            help="Answer a question: startup, class, linkage, class-path, loaders, threads or code. Repeatable.",
         ),
         click.Option(
             ["--explain-format"],

@@ -19,7 +19,7 @@ class Descriptors:
         self._owned: set[int] = set()
         self._can_block: dict[int, bool] = {}
         self._standard_streams = vm.options.standard_streams
-        self._owns_process = vm.options.handle_signals
+        self._owns_process = vm.options.owns_process
 
     def adopt(self, fd: int) -> int:
         self._owned.add(fd)

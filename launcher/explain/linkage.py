@@ -37,9 +37,9 @@ if TYPE_CHECKING:
 
 _LABELS = {
     "caller": "needed at", "caller_source": "in", "supplier": "class", "supplier_source": "came from",
-    "declared_in": "declared in", "nearest_members": "it has", "shadowed_copies": "other copies", "looked_in": "looked in",
-    "near_misses": "near misses", "versions": "versions", "actual": "the object's", "expected": "the cast's",
-    "first_failure": "first failure", "details": "details",
+    "declared_in": "declared in", "nearest_members": "it has", "shadowed_copies": "other copies",
+    "looked_in": "looked in", "near_misses": "near misses", "versions": "versions", "actual": "the object's",
+    "expected": "the cast's", "first_failure": "first failure", "details": "details",
 }  # fmt: skip
 _REMEMBERED = 1000  # failures that may yet turn out to be uncaught
 
@@ -124,10 +124,11 @@ class Linkage:
         if message in self.explained or subjects.get("missing") in self.explained:
             return
         frames = innermost_and_own(visible_frames(frames_of(throwable.backtrace))) if throwable.backtrace else []
-        caller = subjects.get("user") or (frames[-1][0].method.owner if frames else None)
+        user = subjects.get("user")
+        caller = user or (frames[-1][0].method.owner if frames else None)
         answer = {
             "error": message,
-            "caller": f"class {caller.java_name}" if "user" in subjects else frames and describe_frame(frames[-1]),
+            "caller": f"class {user.java_name}" if user else frames and describe_frame(frames[-1]),
             "caller_source": caller and source_of(caller),
             **self._evidence(subjects, throwable),
             "details": details.rstrip().splitlines(),

@@ -22,7 +22,7 @@ from pyjava.vm.image.home import find_java_home
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
-_LISTENERS = {
+_LISTENERS: dict[str, Any] = {
     "startup": Timeline, "class": History, "linkage": Linkage, "loaders": Loaders, "threads": Threads,
     "code": code.Disassembly,
 }  # fmt: skip

@@ -92,5 +92,5 @@ def _edges(source: JavaObject) -> Iterator[Edge]:
         yield from _static_fields(mirrored)
         yield from ((each.mirror, "its supertype", ()) for each in mirrored.supertypes)
     elif klass.name == "java/lang/Throwable" or hasattr(source, "backtrace"):
-        frames = getattr(source.backtrace, "vm_peer", None) or ([],)
+        frames: Any = getattr(source.backtrace, "vm_peer", None) or ([],)
         yield from ((body.method.owner.mirror, "its stack trace", ()) for body, _ in frames[0])

@@ -70,12 +70,12 @@ def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: lis
         return _call_method(scope, node, selected, arguments)
     join = Join(frame, node.kind)
     checked = set(frame.non_null)
-    for klass, selected in _likely_targets(scope, dispatch):
+    for klass, target in _likely_targets(scope, dispatch):
         inlined, other = out.name("guarded"), out.name("other")
         out.emit(f"br i1 {has_type(out, receiver, klass)}, label %{inlined}, label %{other}")
         out.start(inlined)
         exact = Value("A", receiver.text, receiver.life, klass)
-        result = scope.inline(selected, [exact, *arguments[1:]], node)
+        result = scope.inline(target, [exact, *arguments[1:]], node)
         join.arrive(Value(result.kind, result.text, result.life))
         out.start(other)
         frame.non_null = set(checked)

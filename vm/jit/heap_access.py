@@ -227,9 +227,8 @@ def _fits(scope: Scope, node: Node, value: Value, if_null: str) -> str:
     if not (scope.is_non_null(value) or node.args[0].non_null):
         test = out.name("test")
         join.arrivals.append((out.label, Value("I", str(int(if_null == "true"))), set(frame.non_null)))
-        out.emit(
-            f"br i1 {out.compute(f'icmp ne ptr {value.text}, {NULL}')}, label %{test}, label %{join.label}, !prof {LIKELY}"
-        )
+        present = out.compute(f"icmp ne ptr {value.text}, {NULL}")
+        out.emit(f"br i1 {present}, label %{test}, label %{join.label}, !prof {LIKELY}")
         out.start(test)
     if klass.element.is_primitive or (klass.element.flags & ACC_FINAL):
         fits = has_type(out, value, klass)

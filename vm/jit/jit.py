@@ -77,7 +77,7 @@ class Jit:
         if turns >= _HOT_TURNS:
             record.loop_turns.clear()
             _set_loops_hot(record, False)
-            self.requests = {(record, offset): None, **self.requests}  # type: ignore[dict-item]
+            self.requests = {(record, offset): None, **self.requests}
         return None
 
     def compile_again(self, unit: Unit) -> None:

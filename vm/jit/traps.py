@@ -24,16 +24,17 @@ _HITS_BEFORE_RECOMPILING = 100  # and twice as many after each compilation
 def trap_link(frame: Frame, record: MethodRecord, block: Block, kinds: list[str], result: str, is_root: bool) -> Link:
     unit, vm, number = frame.unit, record.method.owner.vm, block.number
     countdown = _HITS_BEFORE_RECOMPILING << len(unit.record.units)
+    jit: Any = vm.jit
     borrowers = frame.methods.runtime.borrowers
 
     def resume(state: list[Any]) -> Any:
         nonlocal countdown
         countdown -= 1
         if is_root and unit.loop_offset is not None:
-            vm.jit.retire(unit)  # or tier 1 would come straight back, one frame deeper each time
+            jit.retire(unit)  # or tier 1 would come straight back, one frame deeper each time
         elif countdown == 0:
             _resolve_type_tests(record, block)
-            vm.jit.compile_again(unit)
+            jit.compile_again(unit)
         if number not in record.resumptions:
             record.resumptions[number] = resumed(record.body, number)
         # The block may be a handler at the very limit of the stack, which needs some of the spare room to run at all.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -93,6 +93,6 @@ class Routines:
         return f"{heading}\n{_GLOBAL.sub(renamed, body)}"
 
 
-def _read(name: str, names: dict[str, object]) -> str:
+def _read(name: str, names: Mapping[str, object]) -> str:
     text = (Path(__file__).parent / "runtime" / f"{name}.ll").read_text(encoding="ascii")
     return Template(re.sub(r" *;.*", "", text)).substitute(names)
