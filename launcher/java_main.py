@@ -16,6 +16,7 @@ from pyjava.launcher.launcher_helper import (
     start_failure,
 )
 from pyjava.launcher.vm_arguments import parse_vm_arguments
+from pyjava.launcher.vm_settings import VmSettings
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm import boot
 from pyjava.vm.classes.java_class import JavaClass
@@ -23,6 +24,7 @@ from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.machine import Machine
 
 _CHECK_AND_LOAD_MAIN = "checkAndLoadMain(ZILjava/lang/String;)Ljava/lang/Class;"
+_JNI_ERROR = b"Error: A JNI error has occurred, please check your installation and try again\n"
 
 
 def create_vm(line: CommandLine, java_home: str | None) -> Machine:
@@ -39,20 +41,24 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     options.launcher_agent_class = manifest.get("launcher-agent-class")
     vm = Machine(options, LibraryNatives())
     choose_target(vm, line)
-    if settings.logs:
-        from pyjava.launcher.class_log import listener_for
-
-        vm.events.listeners += [listener_for(output, vm) for output in settings.logs.values() if output.tag_sets]
-    if options.flags.get("PrintCompilation"):
-        from pyjava.launcher.compilation_log import CompilationLog
-
-        vm.events.listeners.append(CompilationLog(vm))
+    add_logs(vm, settings)
     if os.isatty(2):
         from pyjava.launcher.cache_notice import CacheNotice
         from pyjava.launcher.explain.hint import suggest_explanation
 
         vm.events.listeners += [CacheNotice(vm.cache.store), suggest_explanation]
     return vm
+
+
+def add_logs(vm: Machine, settings: VmSettings) -> None:
+    if settings.logs:
+        from pyjava.launcher.class_log import listener_for
+
+        vm.events.listeners += [listener_for(output, vm) for output in settings.logs.values() if output.tag_sets]
+    if vm.options.flags.get("PrintCompilation"):
+        from pyjava.launcher.compilation_log import CompilationLog
+
+        vm.events.listeners.append(CompilationLog(vm))
 
 
 def read_manifest(line: CommandLine) -> dict[str, str]:
@@ -116,7 +122,7 @@ def launch(vm: Machine, line: CommandLine) -> int:
             return 0
         main_class = load_main_class(vm, line)
     except Thrown as thrown:
-        os.write(2, b"Error: A JNI error has occurred, please check your installation and try again\n")
+        os.write(vm.options.standard_streams[2], _JNI_ERROR)
         describe_exception(vm, thrown.throwable)
         return 1
     try:

@@ -64,7 +64,7 @@ def _print_full_version(vm: Machine, on_stderr: bool) -> None:
 
 def describe_exception(vm: Machine, throwable: JavaObject) -> None:
     """Print it as JNI's ExceptionDescribe does, past any UncaughtExceptionHandler."""
-    os.write(2, b'Exception in thread "main" ')
+    os.write(vm.options.standard_streams[2], b'Exception in thread "main" ')
     with suppress(Thrown):
         vm.call(throwable, "printStackTrace()V")
 

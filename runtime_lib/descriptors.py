@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from itertools import count
 from select import PIPE_BUF, POLLIN, POLLOUT
 from stat import S_ISBLK, S_ISDIR, S_ISREG
@@ -20,6 +21,7 @@ class Descriptors:
         self._can_block: dict[int, bool] = {}
         self._standard_streams = vm.options.standard_streams
         self._owns_process = vm.options.owns_process
+        self.sinks: dict[int, Callable[[memoryview], None]] = {}  # these take what a stream writes to that number
 
     def adopt(self, fd: int) -> int:
         self._owned.add(fd)

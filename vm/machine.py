@@ -57,6 +57,9 @@ class Machine:
         self.release = Release(self.home.feature)
         self.cache = ClassCache(Store(options.cache_directory))
         self.events = Events()
+        self.catchable: Any = (
+            (Exception, *options.interruptions) if options.interruptions else Exception
+        )  # by Java code
         self._states: dict[Callable[[Machine], Any], Any] = {}
 
         self.class_lock = RLock()  # guards the records of classes; never held while Java code runs
@@ -96,6 +99,9 @@ class Machine:
             if hasattr(state, "close"):
                 state.close()
         self.cache.close()
+        if not self.options.owns_process:  # the launcher's daemon threads may still be unwinding
+            self.boot_path.close()
+            self.home.close()
 
     # Classes
 
@@ -136,7 +142,7 @@ class Machine:
             return method.entry()(*arguments)
         except Thrown:
             raise
-        except Exception as error:
+        except self.catchable as error:
             throwable = throwable_for(self, error)
         raise Thrown(throwable)
 

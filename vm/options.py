@@ -32,5 +32,7 @@ class VmOptions:
         self.compilation = "mixed"  # "mixed", "interpreted" (-Xint: tier 1 only) or "compiled" (-Xcomp)
         self.flags: dict[str, bool | str] = {}  # every -XX option, by name
         self.owns_process = False  # whether it may change the settings that all of a process shares
+        # Python errors that may strike a thread anywhere. Java sees the first as an Error, so that it can clean up.
+        self.interruptions: tuple[type[BaseException], ...] = ()
         self.dumps_threads = True  # to standard output, at SIGQUIT
         self.handle_signals = False  # only the owner of the process may take its signals

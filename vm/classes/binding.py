@@ -33,10 +33,7 @@ class Natives(Protocol):
 
 def bind_method(method: Method) -> Function:
     vm, pool = method.owner.vm, method.pool
-    with vm.stack.extended():
-        function = vm.natives.find(method)
-        if function is None:
-            function = _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
+    function = own_function(method)
     if method.pool is not pool:  # redefined meanwhile
         return method.entry()
     if method.function is None:
@@ -44,6 +41,14 @@ def bind_method(method: Method) -> Function:
         if vm.on_translated and runs_own_bytecode(method):
             vm.on_translated(method)
     return method.function
+
+
+def own_function(method: Method) -> Function:
+    """A new function for the method, as it runs when nobody has replaced it."""
+    with method.owner.vm.stack.extended():
+        if function := method.owner.vm.natives.find(method):
+            return function
+        return _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
 
 
 def runs_own_bytecode(method: Method) -> bool:

@@ -24,6 +24,11 @@ class BootClassPath:
         }
         self.package_sources: dict[str, str] = {}  # for each package with a loaded class, where that came from
 
+    def close(self) -> None:
+        for entries in (self.appended, *self.patches.values()):
+            for entry in entries:
+                entry.close()
+
     def load(self, name: str) -> JavaClass | None:
         vm = self.vm
         package = name.rpartition("/")[0]

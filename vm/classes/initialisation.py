@@ -19,25 +19,35 @@ def initialise_class(klass: JavaClass, trigger: str = "the VM") -> None:
         link_class(klass)
         if not _claim(klass):
             return
-        if vm.events.listeners:
-            vm.events.report(InitialisationStarted(klass, trigger))
         try:
-            _initialise_supertypes(klass)  # step 7
-        except Thrown as thrown:
-            _finish(klass, thrown.throwable)
+            _initialise_claimed(klass, trigger)
+        except BaseException:
+            if klass.state == BEING_INITIALISED:  # stopped from outside, which is no fault of the class
+                release_claim(klass, LINKED)
             raise
-        if vm.events.listeners:
-            vm.events.report(InitialiserEntered(klass))
-        try:
-            if initialiser := klass.methods.get("<clinit>()V"):
-                vm.invoke(initialiser)  # step 9
-        except Thrown as thrown:
-            _finish(klass, thrown.throwable)  # step 12
-            if thrown.is_a("java/lang/Error"):
-                raise
-            wrapper = vm.new("java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)V", thrown.throwable)
-            raise Thrown(wrapper) from None  # step 11
-        _finish(klass, None)  # step 10
+
+
+def _initialise_claimed(klass: JavaClass, trigger: str) -> None:
+    vm = klass.vm
+    if vm.events.listeners:
+        vm.events.report(InitialisationStarted(klass, trigger))
+    try:
+        _initialise_supertypes(klass)  # step 7
+    except Thrown as thrown:
+        _finish(klass, thrown.throwable)
+        raise
+    if vm.events.listeners:
+        vm.events.report(InitialiserEntered(klass))
+    try:
+        if initialiser := klass.methods.get("<clinit>()V"):
+            vm.invoke(initialiser)  # step 9
+    except Thrown as thrown:
+        _finish(klass, thrown.throwable)  # step 12
+        if thrown.is_a("java/lang/Error"):
+            raise
+        wrapper = vm.new("java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)V", thrown.throwable)
+        raise Thrown(wrapper) from None  # step 11
+    _finish(klass, None)  # step 10
 
 
 def _claim(klass: JavaClass) -> bool:
@@ -82,17 +92,24 @@ def _declares_default_method(interface: JavaClass) -> bool:
 
 def _finish(klass: JavaClass, failure: JavaObject | None) -> None:
     vm = klass.vm
+    if failure and vm.threads.current().interruption:
+        return
     try:
         if failure:
             klass.initialisation_failure = _summarise(failure)
     finally:
-        with vm.class_lock:
-            klass.state, klass.initialising_thread = ERRONEOUS if failure else INITIALISED, None
-            for thread in [thread for thread, awaited in vm.initialisation_waiters.items() if awaited is klass]:
-                del vm.initialisation_waiters[thread]
-                thread.wake()
+        release_claim(klass, ERRONEOUS if failure else INITIALISED)
     if vm.events.listeners:
         vm.events.report(InitialisationEnded(klass, failure))
+
+
+def release_claim(klass: JavaClass, state: int) -> None:
+    vm = klass.vm
+    with vm.class_lock:
+        klass.state, klass.initialising_thread = state, None
+        for thread in [thread for thread, awaited in vm.initialisation_waiters.items() if awaited is klass]:
+            del vm.initialisation_waiters[thread]
+            thread.wake()
 
 
 def _summarise(failure: JavaObject) -> JavaObject | None:

@@ -45,6 +45,7 @@ class JavaClass:
     python_type: Any = None  # see `instance_type`
     allocate: Callable[..., Any] | None = None  # see `allocator`
     copy: Callable[..., Any] | None = None  # what `Object.clone` does, from its first use on
+    facade: Any = None  # what the Python API shows of it, kept here so that both are unloaded together
     instantiated_subtypes: WeakSet[JavaClass] | None = None
 
     pool: ConstantPool  # arrays and primitive types have none

@@ -61,7 +61,7 @@ class Linker(Scope):
         self.vm = pool.owner.vm
         self.pool = pool
         # A handler may start with no stack left to resolve a name with.
-        self.globals: dict[str, Any] = {"__builtins__": self, "Exception": Exception, "stack": self.vm.stack}
+        self.globals: dict[str, Any] = {"__builtins__": self, "Exception": self.vm.catchable, "stack": self.vm.stack}
         self.attributes: dict[str, str] = {}  # the slot or selector of each attribute name resolved so far
         self.bound_methods: dict[Method, set[str]] = {}
         # Names whose class is still being initialised. They stay unbound, so that other threads wait.

@@ -31,6 +31,10 @@ def throwable_for(vm: Machine, error: BaseException) -> JavaObject:
     """What Java sees of a Python error that was just caught. An error that Java has no part in is a `VmFault`."""
     if isinstance(error, Thrown):
         return error.throwable
+    if isinstance(error, vm.options.interruptions):
+        from pyjava.vm.exceptions.interruptions import throwable_for_interruption  # the launcher has none
+
+        return throwable_for_interruption(vm, error)
     with vm.stack.extended():
         frames = unwound_frames(error.__traceback__)
         try:

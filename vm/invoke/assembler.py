@@ -164,6 +164,8 @@ class MethodAssembler:
         self.emit(_prefix(self.result) + "return")
 
     def finish(self) -> model.MemberInfo:
+        if self.header[0] & model.ACC_NATIVE:
+            return (*self.header, b"")
         stack_bound = 2 * len(self.code)  # no instruction pushes more than two words
         code = model.Code(stack_bound, self.slots[-1], bytes(self.code), (), b"", b"", None)
         return (*self.header, marshal.dumps({"Code": tuple(code)}, _STABLE_MARSHAL_VERSION))

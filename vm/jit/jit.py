@@ -37,6 +37,10 @@ class Jit:
         self.requests: dict[Request, None] = {}  # in order
         self._lock = RLock()  # held while compiling
 
+    def resume_after_fork(self) -> None:
+        self._lock = RLock()
+        self.runtime.start_ticking()
+
     # Asking for code
 
     def compile_at_first_call(self) -> None:

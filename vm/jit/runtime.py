@@ -67,7 +67,7 @@ class Runtime:
         self.remember = ctypes.PYFUNCTYPE(None, item, word, word, item)(self.addresses["remember"])
         self._forget = ctypes.PYFUNCTYPE(None)(self.addresses["forget"])
         self._list_sites = ctypes.PYFUNCTYPE(None, word, item)(self.addresses["list_sites"])
-        _thread.start_new_thread(self._tick, ())
+        self.start_ticking()
 
     def _settings(self) -> dict[str, int]:
         return {
@@ -119,7 +119,7 @@ class Runtime:
             "known": self._known,
             "running_threads": vm.threads.running,
             "throwable_for": lambda error: throwable_for(vm, error),
-            "exception_class": Exception,
+            "exception_class": vm.catchable,
             "thrown_class": Thrown,
             "list_type": list,
             "array_type": JavaArray,
@@ -127,6 +127,9 @@ class Runtime:
             **{f"{name}_name": f"vm_{name}" for name in ("class", "component", "supertypes")},
             **{f"{name}_name": name for name in ("mirror", "object", PLACES_KEY)},
         }
+
+    def start_ticking(self) -> None:
+        _thread.start_new_thread(self._tick, ())
 
     def _tick(self) -> None:
         ctypes.CFUNCTYPE(None)(self.addresses["tick"])()

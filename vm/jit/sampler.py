@@ -39,6 +39,9 @@ class Sampler:
         self.vm = vm
         self.seconds: WeakKeyDictionary[Method, float] = WeakKeyDictionary()
         self.total_seconds = 0.0
+        self.start()
+
+    def start(self) -> None:
         self._gate = _thread.allocate_lock()  # released to end the thread
         self._running = _thread.allocate_lock()
         self._gate.acquire()
@@ -76,7 +79,7 @@ class Sampler:
         """
         hot, is_busy = [], False
         for ident, top in tops.items():
-            if thread := self.vm.threads.running.get(ident):
+            if (thread := self.vm.threads.running.get(ident)) and thread.is_stoppable:
                 try:
                     before, thread.sampled_seconds = thread.sampled_seconds, clock_gettime(thread.cpu_clock)
                 except OSError:  # it has just ended
@@ -153,3 +156,10 @@ def start_tier2(vm: Machine) -> None:
     if vm.options.compilation == "compiled":
         start_jit(vm).compile_at_first_call()
     vm.state(Sampler)
+
+
+def resume_tier2_after_fork(vm: Machine) -> None:
+    if vm.jit:
+        vm.jit.resume_after_fork()
+    if vm.options.compilation != "interpreted" and not unknown_layout():
+        vm.state(Sampler).start()

@@ -51,6 +51,8 @@ class Heap:
         self.initial = min(options.initial_heap or available // 64, self.limit)
         # Python's objects are larger than the census counts them, so the process has a ceiling of its own.
         self.ceiling = min(available * 3 // 4, available if options.max_heap else self.limit + _OVERHEAD)
+        if not options.owns_process:  # much of it may be the host program's
+            self.ceiling = available * 7 // 8
 
         self.native = NativeHeap()
         self.pending = PendingReferences(vm)
@@ -66,7 +68,7 @@ class Heap:
         self._array_bytes = 0  # allocated since then, whether or not they are still in use
         self.allowance = self._granted = 0  # bytes that may be allocated before the next `make_room`
         self._grant(0)
-        self._lock = RLock()
+        self.lock = RLock()
         self._diverted: list[tuple[dict[str, Any], type]] = []
         self._hash_state = 0x2545F491
         gc.callbacks.append(self._count_objects)
@@ -138,7 +140,7 @@ class Heap:
     def collect(self, clear_soft: bool = False) -> None:
         from pyjava.vm.memory.collector import collect_garbage  # most short programs never collect
 
-        with self.vm.stack.extended(), self._lock:
+        with self.vm.stack.extended(), self.lock:
             started, before = self.uptime(), (self.live + self._growth(Reading()), self.metaspace.used)
             self._restore_allocators()
             collect_garbage(self.vm, clear_soft)
@@ -181,7 +183,7 @@ class Heap:
 
     def _count_objects(self, phase: str, _: dict[str, int]) -> None:
         """Python collects its young objects each time that so many more exist, which counts them at no cost."""
-        if phase == "stop" and not self._diverted and not self._lock._is_owned():  # type: ignore[attr-defined]
+        if phase == "stop" and not self._diverted and not self.lock._is_owned():  # type: ignore[attr-defined]
             size = gc.get_threshold()[0] * _TYPICAL_OBJECT * 4
             self._granted -= size
             self.allowance -= size

@@ -15,6 +15,7 @@ from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
 # Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
 _C_BYTES_PER_FRAME = 1024
 _C_BYTES_FOR_THE_VM = 24 << 20
+_ATTRIBUTES_BYTES = 128  # more than a pthread_attr_t
 _MAX_THREADS = 25_000
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS = 78, 1
 
@@ -37,6 +38,16 @@ def max_host_threads() -> int:
 def make_room_for_waiters(count: int) -> None:
     """Since 6.16, Linux sizes a process's table of blocked threads by its processors. Older kernels refuse this."""
     ctypes.CDLL(None).prctl(_PR_FUTEX_HASH, *map(ctypes.c_ulong, (_PR_FUTEX_HASH_SET_SLOTS, count, 0, 0)))
+
+
+def frames_that_fit() -> int:
+    """How deep Java code may go on the C stack of the calling thread, which the VM did not start."""
+    libc, attributes, size = ctypes.CDLL(None), ctypes.create_string_buffer(_ATTRIBUTES_BYTES), ctypes.c_size_t()
+    if error := libc.pthread_getattr_np(ctypes.c_ulong(_thread.get_ident()), attributes):
+        raise OSError(error, os.strerror(error))
+    libc.pthread_attr_getstacksize(attributes, ctypes.byref(size))
+    libc.pthread_attr_destroy(attributes)
+    return size.value * 3 // 4 // _C_BYTES_PER_FRAME
 
 
 def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:

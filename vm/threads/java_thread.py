@@ -37,6 +37,7 @@ class JavaThread:
         self.fields: Any = None  # where the library keeps its status, priority and group
         self.is_daemon = self.is_virtual = False
         self.is_stoppable = False  # whether it is running the VM's code, and so may be made to raise
+        self.interruption: BaseException | None = None  # the one that Java code is unwinding for
         self.is_suspended = False
         self.is_blocked = False
         self.is_woken = False
@@ -92,8 +93,10 @@ class JavaThread:
         if not self.is_woken and not threads.has_ended:
             seconds = -1 if timeout is None else min(max(timeout, 0), TIMEOUT_MAX)
             self.is_blocked = True
-            self._gate.acquire(True, seconds)
-            self.is_blocked = False
+            try:
+                self._gate.acquire(True, seconds)
+            finally:
+                self.is_blocked = False
         while self.is_suspended and not threads.has_ended:
             self.is_woken = False
             self._gate.acquire()

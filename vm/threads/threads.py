@@ -168,11 +168,10 @@ class Threads:
         self.system_group, self.main_group = system_group, main_group
         self._create_object("main", main_group, is_daemon=False)
 
-    def attach(self, name: str, is_daemon: bool = True) -> JavaThread:
-        """Make the calling Python thread a Java thread, until `detach`."""
-        self._enter(JavaThread(self.vm))
+    def attach(self, thread: JavaThread, name: str, is_daemon: bool) -> None:
+        """Make the calling Python thread this Java thread, until `detach`."""
+        self._enter(thread)
         self._create_object(name, self.main_group, is_daemon)
-        return self.current()
 
     def start_service(self, name: str, work: Callable[[], object]) -> None:
         """Run `work`, which may call Java, on a new daemon thread of the system group."""
@@ -255,7 +254,8 @@ class Threads:
     def destroy(self, status: int = 0) -> None:
         """DestroyJavaVM: end the current thread, outlive the other user threads, run the shutdown hooks, and halt."""
         self.detach()
-        thread = self._awaiting_user_threads = self.attach("DestroyJavaVM", is_daemon=False)
+        thread = self._awaiting_user_threads = JavaThread(self.vm)
+        self.attach(thread, "DestroyJavaVM", is_daemon=False)
         self._user_threads.discard(thread)
         while self._user_threads:
             thread.block()

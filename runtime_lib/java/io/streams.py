@@ -88,6 +88,8 @@ def _read(vm: Machine, stream: JavaObject, buffer: memoryview) -> int:
 
 def _write(vm: Machine, stream: JavaObject, buffer: memoryview) -> None:
     with os_errors_as(vm):
+        if sink := vm.state(Descriptors).sinks.get(stream.fd.fd):
+            return sink(buffer)
         while buffer:
             try:
                 buffer = buffer[write_from(vm, descriptor_of(vm, stream), [buffer]) :]

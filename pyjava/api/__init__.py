@@ -1,0 +1,1 @@
+"""The Python API. `pyjava` exports all of it that is public."""

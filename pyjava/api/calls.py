@@ -1,0 +1,138 @@
+"""The Python function for a group of overloads. It learns the types that it is called with, to skip the choice."""
+
+from __future__ import annotations
+
+from _thread import get_ident
+from collections.abc import Callable
+from functools import lru_cache
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
+from pyjava.api import kinds
+from pyjava.api.conversion import LOOSE, java_object_of
+from pyjava.api.kinds import Kind, kind_of
+from pyjava.api.overloads import Match, Overload, choose
+from pyjava.api.results import reader_for, wrap
+from pyjava.vm.classes.java_class import INITIALISED
+from pyjava.vm.classes.selection import select_method
+from pyjava.vm.compiler.functions import compile_function, make_function
+
+if TYPE_CHECKING:
+    from pyjava.api.gate import Gate
+    from pyjava.vm.classes.members import Method
+
+_CALLS_BEFORE_SHORTCUT = 8
+_MAX_SHORTCUTS = 4
+_MAX_MATCHES = 64
+
+# Tests that an argument `a` has a kind. No text of Java's gets into the generated source.
+_GUARDS = {
+    kinds.NULL: "{a} is None",
+    kinds.BOOLEAN: "type({a}) is bool",
+    kinds.FLOAT: "type({a}) is float",
+    kinds.INT: "type({a}) is int and -0x80000000 <= {a} <= 0x7fffffff",
+    kinds.LONG: "type({a}) is int and 0x80000000 < abs({a}) <= 0x7fffffffffffffff",
+    kinds.TEXT: "type({a}) is str",  # a letter goes the same way, unless no overload takes a string
+    kinds.LETTER: "type({a}) is str",
+}
+_START = "def call(*arguments):\n"
+_END = "    return run(choose_and_call, arguments)\n"
+# What `Gate.run` does for an outermost call.
+_SHORTCUT = """\
+    if len(arguments) == {count}:
+        [{names}] = arguments
+        thread = running.get(get_ident())
+        if {guards} and thread and not thread.is_stoppable and not threads.has_ended:
+            room = thread.room
+            room[0] += thread.depth
+            thread.is_stoppable = True
+            try:
+                result = {call}
+            except BaseException as error:
+                failure = error
+            else:
+                if not thread.interruption:
+                    return result
+                failure = None
+            finally:
+                thread.is_stoppable = False
+                room[0] -= thread.depth
+            return finish(None, failure)
+"""
+
+
+@lru_cache(256)
+def _compiled(source: str) -> CodeType:
+    return compile_function(source)
+
+
+def function_for(gate: Gate, overloads: list[Overload], name: str) -> Callable[..., Any]:
+    function = _Group(gate, overloads).function
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = "\n".join(sorted(map(str, overloads)))
+    return function
+
+
+class _Group:
+    def __init__(self, gate: Gate, overloads: list[Overload]) -> None:
+        self.gate = gate
+        self.overloads = overloads
+        self.matches: dict[tuple[Kind, ...], Match] = {}
+        self.counts: dict[tuple[Kind, ...], int] = {}
+        self.shortcuts: list[str] = []
+        self.namespace: dict[str, Any] = {"run": gate.run, "choose_and_call": self.choose_and_call}
+        self.function = make_function(_compiled(_START + _END), self.namespace)
+
+    def choose_and_call(self, arguments: tuple[Any, ...]) -> Any:
+        vm, found = self.gate.vm, tuple(map(kind_of, arguments))
+        if not (match := self.matches.get(found)):
+            if len(self.matches) == _MAX_MATCHES:  # each keeps its classes from being unloaded
+                self.matches, self.counts = {}, {}
+            match = self.matches[found] = choose(self.overloads, found, arguments)
+        values, method = match.convert(arguments), match.overload.method
+        if method.name == "<init>":
+            created = vm.allocate(method.owner)
+            vm.invoke(method, created, *values)
+            return wrap(created)
+        if method.is_static:
+            vm.initialised(method.owner)
+        elif values[0] is None:
+            raise vm.error("java/lang/NullPointerException")
+        else:
+            method = select_method(values[0].vm_class, method)
+        count = self.counts[found] = self.counts.get(found, 0) + 1
+        if count == _CALLS_BEFORE_SHORTCUT:
+            with vm.class_lock:
+                self._add_shortcut(found, match, method)
+        read = reader_for(match.overload.result)
+        return read(vm.invoke(method, *values)) if read else vm.invoke(method, *values)
+
+    def _add_shortcut(self, found: tuple[Kind, ...], match: Match, method: Method) -> None:
+        number, threads = len(self.shortcuts), self.gate.vm.threads
+        is_ready = method.owner.state == INITIALISED or not method.is_static
+        is_simple = all(kind.form == "object" or kind in _GUARDS for kind in found) and not match.is_spread
+        if number == _MAX_SHORTCUTS or not is_ready or not is_simple or match.phase >= LOOSE:
+            return
+        read = reader_for(match.overload.result)
+        names = {"threads": threads, "running": threads.running, "get_ident": get_ident, "finish": self.gate.finish}
+        names |= {f"method{number}": method, f"read{number}": read}
+        variables, guards, values = [f"a{position}" for position in range(len(found))], [], []
+        for variable, kind, convert in zip(variables, found, match.converters, strict=True):
+            type_name, converter_name = f"type{number}{variable}", f"convert{number}{variable}"
+            names |= {type_name: kind.form == "object" and kind.detail.facade, converter_name: convert}
+            guards.append(_GUARDS[kind].format(a=variable) if kind in _GUARDS else f"type({variable}) is {type_name}")
+            if convert is java_object_of:
+                values.append(f"{variable}._java")
+            else:
+                values.append(variable if convert in (int, float, bool) else f"{converter_name}({variable})")
+        call = f"(method{number}.function or method{number}.entry())({', '.join(values)})"
+        shortcut = _SHORTCUT.format(
+            count=len(found),
+            names=", ".join(variables),
+            guards=" and ".join(guards) or "True",
+            call=f"read{number}({call})" if read else call,
+        )
+        self.shortcuts.append(shortcut)
+        self.namespace.update(names)
+        # A copy, since Python specialises a code object for one set of globals.
+        self.function.__code__ = _compiled("".join([_START, *self.shortcuts, _END])).replace()

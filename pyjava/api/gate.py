@@ -1,0 +1,119 @@
+"""The way into a VM. Java code runs on the Python thread that calls it, which thereby becomes a Java thread."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from _thread import get_ident
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pyjava.api.errors import Expiry, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
+from pyjava.api.lookup import system_loader
+from pyjava.api.results import to_python
+from pyjava.vm.exceptions.implicit import throwable_for
+from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
+from pyjava.vm.threads.host import frames_that_fit
+from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
+from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+Result = TypeVar("Result")
+
+
+class Caller(JavaThread):
+    """A Python thread. It `is_stoppable` only during a call, and only then has room for `depth` more frames."""
+
+    def __init__(self, vm: Machine) -> None:
+        super().__init__(vm)
+        self.room = memoryview((ctypes.c_int * 1).from_address(ctypes.addressof(vm.stack.room))).cast("B").cast("i")
+        self.depth = min(vm.options.stack_size // BYTES_PER_FRAME, frames_that_fit())
+
+
+class _Departure:
+    """Kept in a thread-local, so that it goes when its Python thread does."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+
+    def __del__(self) -> None:
+        self.caller.unbind(TERMINATED)
+        self.caller.vm.threads.forget(self.caller)
+
+
+class Gate:
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+        self.is_closed = False  # by its user, and not by Java code
+        self._own = threading.local()
+
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a function that works on the VM, and raise what Java throws as a Python exception."""
+        threads = self.vm.threads
+        if threads.has_ended:
+            raise self.ending()
+        thread: Any = threads.running.get(get_ident()) or Caller(self.vm)
+        depth = 0 if thread.is_stoppable else thread.depth
+        try:
+            try:
+                if depth:
+                    thread.room[0] += depth
+                    thread.is_stoppable = True
+                    if not thread.fields:
+                        self._attach(thread)
+                try:
+                    result = function(*arguments)
+                except Thrown as thrown:
+                    failure = thread.interruption or to_python(thrown.throwable)
+                else:
+                    if not (failure := thread.interruption) and not threads.has_ended:
+                        return result
+            finally:
+                thread.interruption = None
+                if depth:
+                    thread.is_stoppable = False
+                    thread.room[0] -= depth
+        except (VmStop, VmFault, Expiry) as error:
+            failure = error
+        raise self._as_seen_outside(failure)
+
+    def finish(self, result: Result, error: BaseException | None) -> Result:
+        """The rare endings of a call that `calls` made without `run`."""
+
+        def conclude() -> Result:
+            if error and isinstance(error, self.vm.catchable):
+                raise Thrown(throwable_for(self.vm, error))
+            if error:
+                raise error
+            return result
+
+        return self.run(conclude)
+
+    def _as_seen_outside(self, failure: BaseException | None) -> BaseException:
+        if isinstance(failure, VmFault):
+            self.vm.threads.fail(failure)
+        if failure is None or isinstance(failure, VmStop | VmFault):
+            return self.ending()
+        if isinstance(failure, Expiry):
+            return TimeLimitExceeded("the Java call ran past its time limit")
+        return failure
+
+    def ending(self) -> VMClosed:
+        threads = self.vm.threads
+        if threads.fault:
+            crash = VMCrashed(f"a fault in pyjava ended the Java VM: {threads.fault.summary}")
+            crash.__cause__ = threads.fault.__cause__
+            return crash
+        return VMClosed("the Java VM is closed") if self.is_closed else VMExited(threads.exit_status or 0)
+
+    def _attach(self, caller: Caller) -> None:
+        self._own.departure = _Departure(caller)
+        attach(caller, threading.current_thread().name, is_daemon=True)
+
+
+def attach(thread: JavaThread, name: str, is_daemon: bool) -> None:
+    thread.vm.threads.attach(thread, name, is_daemon)
+    assert thread.object is not None
+    thread.object.contextClassLoader = system_loader(thread.vm)

@@ -1,0 +1,107 @@
+"""Starting, running and ending a VM that shares its process."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from pyjava.api.errors import StartError, TimeLimitExceeded
+from pyjava.api.forking import survive_forks
+from pyjava.api.gate import Caller, Gate, attach
+from pyjava.api.lookup import system_loader
+from pyjava.launcher.command_line import CommandLine
+from pyjava.launcher.errors import LaunchError
+from pyjava.launcher.java_main import destroy_vm, launch, start_vm
+from pyjava.vm.heap.objects import Thrown
+from pyjava.vm.machine import Machine
+from pyjava.vm.threads.java_thread import JavaThread
+
+_PATIENCE = 5  # seconds for the threads of an ended VM to unwind
+
+
+def start(vm: Machine) -> None:
+    """The main thread ends once the VM has started. From then on, callers bring their own threads."""
+
+    def boot() -> None:
+        start_vm(vm)
+        vm.threads.detach()
+
+    _run_on_own_thread(vm, boot)
+    if vm.threads.has_ended:
+        raise vm.state(Gate).ending()
+    survive_forks(vm)
+
+
+def run_program(vm: Machine, line: CommandLine, is_started: bool, timeout: float | None) -> int:
+    """What the launcher does, to the end of the VM."""
+    expired = threading.Event()
+
+    def java_main() -> None:
+        if is_started:
+            attach(JavaThread(vm), "main", is_daemon=False)
+        else:
+            start_vm(vm)
+        destroy_vm(vm, launch(vm, line))
+
+    def expire() -> None:
+        if not vm.threads.has_ended:
+            expired.set()
+            vm.threads.halt(1)
+
+    timer = threading.Timer(timeout or 0, expire)
+    try:
+        if timeout is not None:
+            timer.start()
+        _run_on_own_thread(vm, java_main)
+    finally:
+        timer.cancel()
+    if expired.is_set():
+        raise TimeLimitExceeded(f"{line.target} ran past its time limit of {timeout} seconds")
+    if vm.threads.fault:
+        raise vm.state(Gate).ending()
+    return vm.threads.exit_status or 0
+
+
+def _run_on_own_thread(vm: Machine, work: Callable[[], None]) -> None:
+    try:
+        vm.threads.run_on_new_stack(work)
+    except BaseException as error:
+        vm.state(Gate).is_closed = True
+        vm.threads.halt(1)
+        if isinstance(error, LaunchError):
+            raise StartError(str(error) or "the VM did not start, and has printed why") from None
+        raise
+
+
+def append_to_class_path(vm: Machine, path: str | os.PathLike[str]) -> None:
+    vm.call(system_loader(vm), "appendToClassPathForInstrumentation(Ljava/lang/String;)V", vm.string(os.fspath(path)))
+
+
+def run_shutdown_hooks(vm: Machine) -> None:
+    with vm.events.phase("shutdown hooks"), suppress(Thrown):
+        vm.call_static("java/lang/Shutdown", "shutdown()V")
+
+
+def release(vm: Machine, then: Callable[[], None]) -> None:
+    """Free what an ended VM holds, once no thread is in it. For a thread that is slow to leave, another waits."""
+    running = vm.threads.running
+
+    def wait_and_free(patience: float) -> bool:
+        deadline, pause = time.monotonic() + patience, 0.0005
+        while any(each.is_stoppable or not isinstance(each, Caller) for each in list(running.values())):
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(pause := min(2 * pause, 0.1))
+        for caller in list(running.values()):
+            vm.threads.forget(caller)
+        vm.close()
+        then()
+        return True
+
+    own = running.get(threading.get_ident())
+    if not wait_and_free(0 if own and own.is_stoppable else _PATIENCE):
+        threading.Thread(target=wait_and_free, args=[math.inf], name="pyjava closing", daemon=True).start()

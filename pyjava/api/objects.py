@@ -1,0 +1,144 @@
+"""The Python types that stand for Java's classes, objects and exceptions. `facades` makes one for each class."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pyjava.api.errors import VMClosed
+from pyjava.vm.exceptions.backtrace import frames_of
+from pyjava.vm.heap.strings import text_of
+from pyjava.vm.threads.frames import describe_frame
+
+if TYPE_CHECKING:
+    from pyjava.api.gate import Gate
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.heap.objects import JavaObject
+
+_LONGEST_REPR = 200
+
+
+class JClass(type):
+    """A Java class or interface. Call it to construct an instance. Its attributes are its public members."""
+
+    _class: JavaClass
+    _gate: Gate
+    _construct: Callable[..., Any]
+    _mirror: Callable[[], Any]
+    _from_java: Callable[[JavaObject], Any]  # what Python gets for an instance
+    _wrap: Callable[[JavaObject], Any]  # the same, but never a str or a number
+
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> JClass:
+        if "_class" not in namespace:
+            raise TypeError("a Python class cannot extend a Java class; for an interface, use pyjava.implements")
+        return super().__new__(cls, name, bases, namespace)
+
+    def __call__(cls, *arguments: Any) -> Any:
+        return cls._construct(*arguments)
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return cls.__subclasscheck__(type(instance))
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        return isinstance(other, JClass) and cls._class in other._class.supertypes
+
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if name in vars(cls) and hasattr(field := vars(cls)[name], "assign_static"):
+            field.assign_static(value)
+        elif name.startswith("_"):
+            super().__setattr__(name, value)
+        else:
+            raise AttributeError(f"{cls._class.java_name} has no public static field {name!r}")
+
+    def __repr__(cls) -> str:
+        return f"<Java {'interface' if cls._class.is_interface else 'class'} {cls._class.java_name}>"
+
+    @property
+    def class_(cls) -> Any:
+        """Its `java.lang.Class` object."""
+        return cls._mirror()
+
+    if TYPE_CHECKING:
+
+        def __getattr__(cls, name: str) -> Any: ...
+
+
+class JObject:
+    """A Java object. `==`, `hash` and `str` are its `equals`, `hashCode` and `toString`."""
+
+    __slots__ = ()
+
+    _class: ClassVar[JavaClass]
+    _gate: ClassVar[Gate]
+    _java: JavaObject
+
+    def _call(self, signature: str, *arguments: Any) -> Any:
+        """Call a method whose arguments, if any, are Java values."""
+        return self._gate.run(self._class.vm.call, self._java, signature, *arguments)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, JObject) and other._gate is not self._gate:
+            return False
+        try:
+            return bool(self.equals(other))
+        except (TypeError, OverflowError):  # Java has no such value
+            return NotImplemented
+
+    def __hash__(self) -> int:
+        return int(self._call("hashCode()I"))
+
+    def __str__(self) -> str:
+        text = self._call("toString()Ljava/lang/String;")
+        return text_of(text) if text else "null"
+
+    def __repr__(self) -> str:
+        try:
+            text = str(self)
+        except VMClosed:
+            return f"<{self._class.java_name} of a closed VM>"
+        return f"<{self._class.java_name} {text[:_LONGEST_REPR]}{'...' * (len(text) > _LONGEST_REPR)}>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError(f"a {self._class.java_name} lives in its VM and cannot be pickled: convert it to Python data")
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+class PlainObject(JObject):
+    """Any object but a throwable, whose Python type needs the layout of an exception."""
+
+    __slots__ = ("__weakref__", "_java")
+
+
+class JException(JObject, Exception):
+    """A Java throwable. Its text and Java stack outlast its VM, and are all that a pickled copy keeps."""
+
+    __eq__, __hash__, __str__, __repr__ = Exception.__eq__, Exception.__hash__, Exception.__str__, Exception.__repr__
+
+    @cached_property
+    def java_class_name(self) -> str:
+        """The name of its Java class."""
+        return self._class.java_name
+
+    @cached_property
+    def java_stack(self) -> list[str]:
+        """Where it was created, innermost frame first."""
+        backtrace = self._java.backtrace
+        return [describe_frame(frame) for frame in frames_of(backtrace)] if backtrace else []
+
+    @cached_property
+    def __notes__(self) -> list[str]:  # type: ignore[override]  # tracebacks show these
+        return [f"\tat {frame}" for frame in self.java_stack]
+
+    def stacktrace(self) -> str:
+        """Its class, message and Java stack, as Java prints them."""
+        heading = f"{self.java_class_name}: {self}" if self.args else self.java_class_name
+        return "\n\tat ".join([heading, *self.java_stack]) + "\n"
+
+    def __reduce__(self) -> Any:
+        kept = {"java_class_name": self.java_class_name, "java_stack": self.java_stack}
+        return JException, self.args, {**kept, "__notes__": [self.java_class_name, *self.__notes__]}

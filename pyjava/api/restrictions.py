@@ -1,0 +1,172 @@
+"""Refusing side effects, at the natives that would have them. This guards against accidents, not against attacks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from pyjava.runtime_lib.registry import LibraryNatives
+from pyjava.vm.events import Event
+from pyjava.vm.heap.raw_memory import read_c_string
+from pyjava.vm.heap.strings import text_of
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.machine import Machine
+
+READ, WRITE, NETWORK, PROCESS = "read", "write", "network", "process"
+_ALWAYS_READABLE = ("/dev/null", "/dev/random", "/dev/urandom", "/proc/cgroups", "/proc/meminfo", "/sys/fs/cgroup")
+_MOUNTS = ("/proc/self/mountinfo", "/proc/self/cgroup")  # the library reads these to find its container's limits
+_PATH_PROPERTIES = ("java.class.path", "jdk.module.path", "jdk.module.upgrade.path")
+_READ_ONLY_MODE = 1  # of RandomAccessFile
+
+
+@dataclass(frozen=True)
+class Restrictions:
+    """What a VM may do besides reading its Java home and its class path. By default, nothing.
+
+    `read` and `write` list files and folders. What may be written may also be read.
+    """
+
+    read: Sequence[str | os.PathLike[str]] = ()
+    write: Sequence[str | os.PathLike[str]] = ()
+    network: bool = False
+    processes: bool = False
+
+    def __post_init__(self) -> None:
+        if any(isinstance(paths, str | os.PathLike) for paths in (self.read, self.write)):
+            raise TypeError("read and write each take a list of paths")
+
+
+class Refusal(Event):
+    def __init__(self, action: str, subject: str) -> None:
+        self.action = action
+        self.subject = subject
+
+
+# From a native's arguments, receiver included, to the actions that it would take and their subjects.
+Effects = Callable[..., list[tuple[str, str]]]
+
+
+def _c_path(address: int, directory: int | None = None) -> str:
+    path = os.fsdecode(read_c_string(address))
+    return os.path.join(_open_file(directory), path) if directory is not None and directory >= 0 else path
+
+
+def _open_file(descriptor: int) -> str:
+    return os.path.realpath(f"/proc/self/fd/{descriptor}")
+
+
+def _opening(path: str, flags: int) -> list[tuple[str, str]]:
+    return [(WRITE if flags & (os.O_ACCMODE | os.O_CREAT | os.O_TRUNC) else READ, path)]
+
+
+def _each(names: str, effects: Effects) -> dict[str, Effects]:
+    return dict.fromkeys(names.split(), effects)
+
+
+def _entry(path: str) -> tuple[str, str]:
+    """A change to a folder's entry, which does not follow a link in the last place."""
+    folder, name = os.path.split(path.rstrip("/"))
+    return WRITE, os.path.join(os.path.realpath(folder), name, _NOT_FOLLOWED)
+
+
+_NOT_FOLLOWED = "\0"
+_LOOKUPS = {
+    "lookupAllHostAddr": lambda _, host, *rest: [(NETWORK, text_of(host))],
+    **_each("getHostByAddr isReachable0", lambda *_: [(NETWORK, "an address")]),
+}
+EFFECTS: dict[str, dict[str, Effects]] = {
+    "java/io/FileInputStream": {"open0": lambda _, path: [(READ, text_of(path))]},
+    "java/io/FileOutputStream": {"open0": lambda _, path, append: [(WRITE, text_of(path))]},
+    "java/io/RandomAccessFile": {
+        "open0": lambda _, path, mode: [(READ if mode & _READ_ONLY_MODE else WRITE, text_of(path))]
+    },
+    "java/io/UnixFileSystem": {
+        **_each("list list0", lambda _, file: [(READ, text_of(file.path))]),
+        **_each("createFileExclusively createFileExclusively0", lambda _, path: [_entry(text_of(path))]),
+        **_each(
+            "delete0 createDirectory createDirectory0 rename0",
+            lambda _, *files: [_entry(text_of(file.path)) for file in files],
+        ),
+        **_each(
+            "setPermission setPermission0 setReadOnly setReadOnly0 setLastModifiedTime setLastModifiedTime0",
+            lambda _, file, *rest: [(WRITE, text_of(file.path))],
+        ),
+    },
+    "sun/nio/fs/UnixNativeDispatcher": {
+        "open0": lambda path, flags, mode: _opening(_c_path(path), flags),
+        "openat0": lambda folder, path, flags, mode: _opening(_c_path(path, folder), flags),
+        "opendir0": lambda path: [(READ, _c_path(path))],
+        "symlink0": lambda target, path: [_entry(_c_path(path))],
+        "unlinkat0": lambda folder, path, flags: [_entry(_c_path(path, folder))],
+        "renameat0": lambda folder, old, other, new: [_entry(_c_path(old, folder)), _entry(_c_path(new, other))],
+        **_each("link0 rename0", lambda old, new: [_entry(_c_path(old)), _entry(_c_path(new))]),
+        **_each("unlink0 mknod0 mkdir0 rmdir0 lchown0 lutimes0", lambda path, *_: [_entry(_c_path(path))]),
+        **_each("chown0 chmod0 utimes0", lambda path, *_: [(WRITE, _c_path(path))]),
+        **_each("fchmodat0 utimensat0", lambda folder, path, *_: [(WRITE, _c_path(path, folder))]),
+        **_each(
+            "fchown fchown0 fchmod fchmod0 futimes futimes0 futimens futimens0 fsetxattr0 fremovexattr0",
+            lambda descriptor, *_: [(WRITE, _open_file(descriptor))],
+        ),
+    },
+    "sun/nio/fs/LinuxWatchService": {"inotifyAddWatch": lambda _, path, mask: [(READ, _c_path(path))]},
+    "java/util/prefs/FileSystemPreferences": _each("lockFile0 chmod", lambda path, *_: [(WRITE, text_of(path))]),
+    "sun/nio/ch/Net": {"socket0": lambda *_: [(NETWORK, "a socket")]},
+    "sun/nio/ch/UnixDomainSockets": {"socket0": lambda: [(NETWORK, "a Unix-domain socket")]},
+    "java/net/Inet4AddressImpl": _LOOKUPS,
+    "java/net/Inet6AddressImpl": _LOOKUPS,
+    "java/lang/ProcessImpl": {
+        "forkAndExec": lambda _, mode, helper, program, *rest: [(PROCESS, os.fsdecode(bytes(program.data)[:-1]))]
+    },
+    "java/lang/ProcessHandleImpl": {"destroy0": lambda pid, *_: [(PROCESS, f"process {pid}")]},
+    "jdk/internal/misc/Signal": {"raise0": lambda number: [(PROCESS, f"signal {number}")]},
+    "sun/tools/attach/VirtualMachineImpl": _each("sendQuitTo socket", lambda *_: [(PROCESS, "another VM")]),
+}
+
+
+class RestrictedNatives(LibraryNatives):
+    def __init__(self, restrictions: Restrictions) -> None:
+        self.allows = {NETWORK: restrictions.network, PROCESS: restrictions.processes}
+        self.writable = [*map(os.path.realpath, restrictions.write), os.devnull]
+        self.readable = [*self.writable, *map(os.path.realpath, restrictions.read), *_ALWAYS_READABLE]
+
+    def find(self, method: Method) -> Function | None:
+        function, vm = super().find(method), method.owner.vm
+        effects = EFFECTS.get(method.owner.name, {}).get(method.name)
+        if function is None or effects is None:
+            return function
+
+        def checked(*arguments: Any) -> Any:
+            for action, subject in effects(*arguments):
+                self._check(vm, action, subject)
+            return function(*arguments)
+
+        return checked
+
+    def _check(self, vm: Machine, action: str, subject: str) -> None:
+        if action in (READ, WRITE):
+            path, is_entry, _ = subject.partition(_NOT_FOLLOWED)
+            subject = os.path.normpath(path) if is_entry else os.path.realpath(path)
+            roots = self.writable if action == WRITE else chain(self.readable, map(os.path.realpath, _code_places(vm)))
+            if any(os.path.commonpath([root, subject]) == root for root in roots):
+                return
+        elif self.allows[action]:
+            return
+        vm.events.report(Refusal(action, subject))
+        raise vm.error("java/lang/SecurityException", f"{action} access is refused: {subject}")
+
+
+def _code_places(vm: Machine) -> Iterator[str]:
+    options = vm.options
+    yield from (vm.home.path, *_MOUNTS, *options.boot_class_path, *(jar for jar, _ in options.agents))
+    for name in _PATH_PROPERTIES:
+        yield from filter(None, options.properties.get(name, "").split(":"))
+    for paths in options.patched_modules.values():
+        yield from paths
+    for folder in ("lib", "conf"):  # distributions link a home's files to /etc and /usr/share
+        for parent, _, names in os.walk(os.path.join(vm.home.path, folder)):
+            yield from filter(os.path.islink, (os.path.join(parent, name) for name in names))

@@ -1,0 +1,264 @@
+"""`pyjava.VM`."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import Any, Self
+
+from pyjava.api import life
+from pyjava.api.conversion import Converter, new_array
+from pyjava.api.errors import Expiry, StartError, VMClosed
+from pyjava.api.gate import Gate
+from pyjava.api.hooks import Hooks, Registration
+from pyjava.api.lookup import find_class
+from pyjava.api.members import methods_named
+from pyjava.api.objects import JClass, JObject
+from pyjava.api.protocols import JArray
+from pyjava.api.proxies import functional_method, new_proxy
+from pyjava.api.restrictions import RestrictedNatives, Restrictions
+from pyjava.api.results import facade_of, wrap
+from pyjava.api.streams import Input, Output, StandardStreams
+from pyjava.api.time_limit import time_limit
+from pyjava.api.watching import Event, listener_for
+from pyjava.launcher.class_path import expand_wildcards
+from pyjava.launcher.command_line import LM_CLASS, LM_JAR, CommandLine, parse_command_line
+from pyjava.launcher.errors import LaunchError
+from pyjava.launcher.java_main import add_logs, read_manifest
+from pyjava.launcher.vm_arguments import parse_vm_arguments
+from pyjava.runtime_lib.descriptors import Descriptors
+from pyjava.runtime_lib.registry import LibraryNatives
+from pyjava.vm.classes.array_classes import array_class_of
+from pyjava.vm.image.errors import JavaHomeError
+from pyjava.vm.machine import Machine
+
+Path = str | os.PathLike[str]
+Type = str | JClass
+_CLASS_PATH = "java.class.path"
+
+
+class VM:
+    """A Java virtual machine in this process. It starts at its first use, and ends at `close` or with its `with` block.
+
+    `class_path` lists folders, jars and `folder/*`. `options` are `java`'s, such as "-Xmx64m" or "-ea".
+    `stdin` is text, bytes, a file or a descriptor; `stdout` and `stderr` are streams or descriptors, by default
+    `sys.stdout` and `sys.stderr`. Without `restrictions`, Java code may do whatever this process may.
+    """
+
+    def __init__(
+        self,
+        class_path: Path | Iterable[Path] = (),
+        *,
+        properties: Mapping[str, str] | None = None,
+        options: Iterable[str] = (),
+        java_home: Path | None = None,
+        stdin: Input = None,
+        stdout: Output = None,
+        stderr: Output = None,
+        restrictions: Restrictions | None = None,
+    ) -> None:
+        if isinstance(options, str):
+            raise TypeError("options must be a list of words, not one string")
+        entries = [class_path] if isinstance(class_path, str | os.PathLike) else list(class_path)
+        words = [*options, *(f"-D{name}={value}" for name, value in (properties or {}).items())]
+        self._streams = StandardStreams(stdin, stdout, stderr)
+        try:
+            machine = _create_machine(words, java_home, restrictions, self._streams)
+        except (LaunchError, JavaHomeError) as error:
+            self._streams.close()
+            raise StartError(str(error).partition("\nError: Could not create")[0]) from None
+        self._open_machine: Machine | None = machine
+        self._is_started = False
+        self._lock = threading.RLock()
+        for entry in entries:
+            self.add_to_class_path(entry)
+        atexit.register(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<pyjava.VM, {'closed' if self.is_closed else 'running' if self._is_started else 'not started'}>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a VM cannot be pickled: create one in each process that needs it")
+
+    @property
+    def _machine(self) -> Machine:
+        if self._open_machine is None:
+            raise VMClosed("the Java VM is closed")
+        return self._open_machine
+
+    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self.start()._machine.state(Gate).run(function, *arguments)
+
+    # Its life
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it has ended, by `close`, by running a program, or by `System.exit`."""
+        return self._open_machine is None or self._open_machine.threads.has_ended
+
+    def start(self) -> Self:
+        """Start it now, if it has not started."""
+        with self._lock:
+            if not self._is_started:
+                machine, self._is_started = self._machine, True
+                try:
+                    life.start(machine)
+                except BaseException:
+                    self.close()
+                    raise
+        return self
+
+    def close(self) -> None:
+        """Run the shutdown hooks, stop every Java thread, and free the VM's files and memory."""
+        machine, self._open_machine = self._open_machine, None
+        if machine is None:
+            return
+        atexit.unregister(self.close)
+        gate = machine.state(Gate)
+        gate.is_closed = gate.is_closed or not machine.threads.has_ended
+        try:
+            if self._is_started:
+                with suppress(VMClosed):
+                    gate.run(life.run_shutdown_hooks, machine)
+        finally:
+            machine.threads.halt(0)
+            life.release(machine, self._streams.close)
+
+    def run_main(self, main_class: str, *arguments: str, timeout: float | None = None) -> int:
+        """Run a program as `java` does, to the end of this VM, and give its exit status."""
+        return self._run_program(LM_CLASS, main_class, arguments, timeout)
+
+    def run_jar(self, jar: Path, *arguments: str, timeout: float | None = None) -> int:
+        """The same for the Main-Class of a jar."""
+        return self._run_program(LM_JAR, os.fspath(jar), arguments, timeout)
+
+    def _run_program(self, mode: int, target: str, arguments: Sequence[str], timeout: float | None) -> int:
+        machine, line = self._machine, CommandLine()
+        if machine.threads.has_ended:
+            raise machine.state(Gate).ending()
+        line.mode, line.target, line.program_arguments = mode, target, list(map(os.fspath, arguments))
+        try:
+            machine.options.launcher_agent_class = read_manifest(line).get("launcher-agent-class")
+        except LaunchError as error:
+            raise StartError(str(error)) from None
+        if mode == LM_JAR:
+            self.add_to_class_path(target)
+        machine.options.properties["sun.java.command"] = " ".join([target, *line.program_arguments])
+        with self._lock:
+            was_started, self._is_started = self._is_started, True
+        try:
+            return life.run_program(machine, line, was_started, timeout)
+        finally:
+            self.close()
+
+    def time_limit(self, seconds: float) -> AbstractContextManager[None]:
+        """A `with` block in which this thread's Java calls raise `TimeLimitExceeded` once the time is up."""
+        return time_limit(self.start()._machine, seconds)
+
+    # Classes and objects
+
+    def add_to_class_path(self, entry: Path) -> None:
+        """Append a folder, a jar or `folder/*`."""
+        properties = self._machine.options.properties
+        for path in expand_wildcards(os.fspath(entry)).split(":"):
+            properties[_CLASS_PATH] = ":".join(filter(None, (properties[_CLASS_PATH], path or ".")))
+            if self._is_started:
+                self._run(life.append_to_class_path, self._machine, path)
+
+    def load_class(self, name: str, loader: JObject | None = None) -> JClass:
+        """A class by its full name, such as "java.util.Map.Entry" or "int[]". It is initialised at its first use."""
+
+        def load() -> JClass:
+            to_loader = Converter(self._machine.boot_class("java/lang/ClassLoader"))
+            return facade_of(find_class(self._machine, name, to_loader(loader)))
+
+        return self._run(load)  # type: ignore[no-any-return]
+
+    def new_array(self, element_type: Type, length_or_items: int | Iterable[Any]) -> JArray:
+        """A Java array of zeros or nulls, or of a copy of these items."""
+
+        def create() -> Any:
+            klass = array_class_of(find_class(self._machine, element_type))
+            if isinstance(length_or_items, int):
+                return wrap(klass.allocator()(length_or_items))
+            is_buffer = isinstance(length_or_items, bytes | bytearray) or hasattr(length_or_items, "__array__")
+            return wrap(Converter(klass)(length_or_items) if is_buffer else new_array(klass, length_or_items))
+
+        return self._run(create)  # type: ignore[no-any-return]
+
+    def implement(self, target: object, interface: Type, *more: Type) -> Any:
+        """A Java object for a function, or for an object with the methods of these interfaces."""
+
+        def create() -> Any:
+            interfaces = [find_class(self._machine, each) for each in (interface, *more)]
+            method = None if more else functional_method(interfaces[0])
+            is_function = bool(method and callable(target) and not hasattr(target, method.name))
+            return wrap(new_proxy(interfaces, target, is_function))
+
+        return self._run(create)
+
+    # Watching and hooks
+
+    def subscribe(self, listener: Callable[[Event], object], *kinds: str) -> Registration:
+        """Call `listener` at each event of these kinds, or of every kind. It must not call Java."""
+        events, added = self._machine.events, listener_for(listener, kinds)
+        events.listeners = [*events.listeners, added]  # a new list, as other threads may be going through the old
+
+        def remove() -> None:
+            events.listeners = [each for each in events.listeners if each is not added]
+
+        return Registration(remove)
+
+    def wrap(
+        self, klass: Type, name: str, wrapper: Callable[..., Any], parameters: Sequence[Type] | None = None
+    ) -> Registration:
+        """Have `wrapper(original, [this,] *arguments)` run for each overload of a method, or for just one."""
+
+        def add() -> Registration:
+            methods = methods_named(find_class(self._machine, klass), name, parameters)
+            return self._machine.state(Hooks).add(methods, wrapper)
+
+        return self._run(add)  # type: ignore[no-any-return]
+
+    def replace(
+        self, klass: Type, name: str, function: Callable[..., Any], parameters: Sequence[Type] | None = None
+    ) -> Registration:
+        """Have `function([this,] *arguments)` run instead of a method. This also supplies a missing native."""
+        return self.wrap(klass, name, lambda _, *arguments: function(*arguments), parameters)
+
+    def provide_library(self, name: str) -> Registration:
+        """Let `System.loadLibrary(name)` or `System.load(name)` succeed, for natives that `replace` supplies."""
+
+        def load(original: Callable[..., None], runtime: JObject, caller: JObject, wanted: str) -> None:
+            if wanted != name:
+                original(runtime, caller, wanted)
+
+        hooks = [self.wrap("java.lang.Runtime", method, load) for method in ("loadLibrary0", "load0")]
+        return Registration(*[hook.remove for hook in hooks])
+
+
+def _create_machine(
+    words: list[str], java_home: Path | None, restrictions: Restrictions | None, streams: StandardStreams
+) -> Machine:
+    line = parse_command_line(words, {})
+    if stray := line.target or line.request or next(iter(line.own_arguments), None):
+        raise LaunchError(f"not an option of the VM: {stray}")
+    settings = parse_vm_arguments(line.vm_arguments, {})
+    options = settings.options
+    options.properties = {_CLASS_PATH: "", **streams.properties, **options.properties}
+    options.java_home = java_home and os.fspath(java_home)  # type: ignore[assignment]
+    options.standard_streams = streams.descriptors
+    options.interruptions = (KeyboardInterrupt, Expiry)
+    machine = Machine(options, RestrictedNatives(restrictions) if restrictions else LibraryNatives())
+    machine.state(Descriptors).sinks.update(streams.sinks)
+    add_logs(machine, settings)
+    return machine

@@ -1,0 +1,53 @@
+"""A Python error that strikes a thread from outside, such as KeyboardInterrupt. Java code sees it once, as an Error."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from traceback import walk_stack, walk_tb
+from types import FrameType
+from typing import TYPE_CHECKING
+
+from pyjava.vm.classes.binding import resumed
+from pyjava.vm.compiler.builder import build_graph
+from pyjava.vm.compiler.entries import entered_at, numbered_blocks
+from pyjava.vm.compiler.form import CAUGHT
+from pyjava.vm.heap.objects import JavaObject
+from pyjava.vm.threads.frames import JavaFrame, java_frame_at
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+
+def throwable_for_interruption(vm: Machine, error: BaseException) -> JavaObject:
+    """Java code that still runs at a second interruption has swallowed the first, and gets no further chance."""
+    thread = vm.threads.current()
+    if thread.interruption:
+        raise error
+    thread.interruption = error
+    with vm.stack.extended():
+        throwable = vm.error("java/lang/Error", f"stopped from Python by {type(error).__name__}").throwable
+    for frame, line in list(walk_tb(error.__traceback__))[-1:]:
+        has_caught_it = any(frame is each for each, _ in walk_stack(sys._getframe()))
+        if not has_caught_it and (found := java_frame_at(frame, line)):
+            _run_missed_handlers(frame, found, throwable)
+    return throwable
+
+
+def _run_missed_handlers(frame: FrameType, found: JavaFrame, throwable: JavaObject) -> None:
+    """Python interrupts a loop between two turns, which no `try` of the translation covers."""
+    body, offset = found
+    if not body.offsets or not (code := body.java_code):
+        return
+
+    def handlers_at(place: int) -> list[object]:
+        return [handler for handler in code.handlers if handler[0] <= place < handler[1]]
+
+    graph = build_graph(body.pool.file, body.index)
+    numbered_blocks(graph)
+    landings = (block.landing for at, block in graph.blocks.items() if handlers_at(at) == handlers_at(offset))
+    if landing := next(filter(None, landings), None):
+        variables, (_, names) = {**frame.f_locals, CAUGHT: throwable}, entered_at(graph, landing.number)
+        if variables.keys() >= set(names):
+            with suppress(Exception):  # however they end, the frame's caller gets the Error
+                resumed(body, landing.number)([variables[name] for name in names])
