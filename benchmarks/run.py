@@ -36,7 +36,16 @@ SIZES = {
         "Streams": (100_000, 2_500_000),
         "Locks": (60_000, 1_500_000),
     },
-}
+    "shapes": {
+        f"Shapes {name}": (size // 20, size)
+        for name, size in {
+            "life": 400, "subsequence": 60, "transform": 200, "paths": 60, "parser": 2000, "records": 400,
+            "regex": 300, "decimals": 300, "exceptions": 600, "buffers": 300, "formatting": 100, "concurrent": 300,
+        }.items()
+    },
+}  # fmt: skip
+ENDURANCE = {"loaders": "Loaders", "http": "Serving"}
+ENDURANCE_ROUNDS = 10_000
 WARM_UP_SIZE = 5
 
 
@@ -53,7 +62,8 @@ class Run(NamedTuple):
 
 
 def run(launcher: list[str], program: str, *arguments: int, cache: str) -> Run:
-    command = [*launcher, "-cp", str(PROGRAMS / f"{program}.built/classes"), program, *map(str, arguments)]
+    words = program.split()
+    command = [*launcher, "-cp", str(PROGRAMS / f"{words[0]}.built/classes"), *words, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=os.environ | {"PYJAVA_CACHE": cache})
@@ -96,8 +106,8 @@ def measure_startup(repeats: int) -> None:
 
 
 def measure_throughput(group: str, large: bool, repeats: int) -> None:
-    print(f"| {group.capitalize()} | pyjava | Against `java -Xint` | Against `java` |")
-    print("|---|---|---|---|")
+    print(f"| {group.capitalize()} | pyjava | Against `java -Xint` | Against `java` | Peak memory |")
+    print("|---|---|---|---|---|")
     ratios = []
     with tempfile.TemporaryDirectory() as cache:
         for program, sizes in SIZES[group].items():
@@ -109,13 +119,15 @@ def measure_throughput(group: str, large: bool, repeats: int) -> None:
             require_same_output(program, [each for runs in series for each in runs])
             ours, interpreted, compiled = (median(runs, lambda each: each.own_seconds) for runs in series)
             ratios.append((ours / interpreted, ours / compiled))
-            print(f"| {program} | {ours:.3f} s | {ours / interpreted:.2f}x | {ours / compiled:.1f}x |", flush=True)
+            peak = max(each.peak_megabytes for each in series[0])
+            cells = f"{ours:.2f} s | {ours / interpreted:.2f}x | {ours / compiled:.1f}x | {peak:.0f} MB"
+            print(f"| {program.split()[-1]} | {cells} |", flush=True)
     to_interpreted, to_compiled = map(statistics.geometric_mean, zip(*ratios, strict=True))
-    print(f"| Geometric mean | | {to_interpreted:.2f}x | {to_compiled:.1f}x |")
+    print(f"| Geometric mean | | {to_interpreted:.2f}x | {to_compiled:.1f}x | |")
 
 
 @click.command()
-@click.argument("groups", nargs=-1, type=click.Choice(["startup", *SIZES]))
+@click.argument("groups", nargs=-1, type=click.Choice(["startup", *SIZES, *ENDURANCE]))
 @click.option("--large", is_flag=True, help="Use sizes at which compiling to machine code pays.")
 @click.option("--repeats", default=3, type=click.IntRange(1), help="How many runs each median is taken from.")
 def main(groups: tuple[str, ...], large: bool, repeats: int) -> None:
@@ -123,6 +135,9 @@ def main(groups: tuple[str, ...], large: bool, repeats: int) -> None:
     for group in groups or ("startup", *SIZES):
         if group == "startup":
             measure_startup(repeats)
+        elif group in ENDURANCE:
+            with tempfile.TemporaryDirectory() as cache:
+                print(run(PYJAVA, ENDURANCE[group], ENDURANCE_ROUNDS, cache=cache).stdout, end="")
         else:
             measure_throughput(group, large, repeats)
         print()

@@ -31,6 +31,7 @@ SUITES = {
             "org.apache.commons:commons-collections4:4.5.0:tests",
             "org.apache.commons:commons-collections4:4.5.0",
             "org.apache.commons:commons-lang3:3.17.0",
+            "com.google.guava:guava-testlib:33.4.8-jre",
             "commons-io:commons-io:2.19.0",
             "commons-codec:commons-codec:1.18.0",
             "org.easymock:easymock:5.6.0",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.resolution import is_polymorphic
-from pyjava.vm.threads.frames import java_frames
+from pyjava.vm.threads.frames import JavaFrame, java_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 _COMPILED_LAMBDA_FORM = "Ljava/lang/invoke/LambdaForm$Compiled;"
 
 
-def calling_methods() -> Iterator[Method]:
+def calling_methods(frames: Iterator[JavaFrame] | None = None) -> Iterator[Method]:
     """From the innermost Java frame outwards."""
-    for body, _ in java_frames():
+    for body, _ in frames or java_frames():
         method = body.method
         owner = method.owner
         if owner.name.startswith("java/lang/invoke/"):

@@ -20,11 +20,9 @@ natives = NativeClass("jdk/internal/reflect/Reflection")
 @natives.leaf("getCallerClass()Ljava/lang/Class;")
 def caller_class() -> JavaObject | None:
     """Null when the VM itself made the call."""
-    asker = next(java_frames())[0].method
-    callers = calling_methods()
-    caller = next(callers, None)
-    if caller is asker:  # it is not when Method.invoke asks
-        caller = next(callers, None)
+    frames = java_frames()
+    next(frames)  # the method that asks
+    caller = next(calling_methods(frames), None)
     return caller.owner.mirror if caller else None
 
 

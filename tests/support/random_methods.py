@@ -1,0 +1,294 @@
+"""Seeded random methods that verify: arithmetic, branches, loops, handlers, fields, arrays, calls and locks.
+
+Each class has `static long f(int, long, float, double, int[], CallEach.Cell)`, for fixtures/tiers/CallEach.java.
+"""
+
+import random
+import struct
+
+from support.assembler import instruction
+
+_CELL = "CallEach$Cell"
+_DESCRIPTOR = f"(IJFD[IL{_CELL};)J"
+_LETTERS = {"i": "I", "l": "J", "f": "F", "d": "D"}
+_VARIABLES = {"i": (0, 8, 9), "l": (1, 10), "f": (3, 12), "d": (4, 13)}
+_ARRAY, _CELLS, _FIRST_TEMPORARY = 6, (7, 15), 16
+_CONSTANTS = {
+    "i": (0, 1, -1, 2, 3, 7, 31, 33, 255, 0x3FFFFFFF, 2**31 - 1, -(2**31), 1103515245),
+    "l": (0, 1, -1, 8, 63, 2**32, 2**63 - 1, -(2**63), 6364136223846793005, 2**53 + 1),
+    "f": (0.0, -0.0, 1.0, 0.1, 3e38, 1e-45, float("nan"), float("inf")),
+    "d": (0.0, -0.0, 1.0, 0.1, 1e308, 2.0**31, -(2.0**63), float("nan"), float("-inf")),
+}
+_CONSTANT_FORMATS = {"i": (3, "i"), "l": (5, "q"), "f": (4, "f"), "d": (6, "d")}
+_RELATIONS = ("eq", "ne", "lt", "ge", "gt", "le")
+_CAUGHT = (None, "java/lang/ArithmeticException", "java/lang/NullPointerException", "java/lang/RuntimeException")
+
+
+def random_class(name, seed):
+    return _Generator(random.Random(seed)).class_file(name)
+
+
+class _Generator:
+    def __init__(self, chance):
+        self.chance, self.choose = chance, chance.choice
+        self.pool, self.pool_size = {}, 1
+        self.code, self.handlers = bytearray(), []
+        self.temporaries = _FIRST_TEMPORARY
+        self.exits = []  # of each enclosing loop, the jumps that leave it
+
+    # The constant pool and the code
+
+    def entry(self, data, size=1):
+        if data not in self.pool:
+            self.pool[data] = self.pool_size
+            self.pool_size += size
+        return self.pool[data]
+
+    def text(self, text):
+        return self.entry(struct.pack(">BH", 1, len(text)) + text.encode())
+
+    def klass(self, name):
+        return self.entry(struct.pack(">BH", 7, self.text(name)))
+
+    def member(self, tag, owner, name, descriptor):
+        name_and_type = self.entry(struct.pack(">BHH", 12, self.text(name), self.text(descriptor)))
+        return self.entry(struct.pack(">BHH", tag, self.klass(owner), name_and_type))
+
+    def emit(self, name, *operands):
+        self.code += instruction(name, *operands)
+
+    def call(self, how, owner, name, descriptor):
+        self.emit(f"invoke{how}", self.member(10, owner, name, descriptor))
+
+    def field(self, how, kind):
+        self.emit(how, self.member(9, _CELL, kind, _LETTERS[kind]))
+
+    def jump(self, name):
+        self.emit(name, 0)
+        return len(self.code) - 3
+
+    def land(self, *jumps):
+        for jump in jumps:
+            struct.pack_into(">h", self.code, jump + 1, len(self.code) - jump)
+
+    def constant(self, kind, value):
+        (tag, letter), is_wide = _CONSTANT_FORMATS[kind], kind in "ld"
+        self.emit("ldc2_w" if is_wide else "ldc_w", self.entry(struct.pack(f">B{letter}", tag, value), 1 + is_wide))
+
+    def temporary(self):
+        self.temporaries += 1
+        return self.temporaries - 1
+
+    # Expressions
+
+    def value(self, kind, depth=3):
+        forms = [self.load, self.load, self.literal]
+        if depth:
+            forms += [*[self.binary] * 5, self.converted, self.converted, self.read, self.chosen, self.assigned]
+            forms += [self.integer] * 3 * (kind == "i")
+        self.choose(forms)(kind, depth - 1)
+
+    def load(self, kind, depth):
+        self.emit(f"{kind}load", self.choose(_VARIABLES[kind]))
+
+    def literal(self, kind, depth):
+        self.constant(kind, self.choose(_CONSTANTS[kind]))
+
+    def binary(self, kind, depth):
+        bitwise = ("and", "or", "xor", "shl", "shr", "ushr") if kind in "il" else ()
+        operation = self.choose(("add", "add", "sub", "mul", "mul", "neg", self.choose(("div", "rem")), *bitwise))
+        self.value(kind, depth)
+        if operation != "neg":
+            self.value("i" if "sh" in operation else kind, depth)
+        self.emit(kind + operation)
+
+    def converted(self, kind, depth):
+        source = self.choose("ilfd".replace(kind, ""))
+        self.value(source, depth)
+        self.emit(f"{source}2{kind}")
+
+    def read(self, kind, depth):
+        self.emit("aload", self.choose(_CELLS))
+        self.field("getfield", kind)
+
+    def assigned(self, kind, depth):
+        self.value(kind, depth)
+        self.emit("dup2" if kind in "ld" else "dup")
+        self.emit(f"{kind}store", self.choose(_VARIABLES[kind]))
+
+    def chosen(self, kind, depth):
+        self.either(lambda: self.value(kind, depth), depth)
+
+    def integer(self, kind, depth):
+        form = self.choose(("i2b", "i2c", "i2s", "iaload", "compare", "mix", "keep", "instanceof"))
+        if form == "iaload":
+            self.element(depth)
+            self.emit(form)
+        elif form == "compare":
+            self.comparison(depth)
+        elif form == "mix":
+            self.emit("aload", self.choose(_CELLS))
+            self.value("i", depth)
+            self.call("virtual", _CELL, "mix", "(I)I")
+        elif form == "keep":
+            for slot in _CELLS:
+                self.emit("aload", slot)
+            self.call("static", "CallEach", "keep", f"(L{_CELL};L{_CELL};)I")
+        elif form == "instanceof":
+            self.emit("aload", self.choose(_CELLS))
+            self.emit(form, self.klass("CallEach$Odd"))
+        else:
+            self.value("i", depth)
+            self.emit(form)
+
+    def element(self, depth):
+        self.emit("aload", _ARRAY)
+        self.value("i", depth)
+        self.constant("i", self.choose((3, 3, 3, 3, 3, 7, 3 - 2**31)))
+        self.emit("iand")
+
+    def comparison(self, depth):
+        name = self.choose(("lcmp", "fcmpl", "fcmpg", "dcmpl", "dcmpg"))
+        self.value(name[0], depth)
+        self.value(name[0], depth)
+        self.emit(name)
+
+    def test(self, depth):
+        if self.choose((True, False)):
+            self.comparison(depth)
+            return self.jump(f"if{self.choose(_RELATIONS)}")
+        self.value("i", depth)
+        self.value("i", depth)
+        return self.jump(f"if_icmp{self.choose(_RELATIONS)}")
+
+    def either(self, write_arm, depth):
+        otherwise = self.test(depth)
+        write_arm()
+        end = self.jump("goto")
+        self.land(otherwise)
+        write_arm()
+        self.land(end)
+
+    # Statements
+
+    def block(self, depth):
+        forms = [*[self.assignment] * 3, self.field_store, self.array_store, self.increment, self.new_cell, self.leave]
+        forms += [self.branch, self.loop, self.loop, self.guarded, self.guarded, self.switch, self.locked] * (depth > 0)
+        for _ in range(self.chance.randint(1, 3)):
+            self.choose(forms)(depth - 1)
+
+    def assignment(self, depth):
+        kind = self.choose("iilfd")
+        self.value(kind)
+        self.emit(f"{kind}store", self.choose(_VARIABLES[kind]))
+
+    def field_store(self, depth):
+        self.emit("aload", self.choose(_CELLS))
+        self.value(kind := self.choose("ilfd"))
+        self.field("putfield", kind)
+
+    def array_store(self, depth):
+        self.element(1)
+        self.value("i")
+        self.emit("iastore")
+
+    def increment(self, depth):
+        self.emit("iinc", self.choose(_VARIABLES["i"]), self.choose((1, -1, 127)))
+
+    def new_cell(self, depth):
+        if depth is not None and self.chance.random() < 0.1:
+            self.emit("aconst_null")
+        else:
+            self.emit("new", self.klass(name := self.choose((_CELL, "CallEach$Odd"))))
+            self.emit("dup")
+            self.call("special", name, "<init>", "()V")
+        self.emit("astore", _CELLS[1])
+
+    def leave(self, depth):
+        if self.exits:
+            self.choose(self.exits).append(self.test(1))
+        else:
+            self.increment(depth)
+
+    def branch(self, depth):
+        self.either(lambda: self.block(depth), 2)
+
+    def loop(self, depth):
+        counter, step = self.temporary(), self.choose((1, 1, 2, -1))
+        self.constant("i", 0 if step > 0 else 5)
+        self.emit("istore", counter)
+        top = len(self.code)
+        self.emit("iload", counter)
+        self.constant("i", 5 if step > 0 else 0)
+        self.exits.append([self.jump("if_icmpge" if step > 0 else "if_icmple")])
+        self.emit("iload", counter)
+        self.emit("istore", _VARIABLES["i"][-1])
+        self.block(depth)
+        self.emit("iinc", counter, step)
+        self.emit("goto", top - len(self.code))
+        self.land(*self.exits.pop())
+
+    def protected(self, depth, caught, on_success, on_failure):
+        start = len(self.code)
+        self.block(depth)
+        end = len(self.code)
+        on_success()
+        over = self.jump("goto")
+        self.handlers.append(struct.pack(">4H", start, end, len(self.code), self.klass(caught) if caught else 0))
+        on_failure()
+        self.land(over)
+
+    def guarded(self, depth):
+        self.protected(depth, self.choose(_CAUGHT), lambda: None, lambda: (self.emit("pop"), self.block(depth)))
+
+    def locked(self, depth):
+        def lock(name):
+            self.emit("aload", slot)
+            self.emit(name)
+
+        slot, outer, self.exits = self.temporary(), self.exits, []
+        self.emit("aload", self.choose(_CELLS))
+        self.emit("astore", slot)
+        lock("monitorenter")
+        self.protected(depth, None, lambda: lock("monitorexit"), lambda: (lock("monitorexit"), self.emit("athrow")))
+        self.exits = outer
+
+    def switch(self, depth):
+        self.value("i", 2)
+        start, keys = len(self.code), sorted(self.chance.sample(_CONSTANTS["i"], 3))
+        self.code += b"\xab" + bytes(3 - start % 4)  # lookupswitch
+        table, ends = len(self.code), []
+        self.code += bytes(8 + 8 * len(keys))
+        for number, key in enumerate(keys, 1):
+            struct.pack_into(">ii", self.code, table + 8 * number, key, len(self.code) - start)
+            self.block(depth)
+            ends += [self.jump("goto")] if self.choose((True, False)) else []
+        struct.pack_into(">ii", self.code, table, len(self.code) - start, len(keys))
+        self.land(*ends)
+
+    def class_file(self, name):
+        for kind, (_, *slots) in _VARIABLES.items():
+            for slot in slots:
+                self.literal(kind, 0)
+                self.emit(f"{kind}store", slot)
+        self.new_cell(None)
+        self.guarded(3)
+        self.block(2)
+        self.emit("lconst_0")
+        for kind, slots in _VARIABLES.items():
+            for slot in slots:
+                self.constant("l", 31)
+                self.emit("lmul")
+                self.emit(f"{kind}load", slot)
+                if kind in "if":
+                    self.emit(f"{kind}2d")
+                if kind != "l":
+                    self.call("static", "java/lang/Double", "doubleToLongBits", "(D)J")
+                self.emit("ladd")
+        self.emit("lreturn")
+        code = struct.pack(">HHI", 40, self.temporaries, len(self.code)) + self.code
+        code += struct.pack(">H", len(self.handlers)) + b"".join(self.handlers) + b"\0\0"
+        method = struct.pack(">5HI", 9, self.text("f"), self.text(_DESCRIPTOR), 1, self.text("Code"), len(code)) + code
+        declaration = struct.pack(">6H", 0x21, self.klass(name), self.klass("java/lang/Object"), 0, 0, 1)
+        heading = struct.pack(">I3H", 0xCAFEBABE, 0, 49, self.pool_size)
+        return heading + b"".join(self.pool) + declaration + method + b"\0\0"
