@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import click
+from own_features import CHECKS
 from tools import Vm, home_without_hotspot, jdk
 from workloads import QUICK, WORKLOADS
 
@@ -38,8 +39,15 @@ def compare(name: str, home: Path, warm: bool) -> bool:
     return not differences
 
 
+def check(name: str, home: Path) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        holds = CHECKS[name](Vm(home), Path(folder))
+    print(f"| {name} | {'right' if holds else 'WRONG'} | | | | |", flush=True)
+    return holds
+
+
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(WORKLOADS)))
+@click.argument("names", nargs=-1, type=click.Choice([*WORKLOADS, *CHECKS]))
 @click.option("--quick", is_flag=True, help="Only the workloads that CI runs.")
 @click.option("--warm", is_flag=True, help="Fill pyjava's cache with a run first, and time `java -Xint` too.")
 def main(names: tuple[str, ...], quick: bool, warm: bool) -> None:
@@ -47,7 +55,8 @@ def main(names: tuple[str, ...], quick: bool, warm: bool) -> None:
     print("| Workload | Result | pyjava | Peak memory | `java` | `java -Xint` |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         home = home_without_hotspot(Path(folder))
-        agreed = [compare(name, home, warm) for name in names or (QUICK if quick else WORKLOADS)]
+        chosen = names or (*(QUICK if quick else WORKLOADS), *CHECKS)
+        agreed = [check(name, home) if name in CHECKS else compare(name, home, warm) for name in chosen]
     sys.exit(not all(agreed))
 
 

@@ -6,27 +6,19 @@ import subprocess
 import time
 
 import pytest
+from support.conflict import APPLICATION, NEW, OLD, write_conflicting_jars
 from support.fixtures import classes_of
-from support.jars import entries_of, write_jar
+from support.jars import write_jar
 from support.launch import PYJAVA, environment
 from support.terminal import on_a_terminal
 
 CAUSES, STUCK = classes_of("explain/Causes"), classes_of("explain/Stuck")
-CONFLICT = entries_of(classes_of("explain/Conflict"))
-APPLICATION = {name: data for name, data in CONFLICT.items() if name.startswith("Conflict")}
-NEW = {name: data for name, data in CONFLICT.items() if name.startswith("libnew")}
-OLD = {
-    name.replace("libold", "libnew"): data.replace(b"libold", b"libnew")
-    for name, data in CONFLICT.items()
-    if name.startswith("libold")
-}
 
 
 @pytest.fixture
 def ask(pyjava, tmp_path):
     """The JSON answers to a question. The text form must be drawn too, within 80 columns."""
-    for name, entries in (("app.jar", APPLICATION), ("old.jar", OLD), ("new.jar", NEW)):
-        write_jar(tmp_path / name, entries)
+    write_conflicting_jars(tmp_path)
 
     def run(question, *arguments, status=None):
         pyjava(f"--explain={question}", "--explain-format=json", "--explain-file=answers", *arguments)

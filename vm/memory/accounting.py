@@ -10,7 +10,7 @@ from __future__ import annotations
 import gc
 import os
 import time
-from _thread import RLock
+from _thread import RLock, get_ident
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -183,7 +183,8 @@ class Heap:
 
     def _count_objects(self, phase: str, _: dict[str, int]) -> None:
         """Python collects its young objects each time that so many more exist, which counts them at no cost."""
-        if phase == "stop" and not self._diverted and not self.lock._is_owned():  # type: ignore[attr-defined]
+        is_ours = phase == "stop" and get_ident() in self.vm.threads.running
+        if is_ours and not self._diverted and not self.lock._is_owned():  # type: ignore[attr-defined]
             size = gc.get_threshold()[0] * _TYPICAL_OBJECT * 4
             self._granted -= size
             self.allowance -= size

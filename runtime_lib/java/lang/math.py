@@ -1,7 +1,7 @@
 """Intrinsics of java.lang.Math.
 
 HotSpot replaces six functions with routines of its own, which are more accurate than the bytecode. The C library is
-as accurate, and so gives HotSpot's result more often than the bytecode would (docs/intrinsics.md has the figures).
+as accurate, and so gives HotSpot's result more often than the bytecode would.
 """
 
 from __future__ import annotations
