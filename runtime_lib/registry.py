@@ -100,7 +100,7 @@ class LibraryNatives:
 
     def find(self, method: Method) -> Function | None:
         owner = method.owner
-        if not _is_of_the_library(method):
+        if not _is_of_the_library(method) or not (method.flags & ACC_NATIVE or factories_of(owner.name)):
             return None
         signature = method.signature
         if method.flags & ACC_NATIVE:

@@ -5,11 +5,15 @@ from __future__ import annotations
 import marshal
 from _blake2 import blake2b  # hashlib would load OpenSSL at every start
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
+from pyjava.vm.cache.packed_pool import PackedPool, pack_pool
 from pyjava.vm.cache.store import Store
 from pyjava.vm.classfile.model import ClassFile
+from pyjava.vm.compiler.functions import compile_function
 
+_POOL = ClassFile._fields.index("pool")
 _UNSAVED_LIMIT = 1000  # records; a killed process loses no more work than this
 
 
@@ -24,11 +28,19 @@ class ClassRecord:
         self.translations = translations  # by method index, and by `binding.resumed`
         self.questions = questions  # what the verifier asked about other classes; None until it has passed
 
+    def pack(self) -> bytes:
+        file, packed_pool = list(self.file), pack_pool(self.file.pool)
+        if packed_pool:
+            file[_POOL] = None
+        return marshal.dumps((file, packed_pool, self.translations, self.questions))
+
 
 class ClassCache:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._unsaved: dict[str, ClassRecord] = {}
+        self._code: dict[str, CodeType] = {}
+        self._unsaved_code: dict[str, bytes] = {}
 
     def find(self, key: str) -> ClassRecord | None:
         if record := self._unsaved.get(key):
@@ -36,7 +48,9 @@ class ClassCache:
         stored = self.store.get(key)
         if stored is None:
             return None
-        file, translations, questions = marshal.loads(stored)
+        file, packed_pool, translations, questions = marshal.loads(stored)
+        if packed_pool:
+            file[_POOL] = PackedPool(packed_pool)
         return ClassRecord(key, ClassFile._make(file), translations, questions)
 
     def add(self, key: str, file: ClassFile) -> ClassRecord:
@@ -54,15 +68,20 @@ class ClassCache:
         if len(self._unsaved) > _UNSAVED_LIMIT:
             self.save()
 
+    def compiled(self, source: str) -> CodeType:
+        """The code of one of the VM's own small functions. Reading it is quicker than compiling it."""
+        if source not in self._code:
+            if stored := self.store.get(f"code:{source}"):
+                self._code[source] = marshal.loads(stored)
+            else:
+                self._code[source] = compile_function(source)
+                self._unsaved_code[f"code:{source}"] = marshal.dumps(self._code[source])
+        return self._code[source]
+
     def save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, {}
-        if unsaved:
-            self.store.put_many(
-                {
-                    record.key: marshal.dumps((tuple(record.file), record.translations, record.questions))
-                    for record in list(unsaved.values())
-                }
-            )
+        records, self._unsaved = self._unsaved, {}
+        code, self._unsaved_code = self._unsaved_code, {}
+        self.store.put_many(code | {record.key: record.pack() for record in list(records.values())})
 
     def close(self) -> None:
         self.save()

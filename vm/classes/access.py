@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def can_access_class(accessor: JavaClass, target: JavaClass) -> bool:
-    target = target.element
+    target = target.element if target.component else target
     if target.flags & ACC_PUBLIC:
         here, there = accessor.module, target.module
         if here is there or target.is_primitive or (here.reads(there) and there.exports(target.package, here)):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import marshal
 from collections.abc import Callable
 from functools import cache
-from types import CodeType
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pyjava.vm.classes.bodies import Body, Scope
@@ -13,7 +12,7 @@ from pyjava.vm.classes.dispatch import forget_selections
 from pyjava.vm.classes.linker import linker_of
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE, ACC_SYNCHRONIZED, ClassFileError
-from pyjava.vm.compiler.functions import compile_function, make_function
+from pyjava.vm.compiler.functions import make_function
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -114,7 +113,7 @@ def native_function(
     if method.flags & ACC_SYNCHRONIZED:
         implementation = _synchronized(method, implementation)
     shape = tuple([converter is not None for converter in parameter_converters])
-    code = _native_template(shape, result_converter is not None).replace(co_name=method.name)
+    code = vm.cache.compiled(_native_source(shape, result_converter is not None)).replace(co_name=method.name)
     scope = Scope()
     scope.bodies[id(code)] = Body(method, code)
     namespace = {"__builtins__": scope, "vm": vm, "implementation": implementation, "to_java": result_converter}
@@ -123,11 +122,11 @@ def native_function(
 
 
 @cache
-def _native_template(converted: tuple[bool, ...], converts_result: bool) -> CodeType:
+def _native_source(converted: tuple[bool, ...], converts_result: bool) -> str:
     names = [f"argument{number}" for number in range(len(converted))]
     arguments = [f"convert{number}({name})" if converted[number] else name for number, name in enumerate(names)]
     call = f"implementation({', '.join(['vm', *arguments])})"
-    return compile_function(f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}")
+    return f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}"
 
 
 def _synchronized(method: Method, implementation: Function) -> Function:

@@ -19,8 +19,8 @@ class Body:
     """One version of a method's code. Frames keep theirs when the method is redefined."""
 
     __slots__ = (
-        "_is_hidden", "_lines", "array_operands", "code", "index", "live_variables", "method", "names", "offsets",
-        "packed", "pool",
+        "_is_hidden", "_lines", "array_operands", "code", "frames", "index", "live_variables", "method", "names",
+        "offsets", "packed", "pool",
     )  # fmt: skip
 
     def __init__(
@@ -40,6 +40,7 @@ class Body:
         self.names = names  # `co_names` as generated, before any was linked
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
         self.live_variables: dict[int, set[str] | None] = {}  # by offset, as collections have needed them
+        self.frames: dict[int, tuple[Body, int]] = {}  # by Python's instruction, as stack walks have met them
         self._lines: dict[int, int] = {}
         self._is_hidden: bool | None = None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from pyjava.vm.classes.access import can_access_class
 from pyjava.vm.classes.resolution import resolve_class, resolve_field, resolve_method
 from pyjava.vm.classfile.model import CLASS, DYNAMIC, INTERFACE_METHODREF, METHOD_HANDLE, METHOD_TYPE, STRING
 from pyjava.vm.heap.objects import JavaObject, Thrown
@@ -31,27 +32,31 @@ class ConstantPool:
         self.previous: ConstantPool | None = None  # the one from before a redefinition, for frames that still run
 
     def class_at(self, index: int) -> JavaClass:
-        klass: JavaClass = self.resolved.get(index) or self.resolve_once(
-            index, lambda: resolve_class(self.owner, self.entries[index][1])
-        )
+        klass: JavaClass | None = self.resolved.get(index)
+        if klass is None:
+            name, owner = self.entries[index][1], self.owner
+            klass = owner.loader.classes.get(name)
+            if klass and not self.failures and can_access_class(owner, klass):  # which is all that resolving would do
+                self.resolved[index] = klass
+            else:
+                klass = self.resolve_once(index, resolve_class, owner, name)
         return klass
 
     def field_at(self, index: int) -> Field:
-        _, class_index, name, descriptor = self.entries[index]
-        field: Field = self.resolved.get(index) or self.resolve_once(
-            index, lambda: resolve_field(self.owner, self.class_at(class_index), name, descriptor)
-        )
+        field: Field = self.resolved.get(index) or self.resolve_once(index, self._resolve_field, index)
         return field
 
     def method_at(self, index: int) -> Method:
-        tag, class_index, name, descriptor = self.entries[index]
-        method: Method = self.resolved.get(index) or self.resolve_once(
-            index,
-            lambda: resolve_method(
-                self.owner, self.class_at(class_index), name, descriptor, tag == INTERFACE_METHODREF
-            ),
-        )
+        method: Method = self.resolved.get(index) or self.resolve_once(index, self._resolve_method, index)
         return method
+
+    def _resolve_field(self, index: int) -> Field:
+        _, class_index, name, descriptor = self.entries[index]
+        return resolve_field(self.owner, self.class_at(class_index), name, descriptor)
+
+    def _resolve_method(self, index: int) -> Method:
+        tag, class_index, name, descriptor = self.entries[index]
+        return resolve_method(self.owner, self.class_at(class_index), name, descriptor, tag == INTERFACE_METHODREF)
 
     def constant_at(self, index: int) -> Any:
         """The Java value that `ldc` pushes for a loadable entry."""
@@ -64,14 +69,14 @@ class ConstantPool:
             return self.resolve_once(index, lambda: self.owner.vm.call_sites.resolve_constant(self, index))
         return entry[1]
 
-    def resolve_once(self, key: object, resolve: Callable[[], Any]) -> Any:
+    def resolve_once(self, key: object, resolve: Callable[..., Any], *arguments: Any) -> Any:
         """JVMS 5.4.3: the first outcome, a LinkageError included, is that of every later attempt on any thread."""
         if key in self.resolved:
             return self.resolved[key]
         if key not in self.failures:
             try:
                 with self.owner.vm.stack:
-                    result = resolve()
+                    result = resolve(*arguments)
             except Thrown as thrown:
                 if key in self.resolved:
                     return self.resolved[key]

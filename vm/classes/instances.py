@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from functools import cache
-from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.dispatch import enable_virtual_calls
 from pyjava.vm.classes.preparation import DEFAULT_VALUES
-from pyjava.vm.compiler.functions import compile_function, make_function
+from pyjava.vm.compiler.functions import make_function
 from pyjava.vm.heap.arrays import array_allocator
 from pyjava.vm.heap.objects import JavaArray, JavaObject, JavaString
 from pyjava.vm.well_known import CLASSES_WITH_PEER
@@ -58,13 +57,13 @@ def _object_allocator(klass: JavaClass) -> Function:
     for field in klass.layout:
         default = DEFAULT_VALUES[field.descriptor[0]]
         (references if default is None else integers if type(default) is int else floats).append(field.slot)
-    code = _allocator_template(len(references), len(integers), len(floats))
+    code = klass.vm.cache.compiled(_allocator_source(len(references), len(integers), len(floats)))
     code = code.replace(co_names=("<type>", *references, *integers, *floats))
     return make_function(code, {"<type>": klass.python_type})
 
 
 @cache
-def _allocator_template(references: int, integers: int, floats: int) -> CodeType:
+def _allocator_source(references: int, integers: int, floats: int) -> str:
     defaults = ["None"] * references + ["0"] * integers + ["0.0"] * floats
     stores = "".join([f" created.slot{number} = {default}\n" for number, default in enumerate(defaults)])
-    return compile_function(f"def allocate():\n created = python_type()\n{stores} return created")
+    return f"def allocate():\n created = python_type()\n{stores} return created"

@@ -63,6 +63,7 @@ class JavaClass:
         self.vm: Machine = loader.vm
         self.name = name
         self.flags = flags
+        self.is_interface = flags & ACC_INTERFACE != 0
         self.loader = loader  # the defining loader
         self.module = module
         self.superclass = superclass  # Object for an interface, as in its class file
@@ -95,7 +96,7 @@ class JavaClass:
 
     @property
     def package(self) -> str:
-        return self.element.name.rpartition("/")[0]
+        return (self.element if self.component else self).name.rpartition("/")[0]
 
     @property
     def element(self) -> JavaClass:
@@ -104,10 +105,6 @@ class JavaClass:
         while klass.component:
             klass = klass.component
         return klass
-
-    @property
-    def is_interface(self) -> bool:
-        return self.flags & ACC_INTERFACE != 0
 
     @property
     def is_abstract(self) -> bool:

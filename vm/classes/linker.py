@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import ctypes
 import sys
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ from pyjava.vm.classes.selection import select_special
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
 from pyjava.vm.compiler.functions import make_function
 from pyjava.vm.heap.objects import JavaObject, Thrown
+from pyjava.vm.heap.raw_memory import POINTERS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -37,6 +39,7 @@ _DIGITS = "0123456789"
 _CALLS = frozenset(("static", "special", "polymorphic", "dynamic"))
 
 
+@lru_cache(1 << 14)
 def split_name(name: str) -> tuple[str, int]:
     """`field7` is ("field", 7)."""
     use = name.rstrip(_DIGITS)
@@ -259,12 +262,10 @@ def _placeholder(position: int) -> str:
 
 
 _retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
-_POINTER_SIZE = ctypes.sizeof(ctypes.c_void_p)
 
 
 def _overwrite_name(code: CodeType, position: int, name: str) -> None:
     """The tuple is this code's alone (see `link_function`), and running frames must see the change."""
-    item = ctypes.c_void_p.from_address(id(code.co_names) + tuple.__basicsize__ + position * _POINTER_SIZE)
-    if item.value != id(name):
+    if code.co_names[position] is not name:
         _retain(name)
-        item.value = id(name)
+        POINTERS[(id(code.co_names) + tuple.__basicsize__) // POINTERS.itemsize + position] = id(name)

@@ -74,16 +74,17 @@ def resolve_method(
     accessor: JavaClass | None, klass: JavaClass, name: str, descriptor: str, of_interface: bool
 ) -> Method:
     """JVMS 5.4.3.3 and, if `of_interface`, 5.4.3.4."""
-    vm, subjects = klass.vm, {"supplier": klass, "member": (name, descriptor)}
+    vm = klass.vm
     if klass.is_interface != of_interface:  # step 1
         found, expected = ("class", "interface") if of_interface else ("interface", "class")
-        raise vm.error(INCOMPATIBLE, f"Found {found} {klass.java_name}, but {expected} was expected", None, **subjects)
+        message = f"Found {found} {klass.java_name}, but {expected} was expected"
+        raise vm.error(INCOMPATIBLE, message, supplier=klass, member=(name, descriptor))
     method = look_up_method(klass, name + descriptor) or signature_polymorphic_method(klass, name)
     if method is None or (name == "<init>" and method.owner is not klass):
         message = f"'{source_signature(f'{klass.java_name}.{name}', descriptor)}'"
         if method:
             message = f"{klass.java_name}: method '{_bare(method)}' not found"
-        raise vm.error("java/lang/NoSuchMethodError", message, None, **subjects)
+        raise vm.error("java/lang/NoSuchMethodError", message, supplier=klass, member=(name, descriptor))
     if accessor is None:
         return method
     if not can_access_member(accessor, klass, method):

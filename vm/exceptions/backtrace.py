@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import dropwhile
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from pyjava.vm.threads.frames import JavaFrame, java_frames
@@ -17,12 +17,9 @@ DEFAULT_MAX_DEPTH = 1024
 
 def fill_in(vm: Machine, throwable: JavaObject, frames: Iterable[JavaFrame] | None = None) -> None:
     """Record `frames`, or the current stack below the throwable's own construction."""
-    if frames is None:
-        frames = java_frames()
-        for name in ("fillInStackTrace", "<init>"):
-            frames = _without_own_frames(frames, throwable, name)
-    limit = int(vm.options.flags.get("MaxJavaStackTraceDepth", DEFAULT_MAX_DEPTH))
-    shows_hidden = vm.options.flags.get("ShowHiddenFrames")
+    flags = vm.options.flags
+    limit, shows_hidden = int(flags.get("MaxJavaStackTraceDepth", DEFAULT_MAX_DEPTH)), flags.get("ShowHiddenFrames")
+    frames = _below_own_frames(throwable) if frames is None else frames
     kept: list[JavaFrame] = []
     top_is_shown = True
     for frame in frames:
@@ -36,9 +33,15 @@ def fill_in(vm: Machine, throwable: JavaObject, frames: Iterable[JavaFrame] | No
     throwable.depth = len(kept)
 
 
-def _without_own_frames(frames: Iterable[JavaFrame], throwable: JavaObject, name: str) -> Iterable[JavaFrame]:
-    supertypes = throwable.vm_supertypes
-    return dropwhile(lambda frame: frame[0].method.name == name and frame[0].method.owner in supertypes, frames)
+def _below_own_frames(throwable: JavaObject) -> Iterable[JavaFrame]:
+    frames, supertypes, skipped = java_frames(), throwable.vm_supertypes, ("fillInStackTrace", "<init>")
+    for frame in frames:
+        method = frame[0].method
+        if method.name not in skipped or method.owner not in supertypes:
+            return chain((frame,), frames)
+        if method.name == "<init>":
+            skipped = ("<init>",)  # type: ignore[assignment]
+    return ()
 
 
 def frames_of(backtrace: JavaObject) -> list[JavaFrame]:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from pyjava.vm.heap.raw_memory import POINTERS
+
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
 
@@ -66,16 +68,13 @@ class JavaArray(JavaObject):
 
 
 def header_of(target: JavaObject) -> Header:
-    try:
-        return target.vm_header
-    except AttributeError:
+    """It looks at the slot's memory, since an AttributeError would cost more than the header does."""
+    slot = (id(target) + object.__basicsize__) // POINTERS.itemsize
+    if not POINTERS[slot]:
         created = Header()
-    # Threads switch only at calls and loops, so none can come between this second look and the store.
-    try:
-        return target.vm_header
-    except AttributeError:
-        target.vm_header = created
-        return created
+        if not POINTERS[slot]:  # threads switch only at calls and loops, so none comes between this and the store
+            target.vm_header = created
+    return target.vm_header
 
 
 class Thrown(Exception):

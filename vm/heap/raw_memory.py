@@ -7,6 +7,7 @@ import sys
 
 # The process's address space as one buffer, indexed by address. As in C, touching an unmapped part is fatal.
 ADDRESS_SPACE = memoryview((ctypes.c_ubyte * sys.maxsize).from_address(0)).cast("B")
+POINTERS = ADDRESS_SPACE[: sys.maxsize & -8].cast("P")
 
 _libc = ctypes.PyDLL(None)
 _realloc = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)(("realloc", _libc))

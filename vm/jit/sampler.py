@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 # All in seconds.
-_FIRST_PAUSE = 0.04
+_FIRST_PAUSE = 0.02
 _PAUSE, _LONGEST_PAUSE = 0.001, 0.1
 _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count for
-_WORTH_LOADING_LLVM = 0.1  # in one method; loading takes about that long
+_WORTH_LOADING_LLVM = 0.06  # in one method; loading takes about that long
 _LONG_RUN = 2.0  # in all methods together, which is also worth it
 _WORTH_COMPILING = 0.012
-_SWITCH_INTERVAL = 0.0003  # while compiling: each call into LLVM ends with a wait for the interpreter lock
+_SWITCH_INTERVAL = 0.0001  # while compiling: each call into LLVM ends with a wait for the interpreter lock
 
 _PYTHON_FRAMES = 8  # how far above a translated method a native or an intrinsic may be running
 _CALLERS = 3

@@ -61,7 +61,11 @@ def walk_stack(frame: FrameType | None, ident: int) -> Iterator[tuple[JavaFrame,
     stretches: dict[object, Iterator[list[JavaFrame]]] = {}
     is_innermost = ident != get_ident()
     while frame:
-        if type(frame.f_builtins) is not dict and (found := _frame_at(frame, frame.f_lineno)):
+        scope: Any = frame.f_builtins
+        if type(scope) is not dict and (body := scope.bodies.get(id(frame.f_code))):
+            # Python searches a table for a frame's line, which is slow in a long method.
+            if not (found := body.frames.get(frame.f_lasti)):
+                found = _remember_place(body, frame)
             if found[1] != IN_MACHINE_CODE:
                 yield found, frame
             elif is_innermost:
@@ -73,6 +77,12 @@ def walk_stack(frame: FrameType | None, ident: int) -> Iterator[tuple[JavaFrame,
                 for each in next(stretches[jit], ()):
                     yield each, None
         frame, is_innermost = frame.f_back, False
+
+
+def _remember_place(body: Body, frame: FrameType) -> JavaFrame:
+    instruction, line = frame.f_lasti, frame.f_lineno  # with no call between, the frame's thread cannot move on
+    found = body.frames[instruction] = (body, body.offsets[line or 0] if body.offsets else 0)
+    return found
 
 
 def java_frame_at(frame: FrameType, line: int | None) -> JavaFrame | None:

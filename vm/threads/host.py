@@ -16,6 +16,7 @@ from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
 _C_BYTES_PER_FRAME = 1024
 _C_BYTES_FOR_THE_VM = 24 << 20
 _ATTRIBUTES_BYTES = 128  # more than a pthread_attr_t
+_ROOMY_FRAME_WORDS = 1 << 16
 _MAX_THREADS = 25_000
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS = 78, 1
 
@@ -50,12 +51,23 @@ def frames_that_fit() -> int:
     return size.value * 3 // 4 // _C_BYTES_PER_FRAME
 
 
+def _on_roomy_frame(function: Callable[[], object]) -> None:
+    """Python keeps frames in chunks of 16 KB, and maps and unmaps one whenever calls cross its edge.
+
+    A frame that claims a little over a power of two gets a chunk of twice that, whose other half serves its callees.
+    """
+    function()
+
+
+_on_roomy_frame.__code__ = _on_roomy_frame.__code__.replace(co_stacksize=_ROOMY_FRAME_WORDS)
+
+
 def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:
     """Raises RuntimeError if the system has no more threads to give."""
     with _stack_size_lock:
         previous = _thread.stack_size(java_stack_size // BYTES_PER_FRAME * _C_BYTES_PER_FRAME + _C_BYTES_FOR_THE_VM)
         try:
-            _thread.start_new_thread(function, ())
+            _thread.start_new_thread(_on_roomy_frame, (function,))
         finally:
             _thread.stack_size(previous)
 

@@ -84,7 +84,7 @@ def class_index_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) 
 @natives.method("getNameAndTypeRefIndexAt0(Ljava/lang/Object;I)I")
 def name_and_type_index_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) -> int:
     _, _, name, descriptor = _entry(owner, index, *_MEMBERS, model.INVOKE_DYNAMIC)
-    return owner.pool.entries.index((model.NAME_AND_TYPE, name, descriptor))
+    return list(owner.pool.entries).index((model.NAME_AND_TYPE, name, descriptor))
 
 
 @natives.method("getNameAndTypeRefInfoAt0(Ljava/lang/Object;I)[Ljava/lang/String;")
