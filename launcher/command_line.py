@@ -41,6 +41,7 @@ class CommandLine:
         self.validates_modules = False
         self.described_module: str | None = None
         self.is_dry_run = False
+        self.disables_files = False
 
     @property
     def inspects_modules(self) -> bool:
@@ -170,7 +171,7 @@ def _read_option(word: Word, stream: ArgumentStream, line: CommandLine) -> None:
     if text.startswith("--source") and len(parts := text.split()) > 1:  # a #! line passes its options as one word
         stream.put_back([Word(part) for part in parts])
     elif text == "--disable-@files":
-        stream.expands_files = False
+        stream.expands_files, line.disables_files = False, True
     elif found := LAUNCHER_OPTIONS.find(text):
         option, value = found
         if option.apply in _ANSWERING:

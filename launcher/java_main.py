@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 
 from pyjava.launcher.command_line import LM_JAR, LM_SOURCE, CommandLine
-from pyjava.launcher.errors import LaunchError
+from pyjava.launcher.errors import LaunchError, bad_vm_option
 from pyjava.launcher.launcher_helper import (
     HELPER,
     answer_requests,
@@ -40,6 +40,8 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     options.handle_signals = not options.flags.get("ReduceSignalUsage")
     options.launcher_agent_class = manifest.get("launcher-agent-class")
     vm = Machine(options, LibraryNatives())
+    if line.disables_files and vm.release.launcher_refuses_disabling_files:
+        raise bad_vm_option("Unrecognized option: --disable-@files")
     choose_target(vm, line)
     add_logs(vm, settings)
     if os.isatty(2):

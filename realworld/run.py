@@ -22,7 +22,8 @@ def compare(name: str, home: Path, warm: bool) -> bool:
     hotspot, interpreter, pyjava = Vm(jdk()), Vm(jdk(), "-Xint"), Vm(home)
     expected = run_in_new_folder(name, hotspot)
     if "exit status 0" not in expected and "exit status 143" not in expected:
-        sys.exit("\n".join([f"{name} does not work on HotSpot:", *expected[-_SHOWN_DIFFERENCES:]]))
+        print(f"{name} does not work on HotSpot:", *expected[:_SHOWN_DIFFERENCES], sep="\n", file=sys.stderr)
+        return False
     if warm:
         run_in_new_folder(name, interpreter)
         run_in_new_folder(name, Vm(home))

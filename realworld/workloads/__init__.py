@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tools import Vm
 
-from workloads import build_tools, languages, libraries, servers, suites
+from workloads import build_tools, command_lines, languages, libraries, servers, suites
 
 WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     "spring-boot-3.5": partial(servers.spring_boot, "3.5.6"),
@@ -21,5 +21,6 @@ WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     "scala": languages.scala,
     "groovy": languages.groovy,
     **{name: partial(suites.run_suite, suite) for name, suite in suites.SUITES.items()},
+    **{name: partial(command_lines.run_tool, tool) for name, tool in command_lines.TOOLS.items()},
 }
 QUICK = ("spring-boot-3.5", "javac", "h2", "junit-mockito", "kotlin")

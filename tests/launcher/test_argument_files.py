@@ -74,3 +74,7 @@ def test_the_variables_rank_around_the_command_line(same_as_java, tmp_path):
 def test_bad_variables(same_as_java, tmp_path, variable, value):
     (tmp_path / "terminal").write_text("--version")
     assert same_as_java("Show", env={variable: value}).status == 1
+
+
+def test_disabling_files(same_as_java):
+    assert same_as_java("--disable-@files", "@absent").status == 1

@@ -168,14 +168,8 @@ class Runtime:
         self._forget()
         del self._known[:count]
 
-    def frames_of(self, ident: int) -> list[list[JavaFrame]]:
-        """The Java frames of each stretch of a thread's stack that is machine code, innermost first."""
+    def sites_of(self, ident: int) -> list[tuple[JavaFrame, ...] | None]:
+        """The Java frames of each of a thread's frames of machine code, innermost first. None ends each stretch."""
         sites: list[tuple[JavaFrame, ...] | None] = []
         self._list_sites(ident, sites)
-        stretches: list[list[JavaFrame]] = [[]]
-        for site in sites:
-            if site is None:
-                stretches.append([])
-            else:
-                stretches[-1] += site
-        return stretches[:-1]
+        return sites

@@ -58,7 +58,7 @@ class Heap:
         self.pending = PendingReferences(vm)
         self.metaspace = Metaspace(vm)
         self._created = time.monotonic()
-        self.collections = 0
+        self.collections = self._errors = 0
         self.last_collection: Collection | None = None
         self.collection_seconds = 0.0
         self.live = 0  # bytes, at the last census
@@ -135,7 +135,11 @@ class Heap:
             self.vm.threads.halt(3)
             raise VmStop
         self.allowance = self._granted = max(self.allowance, MEGABYTE)  # for the error, and for whoever catches it
-        return self.vm.error("java/lang/OutOfMemoryError", area)
+        thrown = self.vm.error("java/lang/OutOfMemoryError", area)
+        self._errors += 1
+        if self._errors > self.vm.release.heap_errors_with_stack_trace:
+            thrown.throwable.backtrace = thrown.throwable.stackTrace = None
+        return thrown
 
     def collect(self, clear_soft: bool = False) -> None:
         from pyjava.vm.memory.collector import collect_garbage  # most short programs never collect

@@ -58,7 +58,7 @@ def walk_stack(frame: FrameType | None, ident: int) -> Iterator[tuple[JavaFrame,
 
     A Python frame that is IN_MACHINE_CODE stands for the next stretch of such frames, unless it has yet to call them.
     """
-    stretches: dict[object, Iterator[list[JavaFrame]]] = {}
+    sites: dict[object, Iterator[tuple[JavaFrame, ...] | None]] = {}
     is_innermost = ident != get_ident()
     while frame:
         scope: Any = frame.f_builtins
@@ -72,10 +72,13 @@ def walk_stack(frame: FrameType | None, ident: int) -> Iterator[tuple[JavaFrame,
                 yield (found[0], 0), None
             else:
                 jit: Any = found[0].method.owner.vm.jit
-                if jit not in stretches:
-                    stretches[jit] = iter(jit.runtime.frames_of(ident))
-                for each in next(stretches[jit], ()):
-                    yield each, None
+                if jit not in sites:
+                    sites[jit] = iter(jit.runtime.sites_of(ident))
+                for site in sites[jit]:
+                    if site is None:
+                        break
+                    for each in site:
+                        yield each, None
         frame, is_innermost = frame.f_back, False
 
 

@@ -1,0 +1,7 @@
+%%
+%class Words
+%standalone
+%unicode
+%%
+[:letter:]+ { System.out.println(yytext()); }
+[^] { }
