@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 Input = str | bytes | int | IO[Any] | None
@@ -24,15 +25,15 @@ class StandardStreams:
     """
 
     def __init__(self, stdin: Input, stdout: Output, stderr: Output) -> None:
-        self._own: list[int] = []
+        self._own: list[IO[bytes]] = []
         self._passed_on: dict[int, int] = {}  # how much of each of the descriptors that stand in for a stream
         self.sinks: dict[int, Callable[[memoryview], None]] = {}
         self.properties = dict.fromkeys(_ENCODING_PROPERTIES, "UTF-8")
         self.descriptors = (self._input(stdin), self._output(stdout, "stdout", 1), self._output(stderr, "stderr", 2))
 
-    def _new_file(self, name: str) -> int:
-        self._own.append(os.memfd_create(name))
-        return self._own[-1]
+    def _new_file(self) -> int:
+        self._own.append(TemporaryFile(buffering=0))  # noqa: SIM115
+        return self._own[-1].fileno()
 
     def _input(self, source: Input) -> int:
         if source is None or isinstance(source, int):
@@ -41,7 +42,7 @@ class StandardStreams:
             self._source = source  # which closes its descriptor when it is freed
             return source.fileno()
         content = source if isinstance(source, str | bytes) else source.read()
-        descriptor = self._new_file("stdin")
+        descriptor = self._new_file()
         with open(descriptor, "wb", closefd=False) as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.seek(0)
@@ -52,7 +53,7 @@ class StandardStreams:
             return stream
         if stream is not None and not hasattr(stream, "write"):
             raise TypeError(f"{name} must be a stream, a file descriptor or None, not {type(stream).__name__}")
-        descriptor = number if stream is None else self._new_file(name)
+        descriptor = number if stream is None else self._new_file()
         if stream is not None:
             self._passed_on[descriptor] = 0
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -85,7 +86,7 @@ class StandardStreams:
         self.flush()
         self._passed_on.clear()
         while self._own:
-            os.close(self._own.pop())
+            self._own.pop().close()
 
 
 def _write(target: Any, content: bytes, decoder: codecs.IncrementalDecoder) -> None:

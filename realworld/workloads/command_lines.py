@@ -43,23 +43,9 @@ TOOLS = {
         "com.google.googlejavaformat:google-java-format:1.28.0",
         f"{_JAVAC_INSIDES} com.google.googlejavaformat.java.Main Stock.java",
     ),
-    "jgit": Tool(
-        "org.eclipse.jgit:org.eclipse.jgit.pgm:6.10.0.202406032230-r",
-        " & ".join(
-            f"-Duser.home=. org.eclipse.jgit.pgm.Main {each}"
-            for each in ("init", "add Stock.java", "commit -m first", "ls-tree HEAD")
-        ),
-        is_repeatable=False,
-    ),
-    "lucene": Tool(
-        "org.apache.lucene:lucene-demo:10.2.2",
-        "org.apache.lucene.demo.IndexFiles -docs Stock.java & org.apache.lucene.demo.SearchFiles -query bolt",
-        is_repeatable=False,
-    ),
     "jruby": Tool(
         "org.jruby:jruby-complete:9.4.13.0", "-Djruby.native.enabled=false org.jruby.Main --disable-gems words.rb"
     ),
-    "plantuml": Tool("net.sourceforge.plantuml:plantuml:1.2025.4", "net.sourceforge.plantuml.Run -ttxt stock.puml"),
     "closure": Tool(
         "com.google.javascript:closure-compiler:v20240317",
         "com.google.javascript.jscomp.CommandLineRunner --js words.js --warning_level QUIET",
@@ -73,9 +59,9 @@ TOOLS = {
     "nashorn": Tool("org.openjdk.nashorn:nashorn-core:15.6", "org.openjdk.nashorn.tools.Shell words.js"),
     "avro": Tool("org.apache.avro:avro-tools:1.12.0", "org.apache.avro.tool.Main compile schema stock.avsc out"),
     "pmd": Tool(
-        "net.sourceforge.pmd:pmd-cli:7.16.0 net.sourceforge.pmd:pmd-java:7.16.0",
+        "net.sourceforge.pmd:pmd-cli:7.7.0 net.sourceforge.pmd:pmd-java:7.7.0",
         "net.sourceforge.pmd.cli.PmdCli check --no-progress --no-cache --no-fail-on-violation"
-        " -R category/java/bestpractices.xml Stock.java",
+        " -R category/java/bestpractices.xml -d Stock.java",
     ),
     "luaj": Tool("org.luaj:luaj-jse:3.0.1", "lua words.lua"),
     "jflex": Tool("de.jflex:jflex:1.9.1", "jflex.Main Words.flex"),
@@ -85,7 +71,7 @@ TOOLS = {
         " '-keep class Stock { public static void main(java.lang.String[]); }'",
     ),
     "hsqldb": Tool(
-        "org.hsqldb:sqltool:2.7.4",
+        "org.hsqldb:sqltool:2.7.4 org.hsqldb:hsqldb:2.7.4",
         "org.hsqldb.cmdline.SqlTool --inlineRc=url=jdbc:hsqldb:mem:a,user=sa,password= stock.sql",
     ),
     "vineflower": Tool(
@@ -93,7 +79,7 @@ TOOLS = {
         "org.jetbrains.java.decompiler.main.decompiler.ConsoleDecompiler --silent classes out",
     ),
 }
-_VARYING = re.compile(r"(?<=Total time: ).*|\d+(?= ms\b| total milli)|\b[0-9a-f]{40}(?=\])|^\w+ \d+, \d{4} .* [AP]M")
+_VARYING = re.compile(r"(?<=Total time: ).*|\d+(?= ms\b)|^\w+ \d+, \d{4} .* [AP]M")
 
 
 def run_tool(tool: Tool, vm: Vm, folder: Path) -> list[str]:

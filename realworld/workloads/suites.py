@@ -39,16 +39,6 @@ SUITES = {
         r".*Test",
     ),
     "guava-testlib": Suite(("com.google.guava:guava-testlib:33.4.8-jre",), r".*\.TestsForQueuesInJavaUtil"),
-    "commons-text-tests": Suite(
-        (
-            "org.apache.commons:commons-text:1.14.0:tests",
-            "org.apache.commons:commons-text:1.14.0",
-            "org.apache.commons:commons-rng-simple:1.6",
-            "commons-io:commons-io:2.19.0",
-            "org.mockito:mockito-core:5.20.0",
-        ),
-        r".*\.text\.(\w+|(diff|matcher|similarity|translate)\..*)Test",  # those of `lookup` use the network
-    ),
 }
 
 

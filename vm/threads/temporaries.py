@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import sys
 from collections.abc import Iterable
 from types import FrameType
 from typing import TYPE_CHECKING
 
+from pyjava.vm.heap.raw_memory import POINTERS
 from pyjava.vm.threads.frames import AllStacks, java_frame_at
 
 if TYPE_CHECKING:
@@ -43,12 +45,23 @@ def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = N
         if line is None or frame.f_lineno == line:
             variables = frame.f_locals
             variables |= nulls
+            _release_overwritten(frame)
     elif line is None or frame.f_lineno == line:
         # No call lies between taking the snapshot and writing it back, so no other thread can run meanwhile.
         snapshot = frame.f_locals
         snapshot |= nulls
         _write_back(frame, 0)
         snapshot.clear()
+
+
+def _release_overwritten(frame: FrameType) -> None:
+    """Python 3.14 keeps the old values in a tuple, in case a callee has borrowed one. None borrows a dead variable."""
+    for kept in gc.get_referents(frame) if sys.version_info >= (3, 14) else ():
+        first, address = id(frame) // POINTERS.itemsize, id(kept)
+        for slot in range(first, first + FrameType.__basicsize__ // POINTERS.itemsize) if type(kept) is tuple else ():
+            if POINTERS[slot] == address:
+                POINTERS[slot] = 0
+                _release(kept)
 
 
 def _dead_among(names: list[str], body: Body, offset: int) -> set[str]:
@@ -71,5 +84,6 @@ def _live_at(body: Body, offset: int) -> set[str] | None:
     return None
 
 
+_release = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_DecRef", ctypes.pythonapi))
 if sys.version_info < (3, 13):
     _write_back = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(("PyFrame_LocalsToFast", ctypes.pythonapi))
