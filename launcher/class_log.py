@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.launcher.errors import bad_vm_option
 from pyjava.launcher.log_options import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, DEFAULT_DECORATORS, LogOutput
+from pyjava.runtime_lib.descriptors import adopt
 from pyjava.vm.events import ClassLoaded, ClassUnloaded, Event, InitialiserEntered
 from pyjava.vm.heap.strings import text_of
 
@@ -23,8 +24,10 @@ _STREAMS = {"stdout": 1, "stderr": 2}
 
 
 def listener_for(output: LogOutput, vm: Machine) -> Callable[[Event], None]:
-    descriptor = _STREAMS.get(output.name) or _open_log_file(output.name.removeprefix("file="))
-    if os.isatty(descriptor) and output.name in _STREAMS and output.decorators == DEFAULT_DECORATORS:
+    if output.name not in _STREAMS:
+        return ClassLog(output, adopt(vm, _open_log_file(output.name.removeprefix("file="))), vm)
+    descriptor = vm.options.standard_streams[_STREAMS[output.name]]
+    if os.isatty(descriptor) and descriptor == _STREAMS[output.name] and output.decorators == DEFAULT_DECORATORS:
         from pyjava.launcher.terminal import ClassView
 
         return ClassView(output)

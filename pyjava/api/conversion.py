@@ -6,6 +6,7 @@ import os
 from array import array
 from collections.abc import Callable
 from functools import partial
+from numbers import Integral
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -108,6 +109,13 @@ def _integer(descriptor: str | None, target: JavaClass) -> Fit | None:
     return (_primitive(descriptor, target) if descriptor else None) or _loosely(target, _FROM_INTEGER)
 
 
+def _decimal(_: None, target: JavaClass) -> Fit | None:
+    vm, name = target.vm, "java/math/BigDecimal"
+    if not _accepts(target, name):
+        return _loosely(target, _FROM_FLOAT)
+    return Fit(STRICT, lambda value: vm.new(name, "(Ljava/lang/String;)V", vm.string(str(value))))
+
+
 # Objects
 
 
@@ -179,6 +187,13 @@ def new_array(klass: JavaClass, items: Any) -> JavaObject:
     return created
 
 
+def array_from(klass: JavaClass, length_or_items: Any) -> JavaObject:
+    if isinstance(length_or_items, Integral):
+        return klass.allocator()(int(length_or_items))  # type: ignore[no-any-return]
+    is_buffer = kind_of(length_or_items).form == "buffer"
+    return Converter(klass)(length_or_items) if is_buffer else new_array(klass, length_or_items)
+
+
 _SET, _MAP = "java/util/LinkedHashSet", "java/util/LinkedHashMap"
 
 
@@ -223,6 +238,7 @@ _FORMS: dict[str, Callable[[Any, JavaClass], Fit | None]] = {
     "primitive": _primitive,
     "integer": _integer,
     "float": lambda _, target: _primitive("D", target) or _loosely(target, _FROM_FLOAT),
+    "decimal": _decimal,
     "text": _text,
     "object": _object,
     "class": _class,

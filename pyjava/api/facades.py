@@ -8,7 +8,7 @@ from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.calls import function_for
-from pyjava.api.conversion import Converter
+from pyjava.api.conversion import Converter, array_from
 from pyjava.api.gate import Gate
 from pyjava.api.objects import JClass, JException, PlainObject
 from pyjava.api.overloads import Overload
@@ -61,6 +61,9 @@ def create_facade(klass: JavaClass) -> JClass:
 
 
 def constructor_for(gate: Gate, klass: JavaClass, constructors: list[Overload]) -> Callable[..., Any]:
+    if klass.component:
+        return partial(gate.run, lambda length_or_items: to_python(array_from(klass, length_or_items)))
+
     def refuse(*_: Any) -> None:
         raise TypeError(f"{klass.java_name} {'is abstract' if klass.is_abstract else 'has no public constructor'}")
 
@@ -97,6 +100,8 @@ def _methods(gate: Gate, klass: JavaClass) -> dict[str, Any]:
     for method in filter(_is_shown, inherited_methods(klass)):
         overload = Overload(method, None if method.is_static else klass)
         groups.setdefault((method.name, method.is_static), []).append(overload)
+    if any(each.name == "java/util/Map" for each in klass.supertypes):  # as a Python mapping's `get` takes a default
+        groups["get", False] += groups["getOrDefault", False]
     members: dict[str, Any] = {}
     for (name, is_static), overloads in sorted(groups.items()):
         function = function_for(gate, overloads, name)

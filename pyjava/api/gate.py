@@ -11,6 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pyjava.api.errors import Expiry, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
 from pyjava.api.lookup import system_loader
 from pyjava.api.results import to_python
+from pyjava.vm.cache.classes import ClassRecord
+from pyjava.vm.classes.derivation import derive_class
+from pyjava.vm.classes.loading import load_class
+from pyjava.vm.classfile import model
 from pyjava.vm.exceptions.implicit import throwable_for
 from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
 from pyjava.vm.threads.host import frames_that_fit
@@ -18,6 +22,7 @@ from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
 from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.machine import Machine
 
 Result = TypeVar("Result")
@@ -30,6 +35,19 @@ class Caller(JavaThread):
         super().__init__(vm)
         self.room = memoryview((ctypes.c_int * 1).from_address(ctypes.addressof(vm.stack.room))).cast("B").cast("i")
         self.depth = min(vm.options.stack_size // BYTES_PER_FRAME, frames_that_fit())
+
+    def outermost_caller(self) -> JavaClass:
+        return self.vm.state(_define_calling_class)
+
+
+def _define_calling_class(vm: Machine) -> JavaClass:
+    """To methods such as `Logger.getLogger`, Python code is an empty class on the class path."""
+    name, entries = "pyjava/Python", ((model.UNUSABLE,), (model.CLASS, "pyjava/Python"))
+    file = model.ClassFile(0, 52, entries, model.ACC_FINAL, 1, name, "java/lang/Object", (), (), (), {})
+    loader = vm.loader(system_loader(vm))
+    load_class(loader, "java/lang/Object")  # which runs Java code, and so must come before the lock
+    with vm.class_lock:
+        return loader.classes.get(name) or derive_class(loader, ClassRecord(name, file, {}, []), "Python")
 
 
 class _Departure:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Set
+from decimal import Decimal
 from inspect import CO_VARARGS
 from numbers import Integral, Real
 from types import FunctionType, MethodType
@@ -49,6 +50,8 @@ def kind_of(value: Any, depth: int = 0) -> Kind:
         return Kind("implementation", type(value))
     if isinstance(value, Real):
         return FLOAT
+    if isinstance(value, Decimal):
+        return Kind("decimal")
     if isinstance(value, os.PathLike):
         return Kind("path")
     if callable(value):
@@ -70,7 +73,7 @@ def _kind_of_container(value: Any, depth: int) -> Kind:
     try:
         view = memoryview(value)
     except (TypeError, ValueError):
-        return Kind("sequence", kinds_of(value)) if isinstance(value, Sequence) else Kind("other", type(value))
+        return Kind("sequence", kinds_of(value)) if isinstance(value, Collection) else Kind("other", type(value))
     descriptor = _BUFFER_TYPES.get((view.format.lstrip("@=<"), view.itemsize))
     if view.ndim == 0:  # one of NumPy's scalars
         return Kind("primitive", descriptor) if descriptor else Kind("other", type(value))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pyjava.api.errors import VMClosed
+from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.exceptions.backtrace import frames_of
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.threads.frames import describe_frame
@@ -52,7 +53,10 @@ class JClass(type):
             raise AttributeError(f"{cls._class.java_name} has no public static field {name!r}")
 
     def __repr__(cls) -> str:
-        return f"<Java {'interface' if cls._class.is_interface else 'class'} {cls._class.java_name}>"
+        return f"<Java {'interface' if cls._class.is_interface else 'class'} {source_name(cls._class.descriptor)}>"
+
+    def __dir__(cls) -> list[str]:
+        return [*super().__dir__(), "class_"]
 
     @property
     def class_(cls) -> Any:
@@ -117,7 +121,16 @@ class PlainObject(JObject):
 class JException(JObject, Exception):
     """A Java throwable. Its text and Java stack outlast its VM, and are all that a pickled copy keeps."""
 
-    __eq__, __hash__, __str__, __repr__ = Exception.__eq__, Exception.__hash__, Exception.__str__, Exception.__repr__
+    __str__, __repr__ = Exception.__str__, Exception.__repr__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, JException) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return self._identity()
+
+    def _identity(self) -> int:
+        return id(vars(self).get("_java", self))
 
     @cached_property
     def java_class_name(self) -> str:

@@ -173,6 +173,8 @@ class JArray(JObject):
     def __len__(self) -> int:
         return self._gate.run(len, self._java.data)
 
+    length = property(__len__)
+
     def __getitem__(self, key: Any) -> Any:
         data, read = self._java.data, reader_for(self._class.name[1:]) or (lambda value: value)
         if isinstance(key, slice):

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any, Self
 
 from pyjava.api import life
-from pyjava.api.conversion import Converter, new_array
+from pyjava.api.conversion import Converter
 from pyjava.api.errors import Expiry, StartError, VMClosed
 from pyjava.api.gate import Gate
 from pyjava.api.hooks import Hooks, Registration
@@ -63,13 +63,13 @@ class VM:
         if isinstance(options, str):
             raise TypeError("options must be a list of words, not one string")
         entries = [class_path] if isinstance(class_path, str | os.PathLike) else list(class_path)
-        words = [*options, *(f"-D{name}={value}" for name, value in (properties or {}).items())]
         self._streams = StandardStreams(stdin, stdout, stderr)
         try:
-            machine = _create_machine(words, java_home, restrictions, self._streams)
+            machine = _create_machine(list(options), java_home, restrictions, self._streams)
         except (LaunchError, JavaHomeError) as error:
             self._streams.close()
             raise StartError(str(error).partition("\nError: Could not create")[0]) from None
+        machine.options.properties.update({name: str(value) for name, value in (properties or {}).items()})
         self._open_machine: Machine | None = machine
         self._is_started = False
         self._lock = threading.RLock()
@@ -185,15 +185,8 @@ class VM:
 
     def new_array(self, element_type: Type, length_or_items: int | Iterable[Any]) -> JArray:
         """A Java array of zeros or nulls, or of a copy of these items."""
-
-        def create() -> Any:
-            klass = array_class_of(find_class(self._machine, element_type))
-            if isinstance(length_or_items, int):
-                return wrap(klass.allocator()(length_or_items))
-            is_buffer = isinstance(length_or_items, bytes | bytearray) or hasattr(length_or_items, "__array__")
-            return wrap(Converter(klass)(length_or_items) if is_buffer else new_array(klass, length_or_items))
-
-        return self._run(create)  # type: ignore[no-any-return]
+        klass = self._run(lambda: array_class_of(find_class(self._machine, element_type)))
+        return facade_of(klass)(length_or_items)  # type: ignore[no-any-return]
 
     def implement(self, target: object, interface: Type, *more: Type) -> Any:
         """A Java object for a function, or for an object with the methods of these interfaces."""

@@ -4,6 +4,7 @@ import collections.abc
 import pickle
 import pydoc
 import traceback
+from decimal import Decimal
 from pathlib import Path
 
 import numpy
@@ -180,3 +181,18 @@ def test_dir_repr_and_help(vm, sample):
     assert {"pick", "size", "Colour"} <= set(dir(sample()))
     assert repr(vm.load_class("java.util.List").of(1, 2)).endswith(" [1, 2]>")
     assert "static java.lang.String pick(int, int...)" in pydoc.render_doc(sample, renderer=pydoc.plaintext)
+
+
+def test_caller_sensitive_methods_see_a_class_on_the_class_path(vm, sample):
+    assert vm.load_class("java.util.logging.Logger").getLogger("mine").getName() == "mine"
+    lookup = vm.load_class("java.lang.invoke.MethodHandles").lookup()
+    assert lookup.findClass("Sample") == sample.class_
+
+
+def test_pythons_habits(vm, sample):
+    assert vm.load_class("java.util.HashMap")({"a": 1}).get("b", 2) == 2
+    assert vm.load_class("java.lang.String").join("+", {1: "a", 2: "b"}.values()) == "a+b"
+    assert str(vm.load_class("java.math.BigDecimal").ONE.add(Decimal("0.10"))) == "1.10"
+    assert vm.load_class("long[]")(3).length == 3
+    error = vm.load_class("java.lang.Error")()
+    assert sample.same(error) in {error}

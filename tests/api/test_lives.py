@@ -219,3 +219,9 @@ def test_multiprocessing(tmp_path, method):
         )
         == "[77500000, 77500000] java.io.IOException 14\n"
     )
+
+
+def test_logs_go_to_the_vms_own_output(new_vm):
+    stdout = io.StringIO()
+    new_vm(options=["-verbose:class"], stdout=stdout).start().close()
+    assert "java.lang.Object source: jrt:/java.base" in stdout.getvalue()

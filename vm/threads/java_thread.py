@@ -12,6 +12,7 @@ from pyjava.vm.heap.objects import JavaObject, VmStop
 from pyjava.vm.threads.host import raise_in_thread
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.machine import Machine
 
 # The values of `Thread.threadStatus`, which are sums of JVMTI's thread state flags.
@@ -71,6 +72,10 @@ class JavaThread:
             self.fields.threadStatus = status
             self.object.vm_peer = None
             self.object.eetop = 0
+
+    def outermost_caller(self) -> JavaClass | None:
+        """The class that counts as the caller of its first Java frame."""
+        return None
 
     def set_status(self, status: int) -> None:
         if self.fields:

@@ -21,9 +21,10 @@ natives = NativeClass("jdk/internal/reflect/Reflection")
 def caller_class() -> JavaObject | None:
     """Null when the VM itself made the call."""
     frames = java_frames()
-    next(frames)  # the method that asks
+    asker = next(frames)[0].method
     caller = next(calling_methods(frames), None)
-    return caller.owner.mirror if caller else None
+    klass = caller.owner if caller else asker.owner.vm.threads.current().outermost_caller()
+    return klass.mirror if klass else None
 
 
 @natives.leaf("getClassAccessFlags(Ljava/lang/Class;)I")
