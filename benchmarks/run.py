@@ -87,21 +87,22 @@ def median(runs: list[Run], figure: Callable[[Run], float]) -> float:
 
 
 def measure_startup(repeats: int) -> None:
-    print("| Start-up | Cold | Warm | `java -Xshare:off` | Peak memory, cold | Peak memory, warm |")
+    print("| Start-up | Cold | Warm | With `--explain=startup` | `java -Xshare:off` | Peak memory, cold and warm |")
     print("|---|---|---|---|---|---|")
     for program in ("Hello", "Modern"):
-        cold, warm, hotspot = [], [], []
+        cold, warm, timeline, hotspot = [], [], [], []
         for _ in range(repeats):
             with tempfile.TemporaryDirectory() as cache:
                 cold.append(run(PYJAVA, program, cache=cache))
                 for _ in range(3):
                     warm.append(run(PYJAVA, program, cache=cache))
+                    timeline.append(run([*PYJAVA, "--explain=startup"], program, cache=cache))
                     hotspot.append(run([*JAVA, "-Xshare:off"], program, cache=cache))
         require_same_output(program, cold + warm + hotspot)
         base = median(hotspot, lambda each: each.seconds)
-        times = [median(runs, lambda each: each.seconds) for runs in (cold, warm)]
+        times = [median(runs, lambda each: each.seconds) for runs in (cold, warm, timeline)]
         peaks = [max(each.peak_megabytes for each in runs) for runs in (cold, warm)]
-        cells = [*(f"{t:.2f} s ({t / base:.1f}x)" for t in times), f"{base:.3f} s", *(f"{p:.0f} MB" for p in peaks)]
+        cells = [*(f"{t:.2f} s ({t / base:.1f}x)" for t in times), f"{base:.3f} s", "{:.0f}, {:.0f} MB".format(*peaks)]
         print(f"| {program} | {' | '.join(cells)} |", flush=True)
 
 

@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from pyjava.launcher.command_line import LM_JAR, CommandLine
 from pyjava.launcher.errors import LaunchError
-from pyjava.launcher.explain import class_path, code
 from pyjava.launcher.explain.hint import suggest_explanation
-from pyjava.launcher.explain.history import History
-from pyjava.launcher.explain.linkage import Linkage
-from pyjava.launcher.explain.loaders import Loaders
 from pyjava.launcher.explain.names import Names
 from pyjava.launcher.explain.output import Output
-from pyjava.launcher.explain.places import Place, Places
-from pyjava.launcher.explain.startup import Timeline
-from pyjava.launcher.explain.threads import Threads
 from pyjava.launcher.terminal import plain
 from pyjava.vm.image.home import find_java_home
 
 if TYPE_CHECKING:
+    from pyjava.launcher.explain.places import Place, Places
     from pyjava.vm.machine import Machine
 
-_LISTENERS: dict[str, Any] = {
-    "startup": Timeline, "class": History, "linkage": Linkage, "loaders": Loaders, "threads": Threads,
-    "code": code.Disassembly,
+# The module and class of each. Only those that are asked for are imported, so that the timeline costs little.
+_LISTENERS = {
+    "startup": "startup:Timeline", "class": "history:History", "linkage": "linkage:Linkage",
+    "loaders": "loaders:Loaders", "threads": "threads:Threads", "code": "code:Disassembly",
 }  # fmt: skip
 _QUESTIONS = (*_LISTENERS, "class-path")
 _NEED_NAMES, _TAKE_NO_NAMES = ("class", "code"), ("startup", "threads")
@@ -48,10 +44,14 @@ class Questions:
         listeners = vm.events.listeners
         if suggest_explanation in listeners and any(question == "linkage" for question, _ in self.asked):
             listeners.remove(suggest_explanation)
-        listeners += [_LISTENERS[question](vm, names, self.output) for question, names in self.asked]
+        for question, names in self.asked:
+            listeners.append(resolve_name(f"{__package__}.{_LISTENERS[question]}")(vm, names, self.output))
 
     def answer_from_files(self) -> int:
         """The exit status is 1 if the class path has a problem, or if no class has the name."""
+        from pyjava.launcher.explain import class_path, code
+        from pyjava.launcher.explain.places import Places
+
         home = find_java_home(self.java_home)
         places = self._places(Places(home.feature))
         answerers = {"class-path": class_path.check, "code": code.show_from_files}
