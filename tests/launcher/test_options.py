@@ -22,7 +22,10 @@ ALL_OPTIONS = [*LAUNCHER_OPTIONS.options, *VM_OPTIONS.options]
     ],
 )
 def test_refused_options(same_as_java, options):
-    assert same_as_java(*options.split(), "Show").status == 1
+    def view(text):  # release 17 has other words for a file that it cannot read
+        return text.replace("Error: loading:", "Error: Failed to read")
+
+    assert same_as_java(*options.split(), "Show", view=view).status == 1
 
 
 @pytest.mark.parametrize("options", ["-cp", "-cp -Dx", "-jar", "-m", "-p", "--add-modules=", "-d", "--source"])

@@ -31,8 +31,12 @@ class Fixture:
 
     def run(self, launcher, cwd):
         outcome = launch(launcher, *self.options, "-cp", self.classes, self.main_class, *self.args, cwd=cwd)
-        # Some warnings of the library name the class path.
-        return outcome._replace(stderr=outcome.stderr.replace(str(self.classes), "CLASSES"))
+        # Some messages of the library name the class path, or in older releases the working directory.
+        stdout, stderr = (
+            outcome.stdout.replace(str(cwd), "FOLDER"),
+            outcome.stderr.replace(str(self.classes), "CLASSES"),
+        )
+        return Outcome(stdout, stderr, outcome.status)
 
     def stamp(self):
         """A digest of the sources and of all that was built from them, so that an edit to either shows."""
