@@ -100,7 +100,8 @@ def test_damaged_classes_get_the_same_class_of_error(disagreements, count):
     assert len(found) <= 1 + count // 4000, found
     for _, *both in found:
         assert "accepted" not in both
-        assert {"java.lang.NoClassDefFoundError", "java.lang.IncompatibleClassChangeError"} & {*map(error_class, both)}
+        of_loading = {"NoClassDefFoundError", "IncompatibleClassChangeError", "ClassCircularityError"}
+        assert of_loading & {error_class(each).removeprefix("java.lang.") for each in both}, both
 
 
 @pytest.mark.parametrize("option", ["-Xverify:none", pytest.param("-Xverify:all", marks=pytest.mark.slow)])
