@@ -104,6 +104,8 @@ class Store:
                 self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._database.execute("PRAGMA synchronous = OFF")  # what a power cut tears, the checksums catch
+            self._database.execute("PRAGMA page_size = 16384")  # most records then take one read
+            self._database.execute("PRAGMA cache_size = 32")  # pages; a record is read once
             self._database.execute(_SCHEMA)
             return bool(self._database.execute("SELECT 1 FROM entries LIMIT 1").fetchall())
         except OSError:

@@ -47,8 +47,7 @@ class StackDepth(_local):
         # 3.12 and 3.13 count C frames separately, right after the limit.
         counts_c_frames = (3, 12) <= sys.version_info < (3, 14)
         self.c_room = ctypes.c_int.from_address(address + 2 * ctypes.sizeof(ctypes.c_int)) if counts_c_frames else None
-        self.nesting = 0
-        self.reserved_at = 0
+        self.in_reserve = 0  # how many `with` blocks deep, from the one that took the reserve
         self.loans = 0
 
     def limit_to(self, stack_size: int) -> None:
@@ -58,18 +57,21 @@ class StackDepth(_local):
             self.c_room.value = 4 * (self.room.value + _RESERVE)
 
     def __enter__(self) -> None:
-        if self.room.value < _NEEDED:
-            if self.reserved_at:
+        own = self.__dict__  # each attribute of a thread-local costs as much as this one
+        if own["room"].value < _NEEDED:
+            if own["in_reserve"]:
                 raise RecursionError
-            self.reserved_at = self.nesting + 1
-            self.room.value += _RESERVE
-        self.nesting += 1
+            own["room"].value += _RESERVE
+            own["in_reserve"] = 1
+        elif own["in_reserve"]:
+            own["in_reserve"] += 1
 
-    def __exit__(self, *_: object) -> None:
-        if self.reserved_at == self.nesting:
-            self.reserved_at = 0
-            self.room.value -= _RESERVE
-        self.nesting -= 1
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        own = self.__dict__
+        if own["in_reserve"]:
+            own["in_reserve"] -= 1
+            if not own["in_reserve"]:
+                own["room"].value -= _RESERVE
 
     def extended(self) -> Extension:
         """Room that is never refused, for work that runs no code of the user's."""
