@@ -17,7 +17,8 @@ public class Serving {
 
     static boolean isEchoed(InetSocketAddress server, int number) throws IOException {
         try (Socket socket = new Socket(server.getAddress(), server.getPort())) {
-            socket.getOutputStream().write(("GET /" + number + " HTTP/1.1\r\nConnection: close\r\n\r\n").getBytes());
+            String request = "GET /" + number + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
+            socket.getOutputStream().write(request.getBytes());
             return new String(socket.getInputStream().readAllBytes()).endsWith("\r\n\r\n/" + number);
         }
     }
