@@ -6,7 +6,13 @@ from support.launch import DEFAULT_HOME, HOME, PYJAVA
 from support.random_methods import random_class
 
 MODES = {"tier1": ["-Xint"], "quick": ["-Xcomp"], "optimised": ["-Xcomp", "-XX:-TieredCompilation"]}
-QUICK_FIXTURES = ("core/ArrayChecks", "core/DeepRecursion", "core/ExceptionFlow", "core/HotLoopExits")
+QUICK_FIXTURES = (
+    "core/ArrayChecks",
+    "core/DeepRecursion",
+    "core/ExceptionFlow",
+    "core/HotLoopExits",
+    "threads/Deadlock",
+)
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -27,7 +33,7 @@ def test_random_methods(pyjava, hotspot, tmp_path, mode, seeds):
     [
         pytest.param(each, id=each.name, marks=[] if each.name in QUICK_FIXTURES else [pytest.mark.slow])
         for each in all_fixtures()
-        if each.is_run and each.name.startswith(("core", "boot", "linking", "intrinsics", "memory", "tiers"))
+        if each.is_run and each.name.startswith(("core", "boot", "linking", "intrinsics", "memory", "threads/Deadlock"))
     ],
 )
 def test_fixtures_in_machine_code(fixture, tmp_path):

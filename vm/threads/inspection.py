@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
 from pyjava.vm.classfile.opcodes import OPCODES
-from pyjava.vm.heap.objects import JavaObject, header_of
+from pyjava.vm.heap.objects import Header, JavaObject, header_of
 from pyjava.vm.threads.frames import AllStacks, JavaFrame, walk_stack
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
@@ -32,8 +32,8 @@ class Stack:
                 self._python_frames.append(python_frame)
 
     def locked_monitors(self) -> list[tuple[JavaObject, int]]:
-        """Each object whose monitor the thread holds, with the depth of the frame that entered it."""
-        return [
+        """Each object whose monitor the thread holds, with the depth of the frame that entered it, or else -1."""
+        found = [
             (target, depth)
             for depth, (frame, python_frame) in enumerate(zip(self.frames, self._python_frames, strict=True))
             if python_frame
@@ -41,6 +41,31 @@ class Stack:
             if isinstance(target := python_frame.f_locals.get(name), JavaObject)
             and header_of(target).owner == self.thread.ident
         ]
+        # Machine code has no variables to read, so its monitors are those of the thread's that are left over.
+        depths = [
+            depth
+            for depth, frame in enumerate(self.frames)
+            if not self._python_frames[depth] and any(_lock_variables(frame))
+        ]
+        known = {target for target, _ in found}
+        for target in _objects_locked_by(self.thread) if depths else ():
+            if target not in known:
+                fitting = [depth for depth in depths if _may_have_locked(self.frames[depth], target)]
+                found.append((target, fitting[0] if len(fitting) == 1 else -1))
+        return found
+
+
+def _objects_locked_by(thread: JavaThread) -> list[JavaObject]:
+    headers = [each for each in gc.get_objects() if type(each) is Header and getattr(each, "owner", 0) == thread.ident]
+    holders = [each for each in gc.get_referrers(*headers) if issubclass(type(each), JavaObject)]
+    return [each for each in holders if each.vm_class.vm is thread.vm]
+
+
+def _may_have_locked(frame: JavaFrame, target: JavaObject) -> bool:
+    method = frame[0].method
+    if list(_lock_variables(frame)) != ["lock"]:
+        return True
+    return target is method.owner.mirror if method.is_static else method.owner in target.vm_supertypes
 
 
 def stacks_of(threads: list[JavaThread]) -> dict[JavaThread, Stack]:
