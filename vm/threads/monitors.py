@@ -134,6 +134,8 @@ def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
 def _join_entrants(thread: JavaThread, target: JavaObject) -> None:
     header, spare = target.vm_header, deque[JavaThread]()
     thread.entering = target
+    if thread.fields:  # with no call between, whoever sees it in a deadlock also sees it blocked
+        thread.fields.threadStatus = BLOCKED
     header.entrants = header.entrants or spare
     header.entrants.append(thread)
 
