@@ -7,7 +7,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from pyjava.api.errors import StartError, TimeLimitExceeded
 from pyjava.api.forking import survive_forks
@@ -16,7 +15,6 @@ from pyjava.api.lookup import system_loader
 from pyjava.launcher.command_line import CommandLine
 from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.java_main import destroy_vm, launch, start_vm
-from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.machine import Machine
 from pyjava.vm.threads.java_thread import JavaThread
 
@@ -79,11 +77,6 @@ def _run_on_own_thread(vm: Machine, work: Callable[[], None]) -> None:
 
 def append_to_class_path(vm: Machine, path: str | os.PathLike[str]) -> None:
     vm.call(system_loader(vm), "appendToClassPathForInstrumentation(Ljava/lang/String;)V", vm.string(os.fspath(path)))
-
-
-def run_shutdown_hooks(vm: Machine) -> None:
-    with vm.events.phase("shutdown hooks"), suppress(Thrown):
-        vm.call_static("java/lang/Shutdown", "shutdown()V")
 
 
 def release(vm: Machine, then: Callable[[], None]) -> None:

@@ -128,7 +128,7 @@ class VM:
         try:
             if self._is_started:
                 with suppress(VMClosed):
-                    gate.run(life.run_shutdown_hooks, machine)
+                    gate.run(machine.threads.run_shutdown_hooks)
         finally:
             machine.threads.halt(0)
             life.release(machine, self._streams.close)

@@ -149,9 +149,13 @@ def start_jit(vm: Machine) -> Jit:
     return vm.jit
 
 
+def _uses_tier2(vm: Machine) -> bool:
+    return vm.options.compilation != "interpreted" and not unknown_layout()
+
+
 def start_tier2(vm: Machine) -> None:
     """Once the VM has started."""
-    if vm.options.compilation == "interpreted" or unknown_layout():
+    if not _uses_tier2(vm):
         return
     if vm.options.compilation == "compiled":
         start_jit(vm).compile_at_first_call()
@@ -161,5 +165,5 @@ def start_tier2(vm: Machine) -> None:
 def resume_tier2_after_fork(vm: Machine) -> None:
     if vm.jit:
         vm.jit.resume_after_fork()
-    if vm.options.compilation != "interpreted" and not unknown_layout():
+    if _uses_tier2(vm):
         vm.state(Sampler).start()

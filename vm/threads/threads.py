@@ -259,12 +259,15 @@ class Threads:
         self._user_threads.discard(thread)
         while self._user_threads:
             thread.block()
+        self.run_shutdown_hooks()
+        self.halt(status)
+
+    def run_shutdown_hooks(self) -> None:
         with self.vm.events.phase("shutdown hooks"):
             try:  # noqa: SIM105
                 self.vm.call_static("java/lang/Shutdown", "shutdown()V")
             except Thrown:
                 pass  # the VM ends all the same
-        self.halt(status)
 
     def halt(self, status: int) -> None:
         """End the VM, unless it has ended. Every other thread unwinds with VmStop, and the caller should too."""
