@@ -45,8 +45,8 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     choose_target(vm, line)
     add_logs(vm, settings)
     if os.isatty(2):
-        from pyjava.launcher.cache_notice import CacheNotice
-        from pyjava.launcher.explain.hint import suggest_explanation
+        from pyjava.diagnostics.cache_notice import CacheNotice
+        from pyjava.diagnostics.explain.hint import suggest_explanation
 
         vm.events.listeners += [CacheNotice(vm.cache.store), suggest_explanation]
     return vm
@@ -54,11 +54,11 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
 
 def add_logs(vm: Machine, settings: VmSettings) -> None:
     if settings.logs:
-        from pyjava.launcher.class_log import listener_for
+        from pyjava.diagnostics.class_log import listener_for
 
         vm.events.listeners += [listener_for(output, vm) for output in settings.logs.values() if output.tag_sets]
     if vm.options.flags.get("PrintCompilation"):
-        from pyjava.launcher.compilation_log import CompilationLog
+        from pyjava.diagnostics.compilation_log import CompilationLog
 
         vm.events.listeners.append(CompilationLog(vm))
 

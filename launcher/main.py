@@ -52,7 +52,7 @@ def run_command(arguments: list[str]) -> int:
     if not own_options.get("explain"):
         return run_java_main(create_vm(line, own_options.get("java_home")), line, on_started=_tune_collector)
 
-    from pyjava.launcher.explain.questions import Questions
+    from pyjava.diagnostics.explain.questions import Questions
 
     questions = Questions(own_options, line)
     if questions.need_no_vm:

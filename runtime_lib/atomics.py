@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pyjava.vm.compiler.functions import make_function
+from pyjava.vm.host.code import make_function
 
 
 class BySlot(dict[str, Callable[..., Any]]):

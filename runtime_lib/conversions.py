@@ -19,8 +19,8 @@ from typing import TYPE_CHECKING, Any
 from pyjava.vm.heap.strings import text_of
 
 if TYPE_CHECKING:
-    from pyjava.vm.classes.binding import Converter
     from pyjava.vm.classes.members import Function
+    from pyjava.vm.execution.functions import Converter
     from pyjava.vm.machine import Machine
 
 _FROM_JAVA: dict[str, Converter] = {

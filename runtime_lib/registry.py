@@ -13,8 +13,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.runtime_lib.conversions import converters_for
-from pyjava.vm.classes.binding import native_function, translated
 from pyjava.vm.classfile.model import ACC_NATIVE
+from pyjava.vm.execution.functions import native_function, translated
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method

@@ -12,9 +12,9 @@ from support.class_library import ClassLibrary
 from support.launch import HOME
 
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE
-from pyjava.vm.compiler import arithmetic
-from pyjava.vm.compiler.tier1.translate import Translation
 from pyjava.vm.image.home import find_java_home
+from pyjava.vm.tier1 import arithmetic
+from pyjava.vm.tier1.translate import Translation
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 longs = st.integers(-(2**63), 2**63 - 1)

@@ -10,7 +10,7 @@ from pyjava.vm.classes.array_classes import create_primitive_type
 from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
 from pyjava.vm.heap.strings import Strings
-from pyjava.vm.jit.sampler import start_tier2
+from pyjava.vm.tier2.policy.sampler import start_tier2
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

@@ -12,10 +12,8 @@ from weakref import WeakSet
 from pyjava.vm.cache.classes import ClassCache
 from pyjava.vm.cache.store import Store
 from pyjava.vm.classes.array_classes import array_class_of
-from pyjava.vm.classes.binding import Natives, bind_method
 from pyjava.vm.classes.boot_loading import BootClassPath
 from pyjava.vm.classes.initialisation import initialise_class
-from pyjava.vm.classes.instances import make_allocator, python_type_of
 from pyjava.vm.classes.java_class import JavaClass
 from pyjava.vm.classes.loader import Loader, loader_of
 from pyjava.vm.classes.loading import load_class
@@ -24,22 +22,24 @@ from pyjava.vm.classes.resolution import look_up_method
 from pyjava.vm.classes.selection import select_method
 from pyjava.vm.events import Events, LinkageFailed
 from pyjava.vm.exceptions.implicit import throwable_for
+from pyjava.vm.execution.allocators import make_allocator, python_type_of
+from pyjava.vm.execution.functions import Natives, bind_method
+from pyjava.vm.execution.support import support_functions
 from pyjava.vm.heap.objects import JavaArray, JavaObject, JavaString, Thrown
+from pyjava.vm.host.stack import StackDepth
 from pyjava.vm.image.home import find_java_home
 from pyjava.vm.invoke.call_sites import CallSites
 from pyjava.vm.memory.accounting import Heap
-from pyjava.vm.support import support_functions
 from pyjava.vm.threads.monitors import Monitors
-from pyjava.vm.threads.stack_depth import StackDepth
 from pyjava.vm.threads.threads import Threads
 from pyjava.vm.well_known import Release
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.heap.strings import Strings
-    from pyjava.vm.jit.jit import Jit
     from pyjava.vm.options import VmOptions
     from pyjava.vm.threads.java_thread import JavaThread
+    from pyjava.vm.tier2.policy.scheduler import Jit
 
 State = TypeVar("State")
 ClassTransformer = Callable[[Loader, str | None, bytes, JavaObject | None], tuple[bytes, bytes]]

@@ -15,7 +15,7 @@ from pyjava.api.overloads import Match, Overload, choose
 from pyjava.api.results import reader_for, wrap
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classes.selection import select_method
-from pyjava.vm.compiler.functions import compile_function, make_function
+from pyjava.vm.host.code import compile_function, make_function
 
 if TYPE_CHECKING:
     from pyjava.api.gate import Gate

@@ -10,8 +10,8 @@ from weakref import WeakSet
 
 from pyjava.vm.classes.initialisation import release_claim
 from pyjava.vm.classes.java_class import LINKED
-from pyjava.vm.jit.sampler import resume_tier2_after_fork
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
+from pyjava.vm.tier2.policy.sampler import resume_tier2_after_fork
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

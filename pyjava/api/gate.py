@@ -17,9 +17,9 @@ from pyjava.vm.classes.loading import load_class
 from pyjava.vm.classfile import model
 from pyjava.vm.exceptions.implicit import throwable_for
 from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
-from pyjava.vm.threads.host import frames_that_fit
+from pyjava.vm.host.stack import BYTES_PER_FRAME
+from pyjava.vm.host.threads import frames_that_fit
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
-from pyjava.vm.threads.stack_depth import BYTES_PER_FRAME
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

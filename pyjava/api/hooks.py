@@ -11,9 +11,9 @@ from pyjava.api.conversion import Converter
 from pyjava.api.gate import Gate
 from pyjava.api.overloads import Overload
 from pyjava.api.results import reader_for, wrap
-from pyjava.vm.classes.binding import own_function, replace_function
 from pyjava.vm.classfile.model import ACC_ABSTRACT
 from pyjava.vm.exceptions.implicit import throwable_for
+from pyjava.vm.execution.functions import own_function, replace_function
 from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:

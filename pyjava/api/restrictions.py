@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.events import Event
-from pyjava.vm.heap.raw_memory import read_c_string
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.raw_memory import read_c_string
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method

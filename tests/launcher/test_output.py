@@ -8,8 +8,8 @@ from support.fixtures import classes_of
 from support.launch import launch
 from support.terminal import on_a_terminal
 
+from pyjava.diagnostics.terminal import plain
 from pyjava.launcher.log_options import configure_log
-from pyjava.launcher.terminal import plain
 
 MAINS = classes_of("launcher/Mains")
 COLOUR = re.compile(r"\x1b\[(\d+;)?3\dm")

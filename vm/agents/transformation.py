@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import get_ident
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classes.redefinition import check_redefinition, class_file_of, is_modifiable, redefine
+from pyjava.vm.agents.redefinition import check_redefinition, class_file_of, is_modifiable, redefine
 from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import Any
 from pyjava.vm.cache.packed_pool import PackedPool, pack_pool
 from pyjava.vm.cache.store import Store
 from pyjava.vm.classfile.model import ClassFile
-from pyjava.vm.compiler.functions import compile_function
+from pyjava.vm.host.code import compile_function
 
 _POOL = ClassFile._fields.index("pool")
 _UNSAVED_LIMIT = 1000  # records; a killed process loses no more work than this

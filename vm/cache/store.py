@@ -18,7 +18,7 @@ MAX_STALE_SECONDS = 30 * 24 * 3600
 LOCK_WAIT_SECONDS = 2.0
 
 # The packages of `vm` whose code decides what a cached value holds.
-PRODUCERS = ("cache", "classfile", "compiler", "invoke", "verifier")
+PRODUCERS = ("cache", "classfile", "host", "invoke", "ir", "tier1", "verifier")
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB)"
 _DAMAGE_CODES = (_sqlite3.SQLITE_CORRUPT, _sqlite3.SQLITE_NOTADB, _sqlite3.SQLITE_ERROR)

@@ -14,8 +14,8 @@ from pyjava.vm.heap.strings import text_of
 if TYPE_CHECKING:
     from pyjava.vm.cache.classes import ClassRecord
     from pyjava.vm.classes.java_class import JavaClass
-    from pyjava.vm.classes.linker import Linker
     from pyjava.vm.classes.members import Field, Method
+    from pyjava.vm.execution.binding import Linker
 
 
 class ConstantPool:

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from weakref import WeakSet
 
     from pyjava.vm.classes.constant_pool import ConstantPool
-    from pyjava.vm.classes.dispatch import Dispatch
     from pyjava.vm.classes.loader import Loader
     from pyjava.vm.classes.members import Field, Method
     from pyjava.vm.classes.modules import Module
     from pyjava.vm.classfile.model import Attributes
+    from pyjava.vm.execution.dispatch import Dispatch
     from pyjava.vm.heap.objects import JavaArray, JavaObject
     from pyjava.vm.machine import Machine
 

@@ -9,13 +9,13 @@ from __future__ import annotations
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classes.instructions import field_operand, method_operand
-from pyjava.vm.classes.linker import missing_interface
 from pyjava.vm.classfile.opcodes import OPCODES
-from pyjava.vm.compiler import arithmetic
 from pyjava.vm.exceptions.backtrace import fill_in
+from pyjava.vm.execution.binding import missing_interface
+from pyjava.vm.execution.instructions import field_operand, method_operand
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault
 from pyjava.vm.threads.frames import JavaFrame, describe_frame, java_frame_at, unwound_frames
+from pyjava.vm.tier1 import arithmetic
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

@@ -8,11 +8,11 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classes.binding import resumed
-from pyjava.vm.compiler.builder import build_graph
-from pyjava.vm.compiler.entries import entered_at, numbered_blocks
-from pyjava.vm.compiler.form import CAUGHT
+from pyjava.vm.execution.functions import resumed
 from pyjava.vm.heap.objects import JavaObject
+from pyjava.vm.ir.builder import build_graph
+from pyjava.vm.ir.entries import entered_at, numbered_blocks
+from pyjava.vm.ir.form import CAUGHT
 from pyjava.vm.threads.frames import JavaFrame, java_frame_at
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from struct import iter_unpack
 from typing import Any
 
-from pyjava.vm.classes.bodies import Body
 from pyjava.vm.classfile.bytecode import Instruction, decode
 from pyjava.vm.classfile.descriptors import slot_count, source_name, split_method_descriptor
 from pyjava.vm.classfile.model import Code
 from pyjava.vm.exceptions.operand_origins import trace_origins, words_of
+from pyjava.vm.execution.bodies import Body
 
 _DETAIL = 5  # how many steps of an access path are shown
 _TRACKED_SLOTS = 64  # HotSpot takes any later local variable to have been overwritten

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from pyjava.vm.heap.raw_memory import POINTERS
+from pyjava.vm.host.raw_memory import POINTERS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

@@ -13,10 +13,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.classes.dispatch import selector_for
 from pyjava.vm.classes.initialisation import initialise_class
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classfile.model import ACC_FINAL, ACC_PRIVATE
+from pyjava.vm.execution.dispatch import selector_for
 from pyjava.vm.invoke.boxing import WRAPPERS
 from pyjava.vm.invoke.templates import instantiate
 

@@ -10,9 +10,9 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classes.dispatch import selector_for
 from pyjava.vm.classes.resolution import INCOMPATIBLE
 from pyjava.vm.classfile.descriptors import split_method_descriptor
+from pyjava.vm.execution.dispatch import selector_for
 from pyjava.vm.invoke.constants import bootstrap_handle, call_linker, static_arguments
 from pyjava.vm.invoke.kinds import INVOKE_VIRTUAL
 from pyjava.vm.invoke.method_types import NATIVES, resolve_method_type

@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.compiler.functions import compile_function, make_function
+from pyjava.vm.host.code import compile_function, make_function
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function

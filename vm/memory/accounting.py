@@ -16,9 +16,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop, header_of
-from pyjava.vm.heap.raw_memory import NativeHeap
 from pyjava.vm.heap.references import PendingReferences
-from pyjava.vm.memory.host_memory import LARGEST_BLOCK, Reading, available_memory
+from pyjava.vm.host.memory_use import LARGEST_BLOCK, Reading, available_memory
+from pyjava.vm.host.raw_memory import NativeHeap
 from pyjava.vm.memory.metaspace import Metaspace
 
 if TYPE_CHECKING:

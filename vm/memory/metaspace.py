@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classes.dispatch import enable_virtual_calls
 from pyjava.vm.events import ClassUnloaded
+from pyjava.vm.execution.dispatch import enable_virtual_calls
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

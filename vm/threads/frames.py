@@ -11,8 +11,8 @@ from operator import itemgetter
 from types import FrameType, TracebackType
 from typing import Any
 
-from pyjava.vm.classes.bodies import NATIVE_LINE, Body
-from pyjava.vm.compiler.functions import IN_MACHINE_CODE
+from pyjava.vm.execution.bodies import NATIVE_LINE, Body
+from pyjava.vm.host.code import IN_MACHINE_CODE
 
 # A method's body, and the bytecode offset that it has reached.
 JavaFrame = tuple[Body, int]

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import JavaObject, VmStop
-from pyjava.vm.threads.host import raise_in_thread
+from pyjava.vm.host.threads import raise_in_thread
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from types import FrameType
 from typing import TYPE_CHECKING
 
-from pyjava.vm.heap.raw_memory import POINTERS
+from pyjava.vm.host.raw_memory import POINTERS
 from pyjava.vm.threads.frames import AllStacks, java_frame_at
 
 if TYPE_CHECKING:
-    from pyjava.vm.classes.bodies import Body
+    from pyjava.vm.execution.bodies import Body
     from pyjava.vm.machine import Machine
 
 _TEMPORARY_REFERENCES = ("ta", "sa")
@@ -72,8 +72,8 @@ def _dead_among(names: list[str], body: Body, offset: int) -> set[str]:
 
 
 def _live_at(body: Body, offset: int) -> set[str] | None:
-    from pyjava.vm.compiler.builder import build_graph
-    from pyjava.vm.compiler.flow import live_before_each, live_variables, reverse_postorder
+    from pyjava.vm.ir.builder import build_graph
+    from pyjava.vm.ir.flow import live_before_each, live_variables, reverse_postorder
 
     blocks = reverse_postorder(build_graph(body.pool.file, body.index).entry)
     live = live_variables(blocks)

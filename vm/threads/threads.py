@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pyjava.vm.events import ExceptionUncaught, VmHalting
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.threads.host import WaitingHost, make_room_for_waiters, max_host_threads, start_host_thread
+from pyjava.vm.host.threads import WaitingHost, make_room_for_waiters, max_host_threads, start_host_thread
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
 
 if TYPE_CHECKING:

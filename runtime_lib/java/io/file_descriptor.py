@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pyjava.runtime_lib.descriptors import release, standard_stream
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import translated
+from pyjava.vm.execution.functions import translated
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method

@@ -7,9 +7,9 @@ from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import native_function
-from pyjava.vm.compiler.functions import compile_function, make_function
+from pyjava.vm.execution.functions import native_function
 from pyjava.vm.heap.arrays import REFERENCE_SIZE
+from pyjava.vm.host.code import compile_function, make_function
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

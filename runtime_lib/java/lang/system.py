@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import native_function
+from pyjava.vm.execution.functions import native_function
 from pyjava.vm.heap.objects import JavaArray
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.java.lang.stack_trace_element import stack_trace_of
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import native_function
+from pyjava.vm.execution.functions import native_function
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.threads.frames import java_frame_at
 from pyjava.vm.threads.inspection import platform_threads, stacks_of

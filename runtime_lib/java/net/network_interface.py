@@ -15,8 +15,8 @@ from pyjava.runtime_lib.java.net.inet_address import bytes_of, is_ipv6_available
 from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.os_errors import from_system, os_errors_as, to_system
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.raw_memory import read_c_string, view
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.raw_memory import read_c_string, view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray, JavaObject

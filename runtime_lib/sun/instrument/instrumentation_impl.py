@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.agents.redefinition import is_modifiable
 from pyjava.vm.agents.starting import AgentFailure, AgentJar, BadAgentJar, append_to_boot_path, append_to_class_path
 from pyjava.vm.agents.transformation import Agents
-from pyjava.vm.classes.redefinition import is_modifiable
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.invoke.reflection import mirrors_of
 from pyjava.vm.memory.census import size_of

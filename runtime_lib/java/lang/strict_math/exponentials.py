@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.java.lang.strict_math.basics import constants, high_word, polynomial
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import native_function
 from pyjava.vm.classfile.model import ACC_NATIVE
+from pyjava.vm.execution.functions import native_function
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.raw_memory import view
+from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pyjava.runtime_lib.descriptors import Handles
 from pyjava.runtime_lib.java.util.zip.checksums import part_of, signed
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import native_function
-from pyjava.vm.heap.raw_memory import view
+from pyjava.vm.execution.functions import native_function
+from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray, JavaObject

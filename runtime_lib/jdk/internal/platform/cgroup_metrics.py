@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.memory.host_memory import available_memory, system_memory
+from pyjava.vm.host.memory_use import available_memory, system_memory
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import native_function
 from pyjava.vm.classes.resolution import look_up_field, look_up_method
 from pyjava.vm.classfile import model
+from pyjava.vm.execution.functions import native_function
 from pyjava.vm.invoke.reflection import reflect_field, reflect_method
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.binding import translated
 from pyjava.vm.classes.java_class import INITIALISED, JavaClass
 from pyjava.vm.classes.resolution import is_polymorphic
+from pyjava.vm.execution.functions import translated
 from pyjava.vm.invoke.accessor_handles import constructor_stand_in, field_stand_in, method_stand_in
 from pyjava.vm.invoke.boxing import WRAPPERS
 from pyjava.vm.invoke.reflection import field_of, method_of

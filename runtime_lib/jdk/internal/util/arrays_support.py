@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sequences import hash_of
 from pyjava.vm.heap.offsets import ARRAY_BASE
-from pyjava.vm.heap.raw_memory import ADDRESS_SPACE
+from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 
 if TYPE_CHECKING:
     pass

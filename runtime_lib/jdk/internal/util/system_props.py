@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.host_locale import HostLocale
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.compiler.tier2.layout import unknown_layout
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.layout import unknown_layout
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray

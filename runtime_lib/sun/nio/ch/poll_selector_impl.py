@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sun.nio.ch.transfers import status_of
-from pyjava.vm.heap.raw_memory import view
+from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

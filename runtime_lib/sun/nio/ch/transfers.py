@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.runtime_lib.descriptors import read_into, write_from
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.raw_memory import view
+from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

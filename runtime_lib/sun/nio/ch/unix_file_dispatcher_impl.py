@@ -14,7 +14,7 @@ from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sun.nio.ch import mappings
 from pyjava.runtime_lib.sun.nio.ch.transfers import DESCRIPTOR, EOF, declare_reads, declare_writes, status_of
 from pyjava.runtime_lib.sun.nio.ch.unix_dispatcher import close_number
-from pyjava.vm.heap.raw_memory import view
+from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

@@ -10,7 +10,7 @@ from pyjava.runtime_lib.descriptors import Handles
 from pyjava.runtime_lib.os_errors import error_number, unix_errors
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sun.nio.fs.unix_copy_file import copy_contents
-from pyjava.vm.heap.raw_memory import read_c_string
+from pyjava.vm.host.raw_memory import read_c_string
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

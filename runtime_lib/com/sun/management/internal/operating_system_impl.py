@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.memory.host_memory import PAGE_SIZE, process_pages, system_memory
+from pyjava.vm.host.memory_use import PAGE_SIZE, process_pages, system_memory
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.heap.offsets import ARRAY_BASE
-from pyjava.vm.heap.raw_memory import view
+from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

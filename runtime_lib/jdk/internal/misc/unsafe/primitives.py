@@ -24,7 +24,7 @@ from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.heap.arrays import TYPECODES
 from pyjava.vm.heap.objects import JavaArray
 from pyjava.vm.heap.offsets import ARRAY_BASE, STATIC_BASE, field_at
-from pyjava.vm.heap.raw_memory import ADDRESS_SPACE
+from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 
 natives = NativeClass("jdk/internal/misc/Unsafe")
 

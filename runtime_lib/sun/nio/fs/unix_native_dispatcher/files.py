@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pyjava.runtime_lib.descriptors import Handles, adopt, read_into, release, write_from
 from pyjava.runtime_lib.os_errors import to_system, unix_errors
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.raw_memory import read_c_string, view
+from pyjava.vm.host.raw_memory import read_c_string, view
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

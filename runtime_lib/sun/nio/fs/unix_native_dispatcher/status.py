@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.os_errors import error_number, unix_errors
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.raw_memory import read_c_string
+from pyjava.vm.host.raw_memory import read_c_string
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

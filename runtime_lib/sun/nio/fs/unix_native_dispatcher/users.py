@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.os_errors import unix_errors
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.raw_memory import read_c_string
+from pyjava.vm.host.raw_memory import read_c_string
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine

@@ -1,1 +1,0 @@
-"""Bytecode to a typed form, and from there to Python or machine code."""

@@ -1,0 +1,271 @@
+"""Binding the names in translated code, each at the moment that its instruction first runs.
+
+Translated code names a constant pool entry by use and index: `static12(...)`, `this.field7`, `class3`.
+
+- A global name that is still unbound falls through to `Linker.__missing__`, which resolves and binds it.
+- An attribute name starts as a placeholder that every object has. Using it resolves the reference, and writes the
+  real slot or selector over the placeholder in the running code's `co_names`.
+
+Either way, the second execution is plain Python, which CPython specialises.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from functools import lru_cache
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.classes.array_classes import array_class_of
+from pyjava.vm.classes.initialisation import initialise_class
+from pyjava.vm.classes.java_class import INITIALISED
+from pyjava.vm.classes.resolution import INCOMPATIBLE, is_polymorphic
+from pyjava.vm.classes.selection import select_special
+from pyjava.vm.classfile.opcodes import ARRAY_TYPES
+from pyjava.vm.execution.bodies import Body, Scope
+from pyjava.vm.execution.dispatch import selector_for
+from pyjava.vm.execution.instructions import class_to_instantiate, field_operand, method_operand
+from pyjava.vm.heap.objects import JavaObject, Thrown
+from pyjava.vm.host.code import make_function
+from pyjava.vm.host.raw_memory import POINTERS
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.constant_pool import ConstantPool
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.classes.members import Function, Method
+
+_DIGITS = "0123456789"
+_CALLS = frozenset(("static", "special", "polymorphic", "dynamic"))
+
+
+@lru_cache(1 << 14)
+def split_name(name: str) -> tuple[str, int]:
+    """`field7` is ("field", 7)."""
+    use = name.rstrip(_DIGITS)
+    return use, int(name[len(use) :] or 0)
+
+
+def linker_of(pool: ConstantPool) -> Linker:
+    if pool.linker is None:
+        with pool.owner.vm.class_lock:
+            if pool.linker is None:
+                pool.linker = Linker(pool)
+    return pool.linker
+
+
+class Linker(Scope):
+    """CPython specialises a global only in an exact dict, so that is separate, and this is its `__builtins__`."""
+
+    __slots__ = ("attributes", "bound_methods", "globals", "pool", "unfinished", "vm")
+
+    def __init__(self, pool: ConstantPool) -> None:
+        super().__init__()
+        self.vm = pool.owner.vm
+        self.pool = pool
+        # A handler may start with no stack left to resolve a name with.
+        self.globals: dict[str, Any] = {"__builtins__": self, "Exception": self.vm.catchable, "stack": self.vm.stack}
+        self.attributes: dict[str, str] = {}  # the slot or selector of each attribute name resolved so far
+        self.bound_methods: dict[Method, set[str]] = {}
+        # Names whose class is still being initialised. They stay unbound, so that other threads wait.
+        self.unfinished: dict[str, tuple[JavaClass, Any]] = {}
+
+    def link_function(
+        self,
+        method: Method,
+        code: CodeType,
+        attribute_positions: tuple[int, ...],
+        offsets: tuple[int, ...],
+        array_operands: dict[int, tuple[Any, Any]],
+    ) -> Function:
+        names = code.co_names
+        linked = list(names)
+        for position in attribute_positions:
+            linked[position] = self.attributes.get(names[position]) or _placeholder(position)
+        code = code.replace(
+            co_names=tuple(linked), co_name=method.name, co_qualname=method.name, co_filename=method.owner.name
+        )
+        self.bodies[id(code)] = Body(method, code, offsets, names, array_operands)
+        return make_function(code, self.globals)
+
+    def __missing__(self, name: str) -> Any:
+        if name in self.unfinished:
+            klass, value = self.unfinished[name]
+            if klass.initialising_thread is self.vm.threads.current():
+                return value
+        support = self.vm.support.get(name)
+        if support is not None:
+            self.globals[name] = support
+            return support
+        use, index = split_name(name)
+        if use in _CALLS:
+            # Python loads a callee before its arguments, and Java links it after them.
+            return lambda *arguments: self.link_call(name, use, index)(*arguments)
+        with self.vm.stack:
+            return self._link_value(name, use, index)
+
+    def _link_value(self, name: str, use: str, index: int) -> Any:
+        pool = self.pool
+        value: Any
+        if use == "constant":
+            value = pool.constant_at(index)
+        elif use == "class":
+            value = pool.class_at(index)
+        elif use == "new":
+            klass = class_to_instantiate(pool, index)
+            initialise_class(klass, "new")
+            return self._bind_once_initialised(name, klass, klass.allocator())
+        elif use in ("getstatic", "putstatic", "initstatic"):
+            writer = None if use == "getstatic" else _calling_method(2).name
+            field = field_operand(pool, index, True, writer)
+            initialise_class(field.owner, "getstatic" if writer is None else "putstatic")
+            return self._bind_once_initialised(name, field.owner, field)
+        elif use == "anewarray":
+            value = array_class_of(pool.class_at(index)).allocator()
+        elif use == "newarray":
+            value = array_class_of(self.vm.primitives[ARRAY_TYPES[index]]).allocator()
+        elif use == "hot":  # whether a method's loops should go on in machine code
+            return self.globals.setdefault(name, False)
+        elif use == "own_class":
+            value = pool.owner.mirror
+        else:
+            raise KeyError(name)
+        self.globals[name] = value
+        return value
+
+    def _bind_once_initialised(self, name: str, klass: JavaClass, value: Any) -> Any:
+        if klass.state == INITIALISED:
+            self.globals[name] = value
+            self.unfinished.pop(name, None)
+        else:
+            self.unfinished[name] = klass, value
+        return value
+
+    def link_call(self, name: str, use: str, index: int) -> Function:
+        pool = self.pool
+        with self.vm.stack:
+            if use == "dynamic":
+                # Each invokedynamic instruction is a call site of its own: `index` is (method index << 16) + offset.
+                function = pool.resolve_once(
+                    name, lambda: self.vm.call_sites.link_dynamic(pool, *divmod(index, 1 << 16))
+                )
+            else:
+                method = self.direct_callee(use, index)
+                if not is_polymorphic(method):
+                    return self._bind_method(name, method)
+                function = pool.resolve_once(name, lambda: self.vm.call_sites.link_polymorphic(pool, index, method))
+            self.globals[name] = function
+            return function  # type: ignore[no-any-return]
+
+    def direct_callee(self, use: str, index: int) -> Method:
+        """The method behind a call that needs no selection by receiver."""
+        pool = self.pool
+        if use == "special":
+            return select_special(pool.owner, pool.class_at(pool.entries[index][1]), method_operand(pool, index, use))
+        return method_operand(pool, index, use) if use == "static" else pool.method_at(index)
+
+    def _bind_method(self, name: str, method: Method) -> Function:
+        if method.is_static:
+            initialise_class(method.owner, "invokestatic")
+        function = method.entry()
+        self.bound_methods.setdefault(method, set()).add(name)
+        if method.is_static:
+            self._bind_once_initialised(name, method.owner, function)
+        else:
+            self.globals[name] = function
+        if method.function is not function:  # replaced meanwhile
+            self.unbind(method)
+        return function
+
+    def unbind(self, method: Method) -> None:
+        for name in tuple(self.bound_methods.get(method, ())):
+            self.globals.pop(name, None)
+            self.unfinished.pop(name, None)
+
+    def link_attribute(self, body: Body, position: int) -> str:
+        """Resolve the attribute name at `position` in a body's code, and make the code use the result."""
+        name = body.names[position]
+        linked = self.attributes.get(name)
+        if linked is None:
+            use, index = split_name(name)
+            with self.vm.stack:
+                linked = self.attributes[name] = self.resolve_attribute(use, index, body.method)
+        _overwrite_name(body.code, position, linked)
+        return linked
+
+    def resolve_attribute(self, use: str, index: int, user: Method) -> str:
+        pool = self.pool
+        if use in ("virtual", "interface"):
+            return selector_for(method_operand(pool, index, use), pool.class_at(pool.entries[index][1]))
+        return sys.intern(field_operand(pool, index, False, None if use == "field" else user.name).slot)
+
+
+def _calling_method(depth: int) -> Method:
+    return _body_of(sys._getframe(depth + 1)).method
+
+
+def _body_of(frame: FrameType) -> Body:
+    scope: Any = frame.f_builtins
+    return scope.bodies[id(frame.f_code)]  # type: ignore[no-any-return]
+
+
+class Placeholder:
+    """The attribute that stands at one position of any code's `co_names` until that reference is resolved."""
+
+    __slots__ = ("position",)
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+    def __get__(self, target: JavaObject | None, _: type | None = None) -> Any:
+        frame = sys._getframe(1)
+        linker = frame.f_builtins
+        if not isinstance(linker, Linker):  # Python's own introspection
+            return self
+        body = linker.bodies[id(frame.f_code)]
+        name = body.names[self.position]
+        if name.startswith("field"):
+            return getattr(target, linker.link_attribute(body, self.position))
+
+        def link_and_call(*arguments: Any) -> Any:  # after the arguments have been evaluated
+            function = getattr(type(target), linker.link_attribute(body, self.position), None)
+            if function is None:
+                assert target is not None
+                raise missing_interface(body.pool.class_at(body.pool.entries[split_name(name)[1]][1]), target)
+            return function(target, *arguments)
+
+        return link_and_call
+
+    def __set__(self, target: JavaObject, value: Any) -> None:
+        body = _body_of(sys._getframe(1))
+        setattr(target, linker_of(body.pool).link_attribute(body, self.position), value)
+
+
+def missing_interface(interface: JavaClass, receiver: JavaObject) -> Thrown:
+    message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {interface.java_name}"
+    return interface.vm.error(INCOMPATIBLE, message, supplier=receiver.vm_class)
+
+
+PLACEHOLDER_PREFIX = "vm_unresolved"
+_PLACEHOLDERS: list[str] = []  # they hold no state of any VM
+_PLACEHOLDER_BATCH = 256  # adding attributes to the root class slows every class for a moment
+
+
+def _placeholder(position: int) -> str:
+    while position >= len(_PLACEHOLDERS):
+        first = len(_PLACEHOLDERS)
+        names = [sys.intern(f"{PLACEHOLDER_PREFIX}{each}") for each in range(first, first + _PLACEHOLDER_BATCH)]
+        for each, name in enumerate(names, first):
+            setattr(JavaObject, name, Placeholder(each))
+        _PLACEHOLDERS[first : first + _PLACEHOLDER_BATCH] = names
+    return _PLACEHOLDERS[position]
+
+
+_retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
+
+
+def _overwrite_name(code: CodeType, position: int, name: str) -> None:
+    """The tuple is this code's alone (see `link_function`), and running frames must see the change."""
+    if code.co_names[position] is not name:
+        _retain(name)
+        POINTERS[(id(code.co_names) + tuple.__basicsize__) // POINTERS.itemsize + position] = id(name)

@@ -1,0 +1,151 @@
+"""Giving a method its function at its first call: translated bytecode, or a native (JVMS 5.6)."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pyjava.vm.classfile.descriptors import split_method_descriptor
+from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE, ACC_SYNCHRONIZED, ClassFileError
+from pyjava.vm.execution.binding import linker_of
+from pyjava.vm.execution.bodies import Body, Scope
+from pyjava.vm.execution.dispatch import forget_selections
+from pyjava.vm.host.code import make_function
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.constant_pool import ConstantPool
+    from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.machine import Machine
+
+Converter = Callable[[Any], Any]
+
+
+class Natives(Protocol):
+    def find(self, method: Method) -> Function | None:
+        """The native for `method`, or an intrinsic that replaces its bytecode."""
+
+    def declares(self, method: Method) -> bool:
+        """Whether `find` may have one. This runs no Java code."""
+
+
+def bind_method(method: Method) -> Function:
+    vm, pool = method.owner.vm, method.pool
+    function = own_function(method)
+    if method.pool is not pool:  # redefined meanwhile
+        return method.entry()
+    if method.function is None:
+        method.function = function
+        if vm.on_translated and runs_own_bytecode(method):
+            vm.on_translated(method)
+    return method.function
+
+
+def own_function(method: Method) -> Function:
+    """A new function for the method, as it runs when nobody has replaced it."""
+    with method.owner.vm.stack.extended():
+        if function := method.owner.vm.natives.find(method):
+            return function
+        return _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
+
+
+def runs_own_bytecode(method: Method) -> bool:
+    """Whether its function is a translation, and not a native, an intrinsic or a replacement."""
+    linker = method.pool.linker
+    return linker is not None and getattr(method.function, "__globals__", None) is linker.globals
+
+
+def translated(method: Method) -> Function:
+    """A new function that runs the method's own bytecode."""
+    return linker_of(method.pool).link_function(method, *_translation(method.pool, method.index, None))
+
+
+def resumed(body: Body, first_block: int) -> Function:
+    """A new function that runs the rest of a body, from a list of the variables at the start of a block."""
+    linker = linker_of(body.pool)
+    function = linker.link_function(body.method, *_translation(body.pool, body.index, first_block))
+    rest = linker.bodies[id(function.__code__)]
+    rest.pool, rest.index, rest.packed = body.pool, body.index, body.packed  # the method may have been redefined
+    return function
+
+
+def _translation(pool: ConstantPool, index: int, first_block: int | None) -> Any:
+    vm, record = pool.owner.vm, pool.record
+    key = index if first_block is None else index + (first_block + 1 << 16)
+    translation = record.translations.get(key)
+    if translation is None:
+        from pyjava.vm.tier1.translate import translate_method  # a warm start translates nothing
+
+        try:
+            with vm.stack.extended():
+                translation = record.translations[key] = translate_method(record.file, index, first_block)
+        except ClassFileError as error:
+            raise vm.error(error.error_class, error.message) from None
+        vm.cache.changed(record)
+    return marshal.loads(translation)
+
+
+def replace_function(method: Method, function: Function | None) -> None:
+    """Make every later call of `method` run `function`, or bind anew if that is None. Running frames go on."""
+    vm = method.owner.vm
+    method.function = function
+    (vm.replaced_methods.add if function else vm.replaced_methods.discard)(method)
+    forget_selections(method)
+    if vm.jit:
+        vm.jit.forget(method)
+    for klass in vm.loaded_classes():
+        pool: Any = klass.pool
+        while pool:
+            if pool.linker is not None:
+                pool.linker.unbind(method)
+            pool = pool.previous
+
+
+def native_function(
+    method: Method,
+    implementation: Function,
+    parameter_converters: tuple[Converter | None, ...],
+    result_converter: Converter | None,
+) -> Function:
+    """A Java frame for `method` around `implementation(vm, ...)`, with a converter or None for each argument."""
+    vm = method.owner.vm
+    if method.flags & ACC_SYNCHRONIZED:
+        implementation = _synchronized(method, implementation)
+    shape = tuple([converter is not None for converter in parameter_converters])
+    code = vm.cache.compiled(_native_source(shape, result_converter is not None)).replace(co_name=method.name)
+    scope = Scope()
+    scope.bodies[id(code)] = Body(method, code)
+    namespace = {"__builtins__": scope, "vm": vm, "implementation": implementation, "to_java": result_converter}
+    namespace.update({f"convert{number}": each for number, each in enumerate(parameter_converters) if each})
+    return make_function(code, namespace)
+
+
+@cache
+def _native_source(converted: tuple[bool, ...], converts_result: bool) -> str:
+    names = [f"argument{number}" for number in range(len(converted))]
+    arguments = [f"convert{number}({name})" if converted[number] else name for number, name in enumerate(names)]
+    call = f"implementation({', '.join(['vm', *arguments])})"
+    return f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}"
+
+
+def _synchronized(method: Method, implementation: Function) -> Function:
+    def locked(vm: Machine, *arguments: Any) -> Any:
+        lock = method.owner.mirror if method.is_static else arguments[0]
+        vm.monitors.enter(lock)
+        try:
+            return implementation(vm, *arguments)
+        finally:
+            vm.monitors.exit(lock)
+
+    return locked
+
+
+def _unimplemented(method: Method) -> Function:
+    error_class = "java/lang/UnsatisfiedLinkError" if method.flags & ACC_NATIVE else "java/lang/AbstractMethodError"
+
+    def fail(vm: Machine, *_: Any) -> None:
+        raise vm.error(error_class, f"'{method.source_signature}'")
+
+    count = len(split_method_descriptor(method.descriptor)[0]) + (not method.is_static)
+    return native_function(method, fail, (None,) * count, None)

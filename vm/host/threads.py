@@ -1,0 +1,90 @@
+"""The threads of the Python process: starting one with a large stack, and giving work to one that waits."""
+
+from __future__ import annotations
+
+import _thread
+import ctypes
+import os
+from _queue import SimpleQueue
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from pyjava.vm.host.stack import BYTES_PER_FRAME
+
+# Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
+_C_BYTES_PER_FRAME = 1024
+_C_BYTES_FOR_THE_VM = 24 << 20
+_ATTRIBUTES_BYTES = 128  # more than a pthread_attr_t
+_ROOMY_FRAME_WORDS = 1 << 16
+_MAX_THREADS = 25_000
+_PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS = 78, 1
+
+_stack_size_lock = _thread.allocate_lock()  # the setting that it guards belongs to the process
+os.register_at_fork(after_in_child=_stack_size_lock._at_fork_reinit)  # type: ignore[attr-defined]
+
+# Makes a thread raise an exception of the given class at its next call or loop.
+raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(
+    ("PyThreadState_SetAsyncExc", ctypes.pythonapi)
+)
+
+
+@cache
+def max_host_threads() -> int:
+    """A thread takes up to three of the process's memory mappings, and `malloc` fails once they are used up."""
+    with open("/proc/sys/vm/max_map_count") as setting:
+        return min(int(setting.read()) // 4, _MAX_THREADS)
+
+
+def make_room_for_waiters(count: int) -> None:
+    """Since 6.16, Linux sizes a process's table of blocked threads by its processors. Older kernels refuse this."""
+    ctypes.CDLL(None).prctl(_PR_FUTEX_HASH, *map(ctypes.c_ulong, (_PR_FUTEX_HASH_SET_SLOTS, count, 0, 0)))
+
+
+def frames_that_fit() -> int:
+    """How deep Java code may go on the C stack of the calling thread, which the VM did not start."""
+    libc, attributes, size = ctypes.CDLL(None), ctypes.create_string_buffer(_ATTRIBUTES_BYTES), ctypes.c_size_t()
+    if error := libc.pthread_getattr_np(ctypes.c_ulong(_thread.get_ident()), attributes):
+        raise OSError(error, os.strerror(error))
+    libc.pthread_attr_getstacksize(attributes, ctypes.byref(size))
+    libc.pthread_attr_destroy(attributes)
+    return size.value * 3 // 4 // _C_BYTES_PER_FRAME
+
+
+def _on_roomy_frame(function: Callable[[], object]) -> None:
+    """Python keeps frames in chunks of 16 KB, and maps and unmaps one whenever calls cross its edge.
+
+    A frame that claims a little over a power of two gets a chunk of twice that, whose other half serves its callees.
+    """
+    function()
+
+
+_on_roomy_frame.__code__ = _on_roomy_frame.__code__.replace(co_stacksize=_ROOMY_FRAME_WORDS)
+
+
+def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:
+    """Raises RuntimeError if the system has no more threads to give."""
+    with _stack_size_lock:
+        previous = _thread.stack_size(java_stack_size // BYTES_PER_FRAME * _C_BYTES_PER_FRAME + _C_BYTES_FOR_THE_VM)
+        try:
+            _thread.start_new_thread(_on_roomy_frame, (function,))
+        finally:
+            _thread.stack_size(previous)
+
+
+class WaitingHost:
+    """A Python thread that waits for a VM. It runs errands meanwhile, since only Python's main thread has signals."""
+
+    def __init__(self) -> None:
+        self.ident = _thread.get_ident()
+        self._errands: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
+
+    def wait(self) -> None:
+        while errand := self._errands.get():
+            errand()
+
+    def post(self, errand: Callable[[], Any]) -> None:
+        self._errands.put(errand)
+
+    def release(self) -> None:
+        self._errands.put(None)

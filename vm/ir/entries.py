@@ -1,0 +1,67 @@
+"""Entering a method in the middle. That is how a running frame moves from one tier to the other."""
+
+from __future__ import annotations
+
+from pyjava.vm.ir.flow import find_loops, is_in_loop, live_variables, reverse_postorder
+from pyjava.vm.ir.form import ACTS, Block, Graph, Node, kind_of_variable, variable
+
+_STATE = "a65536"  # above any local variable
+
+
+def numbered_blocks(graph: Graph) -> list[Block]:
+    """A block's `number` names it in both tiers, and its copies keep it."""
+    blocks = reverse_postorder(graph.entry)
+    for block in blocks:
+        block.number = block.index
+    return blocks
+
+
+def entered_at(graph: Graph, number: int) -> tuple[Graph, list[str]]:
+    """The rest of the method from that block on, and the variables that it needs.
+
+    Its one parameter is a Python list of their values. It empties the list, so that nothing else keeps them alive.
+    """
+    blocks = numbered_blocks(graph)
+    start = blocks[number]
+    names = sorted(live_variables(blocks)[start])
+    loops = []
+    if find_loops(blocks):
+        loop = start.outer_loop if start.is_header else start.loop
+        while loop:
+            loops.append(loop)
+            loop = loop.outer_loop
+    entry = Block(start.offset).goto(_peeled(start, loops))
+    for name in reversed(names):
+        taken = Node("take", kind_of_variable(name), (variable(_STATE),), "", ACTS, start.offset)
+        entry.statements.append(Node("assign", "V", (taken,), name, offset=start.offset))
+    return Graph([_STATE], entry, graph.blocks), names
+
+
+def _peeled(start: Block, loops: list[Block]) -> Block:
+    """Copy the rest of the current turn of each loop around `start`, so that loops are still entered at the top."""
+    copies: dict[tuple[int, Block], Block] = {}
+    unconnected: list[tuple[int, Block, Block]] = []
+
+    def copy_of(block: Block, level: int) -> Block:
+        copy = Block(block.offset).end(block.exit)
+        copy.statements, copy.can_throw, copy.number = block.statements, block.can_throw, block.number
+        copy.is_landing = block.is_landing
+        unconnected.append((level, block, copy))
+        return copy
+
+    def reach(block: Block, level: int) -> Block:
+        while level < len(loops) and (block is loops[level] or not is_in_loop(block, loops[level])):
+            level += 1
+        if level == len(loops):
+            return block
+        if (level, block) not in copies:
+            copies[level, block] = copy_of(block, level)
+        return copies[level, block]
+
+    first = copy_of(start, 0) if start.is_landing else reach(start, 0)
+    first.is_landing = False
+    while unconnected:
+        level, block, copy = unconnected.pop()
+        copy.targets = [reach(target, level) for target in block.targets]
+        copy.landing = block.landing and reach(block.landing, level)
+    return first

@@ -1,0 +1,129 @@
+"""Calls: which method a call reaches, and whether that method is inlined."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyjava.vm.classes.members import Method
+from pyjava.vm.classes.selection import plainly_selected
+from pyjava.vm.classfile.model import ACC_FINAL, ACC_PRIVATE
+from pyjava.vm.execution.dispatch import Dispatch
+from pyjava.vm.tier2.compile.analysis import NotCompilable
+from pyjava.vm.tier2.compile.frame import Join
+from pyjava.vm.tier2.compile.heap_access import has_type
+from pyjava.vm.tier2.compile.intrinsics import instructions_for, native_routine
+from pyjava.vm.tier2.compile.operands import operands_for
+from pyjava.vm.tier2.compile.values import NOTHING, Value
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.ir.form import Node
+    from pyjava.vm.tier2.compile.scope import Scope
+    from pyjava.vm.tier2.runtime.methods import MethodRecord
+
+# Sizes are bytes of bytecode.
+_TRIVIAL_SIZE = 12  # no larger than the call that it replaces
+_SMALL_SIZE, _SMALL_BUDGET = 35, 150
+_LOOP_SIZE, _LOOP_BUDGET = 100, 700
+_MAX_DEPTH = 7
+_MAX_SUBTYPES = 50  # of a type whose receivers are worth looking through
+_MAX_GUARDS = 2
+
+
+def call(scope: Scope, node: Node, *values: Value) -> Value:
+    callee, arguments = scope.operands[node], list(values)
+    if isinstance(callee, Method):
+        return _call_method(scope, node, callee, arguments)
+    if isinstance(callee, Dispatch):
+        scope.check_null(arguments[0], node)
+        return _call_virtually(scope, node, callee, arguments)
+    link = scope.frame.methods.runtime.link_to(callee, [each.kind for each in arguments], node.kind)
+    return _call_link(scope, node, scope.frame.link(link), arguments)
+
+
+def _call_link(scope: Scope, node: Node, link: str, arguments: list[Value]) -> Value:
+    frame = scope.frame
+    held = [frame.hold(each) for each in arguments]
+    frame.set_site(scope.site(node))
+    return frame.call(link, held, node.kind, scope.handler)
+
+
+def _call_method(scope: Scope, node: Node, method: Method, arguments: list[Value]) -> Value:
+    frame = scope.frame
+    record = frame.methods.record_of(method)
+    if instructions := instructions_for(method):
+        frame.inlined.append(record)
+        result = instructions(scope.out, *[each.text for each in arguments])
+        return Value(node.kind, result) if result else NOTHING
+    if _is_worth_inlining(scope, record):
+        return scope.inline(record, arguments, node)
+    return _call_link(scope, node, frame.link(record.link), arguments)
+
+
+def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: list[Value]) -> Value:
+    out, frame, method = scope.out, scope.frame, dispatch.method
+    receiver = arguments[0]
+    is_final = (method.flags | method.owner.flags) & ACC_FINAL or method.flags & ACC_PRIVATE
+    if is_final and not dispatch.through.is_interface:
+        return _call_method(scope, node, method, arguments)
+    if receiver.klass and (selected := plainly_selected(receiver.klass, dispatch.through, method)):
+        return _call_method(scope, node, selected, arguments)
+    join = Join(frame, node.kind)
+    checked = set(frame.non_null)
+    for klass, target in _likely_targets(scope, dispatch):
+        inlined, other = out.name("guarded"), out.name("other")
+        out.emit(f"br i1 {has_type(out, receiver, klass)}, label %{inlined}, label %{other}")
+        out.start(inlined)
+        exact = Value("A", receiver.text, receiver.life, klass)
+        result = scope.inline(target, [exact, *arguments[1:]], node)
+        join.arrive(Value(result.kind, result.text, result.life))
+        out.start(other)
+        frame.non_null = set(checked)
+    selector = frame.link(frame.methods.selector_of(dispatch))
+    result = _call_link(scope, node, out.call("select", receiver.text, selector), arguments)
+    if not join.arrivals:
+        return result
+    join.arrive(frame.hold(result))
+    return join.merge()
+
+
+def _likely_targets(scope: Scope, dispatch: Dispatch) -> list[tuple[JavaClass, MethodRecord]]:
+    """The classes that this method has been called on so far, if they are few, where their methods can be inlined."""
+    through = dispatch.through
+    with through.vm.class_lock:
+        subtypes = through.instantiated_subtypes
+        if not scope.frame.may_inline or not subtypes or len(subtypes) > _MAX_SUBTYPES:
+            return []
+        receivers = [each for each in subtypes if vars(each.python_type).get(dispatch.selector) is not dispatch.stub]
+    targets = []
+    for klass in sorted(receivers, key=lambda each: each.name) if len(receivers) <= _MAX_GUARDS else ():
+        selected = plainly_selected(klass, through, dispatch.method)
+        if selected and _outlives(klass, scope.frame.unit.record.method.owner):
+            record = scope.frame.methods.record_of(selected)
+            if _is_worth_inlining(scope, record):
+                targets.append((klass, record))
+    return targets
+
+
+def _outlives(klass: JavaClass, other: JavaClass) -> bool:
+    """Whether code of `other` may refer to `klass` without keeping it from being unloaded."""
+    is_weak = klass.is_hidden and "$$Lambda" not in klass.name
+    return not is_weak and (klass.loader.is_builtin or klass.loader is other.loader)
+
+
+def _is_worth_inlining(scope: Scope, callee: MethodRecord) -> bool:
+    frame, method = scope.frame, callee.method
+    if not frame.may_inline or callee.refusal or native_routine(method) or len(scope.outer) >= _MAX_DEPTH:
+        return False
+    size, budget = (_LOOP_SIZE, _LOOP_BUDGET) if scope.is_in_loop else (_SMALL_SIZE, _SMALL_BUDGET)
+    if callee.size > _TRIVIAL_SIZE and (callee.size > size or frame.inlined_size + callee.size > budget):
+        return False
+    if callee is scope.record or any(body is callee.body for body, _ in scope.outer):
+        return False
+    if method.owner.vm.expects_redefinition and not method.owner.loader.is_privileged:
+        return False  # a running frame could go on with the old code until its next loop
+    try:
+        entry = callee.analysis.blocks[0]
+    except NotCompilable:
+        return False
+    return operands_for(callee, frame.unit.record.method).of_block(entry) is not None

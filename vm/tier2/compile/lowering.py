@@ -1,0 +1,328 @@
+"""From the typed form of one method to LLVM: its blocks, its statements, and the ways out of it."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
+from pyjava.vm.ir.form import CAUGHT, Block, Node
+from pyjava.vm.tier2.compile import arithmetic, calls, heap_access
+from pyjava.vm.tier2.compile.analysis import runs_python
+from pyjava.vm.tier2.compile.frame import EXIT, Frame, Join
+from pyjava.vm.tier2.compile.operands import operands_for
+from pyjava.vm.tier2.compile.scope import Scope
+from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, STABLE, Scalarised, Value
+from pyjava.vm.tier2.runtime.links import kinds_of
+from pyjava.vm.tier2.runtime.routines import OUTCOME, UNLIKELY
+from pyjava.vm.tier2.runtime.runtime import SPARE_ROOM
+from pyjava.vm.tier2.runtime.traps import trap_link
+
+if TYPE_CHECKING:
+    from pyjava.vm.tier2.compile.analysis import Analysis
+    from pyjava.vm.tier2.compile.frame import Site
+    from pyjava.vm.tier2.runtime.methods import MethodRecord
+
+_OPERATIONS: dict[str, Callable[..., Value]] = {
+    **{
+        name: getattr(heap_access, name)
+        for name in ("getfield", "putfield", "getstatic", "putstatic", "arraylength", "array_load", "array_store",
+                     "new", "newarray", "multianewarray", "instanceof", "checkcast", "null_check")
+    },
+    "anewarray": heap_access.newarray,
+    "monitorenter": heap_access.monitor,
+    "monitorexit": heap_access.monitor,
+    "call": calls.call,
+}  # fmt: skip
+_TAKE_OWNERSHIP = ("putfield", "putstatic")
+_SMALL_METHOD = 80  # bytes of bytecode; routines are inlined throughout such a method, and elsewhere only in loops
+
+
+class Lowering(Scope):
+    def __init__(self, frame: Frame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool) -> None:
+        self.result_kind = kinds_of(record.method)[1]
+        self.result_slot = frame.new_slot() if outer and self.result_kind == "A" else None
+        super().__init__(frame, record, analysis, outer, in_loop)
+        self.linked = operands_for(record, frame.unit.record.method)
+        self.labels = {block: self.out.name("block") for block in analysis.blocks}
+        self.returns = Join(frame, self.result_kind)
+        self.unwind = ""  # where an exception leaves the method
+        self.arguments: list[Value] = []
+        self.fills_result_slot = False
+
+    def lower_root(self) -> None:
+        frame, out = self.frame, self.out
+        is_whole = frame.unit.loop_offset is None
+        arguments = frame.incoming(kinds_of(self.record.method)[0] if is_whole else "A")
+        if is_whole and not self.record.method.is_static:
+            arguments[0].is_non_null = True
+        if is_whole:  # a request to poll is larger than any room
+            is_due = out.compute(f"icmp sle i64 %room, {out.compute('load volatile i64, ptr @poll_request')}")
+            self._poll_if(is_due, 0, EXIT, "%room")
+        result = self._lower_method(arguments, EXIT, is_whole)
+        if result.kind != "V":
+            out.emit(f"store i64 {out.to_word(result.kind, result.text)}, ptr %result")
+        out.emit("store i64 0, ptr %thrown")
+        out.jump(EXIT)
+
+    def inline(self, callee: MethodRecord, arguments: list[Value], node: Node) -> Value:
+        frame = self.frame
+        if callee.analysis.has_hazard or callee.method.flags & ACC_SYNCHRONIZED:
+            arguments = [frame.hold(each) for each in arguments]
+        frame.inlined.append(callee)
+        frame.inlined_size += callee.size
+        inner = Lowering(frame, callee, callee.analysis, self.site(node), self.is_in_loop)
+        result = inner._lower_method(arguments, self.handler, takes_lock=True)
+        for slot in inner.filled_slots:
+            self.out.call("drop", slot)
+        frame.top = inner.first_slot - (inner.result_slot is not None and not inner.fills_result_slot)
+        self._choose_inlining()
+        return next((each for each in arguments if each.text == result.text and each.kind == "A"), result)
+
+    def _lower_method(self, arguments: list[Value], handler: str, takes_lock: bool) -> Value:
+        out, frame, method = self.out, self.frame, self.record.method
+        self.arguments = arguments
+        for name, value in zip(self.analysis.parameters, arguments, strict=True):
+            self.write(name, value.living(LASTING), owns=False)
+        lock = None
+        if takes_lock and method.flags & ACC_SYNCHRONIZED:
+            lock = heap_access.constant_of(out, "A", method.owner.mirror) if method.is_static else arguments[0]
+        if lock is None or isinstance(lock, Scalarised):
+            self.unwind = handler
+            self._lower_blocks()
+            return self.returns.merge()
+        self.unwind, site = out.name("unwind"), ((self.record.body, 0), *self.outer)
+        frame.set_site(site)
+        frame.check(out.call("monitor_enter", "%own", "%left", lock.text), handler)
+        self._lower_blocks()
+        out.start(self.unwind)
+        frame.set_site(site)
+        out.call("monitor_exit", "%own", "%left", lock.text)
+        out.jump(handler)
+        result = self.returns.merge()
+        frame.set_site(site)
+        frame.check(out.call("monitor_exit", "%own", "%left", lock.text), handler)
+        return result
+
+    # Blocks
+
+    def _lower_blocks(self) -> None:
+        self._go_to(self.analysis.blocks[0], None)
+        for block in self.analysis.blocks:
+            if self.is_reached(block):
+                self.merge_edges(block)
+                self._lower_block(block)
+
+    def _choose_inlining(self) -> None:
+        self.out.is_hot = self.is_in_loop or (self.frame.may_inline and self.frame.unit.record.size <= _SMALL_METHOD)
+
+    def _lower_block(self, block: Block) -> None:
+        out = self.out
+        out.start(self.labels[block])
+        self.is_in_loop = self.is_called_in_loop or block.loop is not None
+        self._choose_inlining()
+        if block.is_landing:
+            self._catch()
+        operands = self.linked.of_block(block)
+        if operands is None:
+            self._trap(block)
+            return
+        self.operands = operands
+        self.frame.has_loops |= block.is_header
+        self.handler = self.labels[block.landing] if block.landing else self.unwind
+        if block in self.analysis.polls:
+            self._poll(block)
+        live = self.analysis.live_before[block]
+        owners = {name for name in self.analysis.owners if name[0] == "s"}
+        for position, statement in enumerate(block.statements):
+            if block.landing:
+                self._note(block.landing, block)
+            if statement.op == "assign":
+                owns = self.analysis.owns(block, position)
+                self.write(statement.value, self.evaluate(statement.args[0]), owns)
+                if statement.value[0] == "t":
+                    (owners.add if owns else owners.discard)(statement.value)
+            elif (value := self.evaluate(statement)).life == OWNED and value.kind == "A":
+                out.call("release", value.text)
+            self._end_statement((owners & live[position]) - live[position + 1])
+        if block.landing:
+            self._note(block.landing, block)
+        self._lower_exit(block, owners & live[-1])
+
+    def _end_statement(self, dead: set[str]) -> None:
+        self.frame.drop_from(self.first_temporary)
+        for name in sorted(dead):
+            self.out.call("drop", self.slots[name])
+
+    def _note(self, target: Block, source: Block | None, non_null: str | None = None) -> None:
+        self.note_edge(target, source is not None and target.index <= source.index, non_null)
+
+    def _go_to(self, target: Block, source: Block | None) -> None:
+        self._note(target, source)
+        self.out.jump(self.labels[target])
+
+    def _lower_exit(self, block: Block, owners: set[str]) -> None:
+        out, exit = self.out, block.exit
+        dead = owners.difference(*[self.analysis.live[target] for target in block.targets])
+        if exit.op == "goto":
+            self._go_to(block.targets[0], block)
+        elif exit.op == "branch":
+            self._branch(block, dead)
+        elif exit.op == "switch":
+            key = self.evaluate(exit.args[0])
+            cases = [
+                f"i32 {at}, label %{self.labels[each]}" for at, each in zip(exit.value, block.targets[1:], strict=True)
+            ]
+            out.emit(f"switch {key.typed}, label %{self.labels[block.targets[0]]} [{' '.join(cases)}]")
+            for target in dict.fromkeys(block.targets):
+                self._note(target, block)
+        elif exit.op == "return":
+            self._return(self.evaluate(exit.args[0]) if exit.args else NOTHING)
+        else:
+            throwable = self.evaluate(exit.args[0])
+            self.check_null(throwable, exit)
+            out.call("retain", throwable.text)
+            out.emit(f"store i64 {out.to_word('A', throwable.text)}, ptr %thrown")
+            out.jump(self.handler)
+
+    def _branch(self, block: Block, dead: set[str]) -> None:
+        test = block.exit.args[0]
+        left, right = self._evaluate_operands(test)
+        outcome = self._known_outcome(test.value, left, right)
+        if outcome is not None:
+            self._end_statement(dead)
+            self._go_to(block.targets[not outcome], block)
+            return
+        condition = arithmetic.test(self.out, test.value, left.kind, left.text, right.text)
+        self._end_statement(dead)
+        taken, other = (self.labels[each] for each in block.targets)
+        self.out.emit(f"br i1 {condition}, label %{taken}, label %{other}")
+        for target, relation in zip(block.targets, ("ne", "eq"), strict=True):
+            self._note(target, block, left.text if right.is_null and test.value == relation else None)
+
+    def _known_outcome(self, relation: str, left: Value, right: Value) -> bool | None:
+        if left.kind in "IJ" and not {left.text[0], right.text[0]} & {"%", "u"}:
+            return bool(getattr(operator, relation)(int(left.text), int(right.text)))
+        if left.kind != "A":
+            return None
+        if left.text == right.text:
+            return relation == "eq"
+        is_scalarised = isinstance(left, Scalarised) or isinstance(right, Scalarised)
+        return relation == "ne" if is_scalarised or (right.is_null and self.is_non_null(left)) else None
+
+    def _return(self, value: Value) -> None:
+        frame = self.frame
+        if value.kind != "A":
+            value = value.living(LASTING)
+        elif not self.outer:
+            if value.life != OWNED:
+                self.out.call("retain", value.text)
+            value = value.living(STABLE)
+        elif value.life == LASTING and not isinstance(value, Scalarised) and value.text[0] != "@":
+            value = value.living(min([each.life for each in self.arguments if each.kind == "A"]))  # it is one of them
+        elif value.life != LASTING:
+            releases = self.analysis.has_hazard or self.record.method.flags & ACC_SYNCHRONIZED
+            if releases or value.life == OWNED:
+                self.fills_result_slot = True
+                value = frame.hold(value.living(min(value.life, FRAGILE)), self.result_slot)
+            else:
+                value = value.living(FRAGILE)
+        frame.drop_from(self.first_temporary)
+        self.returns.arrive(value)
+
+    def _catch(self) -> None:
+        out = self.out
+        thrown = out.compute("load i64, ptr %thrown")
+        out.leave_if(out.compute(f"trunc i64 {thrown} to i1"), self.unwind, UNLIKELY)  # it is not for Java to catch
+        out.call("drop_all", f"%slot{self.first_temporary}", "%slots_end")
+        self.write(CAUGHT, Value("A", out.from_word("A", thrown), OWNED, is_non_null=True), owns=True)
+
+    # Leaving machine code
+
+    def _poll_if(
+        self, is_due: str, offset: int, handler: str, room: str, then: Callable[[], None] | None = None
+    ) -> None:
+        out = self.out
+        pause, following = out.name("pause"), out.name("b")
+        out.emit(f"br i1 {is_due}, label %{pause}, label %{following}, !prof {UNLIKELY}")
+        out.start(pause)
+        self.frame.set_site(((self.record.body, offset), *self.outer))
+        self.frame.check(out.call("poll", "%own", room), handler)
+        if then:
+            then()
+        out.jump(following)
+        out.start(following)
+
+    def _poll(self, block: Block) -> None:
+        out = self.out
+
+        def leave_if_stale() -> None:
+            flag = self.frame.unit.is_stale
+            stale, fresh = out.name("stale"), out.name("b")
+            is_stale = out.compute(f"load volatile i8, ptr {out.symbol(flag, flag.buffer_info()[0])}")
+            out.emit(f"br i1 {out.compute(f'trunc i8 {is_stale} to i1')}, label %{stale}, label %{fresh}")
+            out.start(stale)
+            known = dict(self.known)
+            self._trap(block)
+            self.known = known
+            out.start(fresh)
+
+        if block.landing:
+            self._note(block.landing, block)
+        is_due = out.compute(f"icmp ne i64 {out.compute('load volatile i64, ptr @poll_request')}, 0")
+        can_leave = not self.outer and not any(isinstance(each, Scalarised) for each in self.known.values())
+        self._poll_if(is_due, block.offset, self.handler, "1", leave_if_stale if can_leave else None)
+
+    def _trap(self, block: Block) -> None:
+        """Have tier 1 run the rest of this method, from the start of a block."""
+        out, frame = self.out, self.frame
+        was_hot, out.is_hot = out.is_hot, False
+        state = [self.read(name) for name in sorted(self.analysis.live[block])]
+        frame.pass_in_memory(state, 0)
+        link = trap_link(frame, self.record, block, [each.kind for each in state], self.result_kind, not self.outer)
+        frame.set_site(self.outer)
+        first_slot = f"%slot{self.first_slot}" if self.outer else "%slots"
+        room = out.compute(f"add i64 %room, {SPARE_ROOM}")
+        outcome = out.call("trap", frame.link(link), "%own", room, first_slot, "%slots_end")
+        if block.exit.op == "throw" and not block.landing:
+            out.emit(f"store i64 {out.compute(f'extractvalue {OUTCOME} {outcome}, 1')}, ptr %thrown")
+            out.jump(self.unwind)
+        else:
+            self._return(frame.result_of(outcome, self.result_kind, self.unwind))
+        out.is_hot = was_hot
+
+    # Expressions
+
+    def evaluate(self, node: Node) -> Value:
+        out, op, kind = self.out, node.op, node.kind
+        if op == "var":
+            return self.read(node.value)
+        if op in ("const", "string", "constant"):
+            return heap_access.constant_of(out, kind, node.value if op == "const" else self.operands[node])
+        operands = self._evaluate_operands(node)
+        if op in _OPERATIONS:
+            return _OPERATIONS[op](self, node, *operands)
+        texts = [each.text for each in operands]
+        if op == "take":
+            word = out.call("take", texts[0], ord({"I": "J", "F": "D"}.get(kind, kind)))
+            return Value(kind, out.from_word(kind, word), OWNED)
+        if op == "convert":
+            return Value(kind, arithmetic.convert(out, operands[0].kind, node.value, texts[0]))
+        if op == "compare":
+            return Value(kind, arithmetic.compare(out, operands[0].kind, texts[0], texts[1], node.value))
+        if op in ("div", "rem") and kind in "IJ" and (texts[1][0] in "%u" or texts[1] == "0"):
+            self.fail_if(out.compute(f"icmp eq {operands[1].typed}, 0"), "zero", node)
+        return Value(kind, arithmetic.operate(out, op, kind, *texts))
+
+    def _evaluate_operands(self, node: Node) -> list[Value]:
+        values = []
+        for position, operand in enumerate(node.args, 1):
+            value = self.evaluate(operand)
+            if value.kind == "A":
+                later = node.args[position:]
+                is_passed_on = not later and node.op in _TAKE_OWNERSHIP
+                if (value.life == OWNED and not is_passed_on) or any(map(runs_python, later)):
+                    value = self.frame.hold(value)
+            values.append(value)
+        return values

@@ -1,0 +1,98 @@
+"""The run-time routines in llvm/, and modules of LLVM text that use them."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+# Loads and stores of different kinds of memory never touch the same place, and saying so lets LLVM move them.
+MEMORY_KINDS = ("count", "frame", "reference", "number", "box", "float", "shape", "b", "c", "s", "i", "l", "f", "d")
+LIKELY, UNLIKELY = "!1", "!2"
+TAGS = {kind: f"!{10 + 2 * number}" for number, kind in enumerate(MEMORY_KINDS)}
+PARAMETERS = "ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third"
+OUTCOME = "{i64, i64}"
+INLINED = ".inline"  # ends the name of a routine's private copy
+
+_METADATA = "\n".join(
+    [
+        '!0 = !{!"memory"}',
+        f'{LIKELY} = !{{!"branch_weights", i32 2000, i32 1}}',
+        f'{UNLIKELY} = !{{!"branch_weights", i32 1, i32 2000}}',
+        "!3 = !{i32 0, i32 2147483647}",  # the range of an array's length
+        *(f'!{int(tag[1:]) + 1} = !{{!"{kind}", !0}}' for kind, tag in TAGS.items()),
+        *(f"{tag} = !{{!{int(tag[1:]) + 1}, !{int(tag[1:]) + 1}, i64 0}}" for tag in TAGS.values()),
+    ]
+)
+_FALL_BACK = f"%fallen_back = call {OUTCOME} @call_python({PARAMETERS})\n  ret {OUTCOME} %fallen_back"
+_INTEGERS = {"B": (1, "sext"), "C": (2, "zext"), "S": (2, "sext"), "I": (4, "sext"), "J": (8, "bitcast")}
+_FUNCTION = re.compile(r"^(define|declare) ([^@\n]+) @([\w.]+)\((.*?)\)([^{\n]*)(\{\n.*?^\})?", re.M | re.S)
+_GLOBAL = re.compile(r"@([\w.]+)")
+
+
+class Routine(NamedTuple):
+    result: str
+    parameters: list[str]  # their types
+    declaration: str
+    definition: str | None
+    is_inlinable: bool
+
+
+class Routines:
+    def __init__(self, settings: dict[str, int]) -> None:
+        """`settings` has the numbers that the text leaves open."""
+        names = {**settings, **TAGS, "likely": LIKELY, "unlikely": UNLIKELY}
+        names |= {"parameters": PARAMETERS, "fall_back": _FALL_BACK}
+        version = "python311" if sys.version_info < (3, 12) else "python312"
+        texts = [_read(name, names) for name in ("declarations", version, "values", "calls", "objects", "natives")]
+        for letter, (width, widen) in _INTEGERS.items():
+            narrow = "bitcast" if widen == "bitcast" else "trunc"
+            own = {"letter": letter, "kind": ord(letter), "width": width, "type": f"i{8 * width}"}
+            texts.append(_read("unsafe_integers", names | own | {"widen": widen, "narrow": narrow}))
+        self.all: dict[str, Routine] = {}
+        for _, result, name, parameters, attributes, body in _FUNCTION.findall("\n".join(texts)):
+            heading = f"{result} @{name}({parameters}) {attributes.strip()} nounwind"
+            types = [each.split()[0] for each in parameters.split(",") if each]
+            is_inlinable = bool(body) and "noinline" not in attributes
+            self.all[name] = Routine(result, types, f"declare {heading}", body and f"{heading} {body}", is_inlinable)
+
+    def library(self) -> tuple[str, list[str]]:
+        """A module that defines every routine, and the names that it imports."""
+        own = [name for name, routine in self.all.items() if routine.definition]
+        return self.module([f"define {self._with_inlined_callees(name)}" for name in own], own)
+
+    def module(self, functions: list[str], defined: Iterable[str]) -> tuple[str, list[str]]:
+        """These functions with all that they refer to, and the names that must be imported."""
+        parts, imports, seen = list(functions), [], set(defined)
+        for part in parts:  # which grows
+            for name in _GLOBAL.findall(part):
+                if name in seen:
+                    continue
+                seen.add(name)
+                if name.endswith(INLINED):
+                    text = self._with_inlined_callees(name.removesuffix(INLINED))
+                    text = text.replace("(", f"{INLINED}(", 1).replace(" nounwind", " alwaysinline nounwind", 1)
+                    parts.append(f"define internal {text}")
+                    continue
+                routine = self.all.get(name)
+                parts.append(routine.declaration if routine else f"@{name} = external global [0 x i8], align 8")
+                if not name.startswith("llvm."):
+                    imports.append(name)
+        return "\n".join([*parts, _METADATA]), imports
+
+    def _with_inlined_callees(self, name: str) -> str:
+        heading, _, body = str(self.all[name].definition).partition("\n")
+
+        def renamed(found: re.Match[str]) -> str:
+            routine = self.all.get(found[1])
+            return found[0] + INLINED if routine and routine.is_inlinable else found[0]
+
+        return f"{heading}\n{_GLOBAL.sub(renamed, body)}"
+
+
+def _read(name: str, names: Mapping[str, object]) -> str:
+    text = (Path(__file__).parent / "llvm" / f"{name}.ll").read_text(encoding="ascii")
+    return Template(re.sub(r" *;.*", "", text)).substitute(names)
