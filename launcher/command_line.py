@@ -10,10 +10,10 @@ from pyjava.launcher.argument_stream import VARIABLE, ArgumentStream, Word
 from pyjava.launcher.class_path import expand_wildcards
 from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.option_table import OptionTable
+from pyjava.launcher.program import LM_CLASS, LM_JAR, LM_MODULE, LM_SOURCE, Program
 from pyjava.launcher.vm_arguments import VM_OPTIONS
 
-# The launch modes, numbered as sun.launcher.LauncherHelper numbers them.
-LM_CLASS, LM_JAR, LM_MODULE, LM_SOURCE = 1, 2, 3, 4
+_CLASS_PATH = "-Djava.class.path="
 
 # What an option lacks when no value follows it. The other options that take one name modules.
 _VALUE_NAMES = {
@@ -44,6 +44,18 @@ class CommandLine:
         self.disables_files = False
 
     @property
+    def program(self) -> Program | None:
+        return None if self.target is None else Program(self.mode, self.target, self.program_arguments)
+
+    @property
+    def class_path(self) -> str:
+        """A jar is the whole class path."""
+        if self.mode == LM_JAR and self.target:
+            return self.target
+        given = [each.removeprefix(_CLASS_PATH) for each in self.vm_arguments if each.startswith(_CLASS_PATH)]
+        return given[-1] if given else "."
+
+    @property
     def inspects_modules(self) -> bool:
         return self.lists_modules or self.validates_modules or self.described_module is not None
 
@@ -58,7 +70,7 @@ acts = LAUNCHER_OPTIONS.acts
 
 @acts("-cp <path>", "-classpath <path>", "--class-path <path>", summary="Directories, jars and dir/*, joined by ':'.")
 def _set_class_path(line: CommandLine, path: str) -> None:
-    line.vm_arguments.append(f"-Djava.class.path={expand_wildcards(path)}")
+    line.vm_arguments.append(_CLASS_PATH + expand_wildcards(path))
 
 
 @acts("-jar", summary="Run the Main-Class of the jar that follows the options.")
@@ -226,3 +238,11 @@ def _check_allowed_in_variable(word: Word) -> None:
     if word.text.partition("=")[0] in _NOT_IN_VARIABLE:
         place = f" in {word.file}" if word.file else ""
         raise LaunchError(f"Error: Option {word.text}{place} is not allowed in environment variable {VARIABLE}")
+
+
+def vm_arguments_among(words: list[str]) -> list[str]:
+    """For a caller that starts a VM with `java`'s options, and launches nothing."""
+    line = parse_command_line(words, {})
+    if stray := line.target or line.request or next(iter(line.own_arguments), None):
+        raise LaunchError(f"not an option of the VM: {stray}")
+    return line.vm_arguments

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from pyjava.launcher.command_line import LM_JAR, LM_SOURCE, CommandLine
+from pyjava.diagnostics.errors import DiagnosticsError
+from pyjava.diagnostics.logs import add_logs
+from pyjava.launcher.command_line import CommandLine
 from pyjava.launcher.errors import LaunchError, bad_vm_option
 from pyjava.launcher.launcher_helper import (
     HELPER,
@@ -15,8 +17,8 @@ from pyjava.launcher.launcher_helper import (
     platform_string,
     start_failure,
 )
+from pyjava.launcher.program import LM_JAR, LM_SOURCE, Program
 from pyjava.launcher.vm_arguments import parse_vm_arguments
-from pyjava.launcher.vm_settings import VmSettings
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm import boot
 from pyjava.vm.classes.java_class import JavaClass
@@ -29,7 +31,7 @@ _JNI_ERROR = b"Error: A JNI error has occurred, please check your installation a
 
 def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     """A VM set up for this command line, with its listeners, that has run no Java code yet."""
-    manifest = read_manifest(line)
+    agent_class = line.program.launcher_agent_class() if line.program else None
     implied = ["--add-modules=ALL-DEFAULT"] if line.mode == LM_SOURCE else []
     settings = parse_vm_arguments([*line.vm_arguments, *implied], os.environ)
     if line.lacks_a_task:
@@ -38,37 +40,21 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     options.java_home = java_home
     options.owns_process = True
     options.handle_signals = not options.flags.get("ReduceSignalUsage")
-    options.launcher_agent_class = manifest.get("launcher-agent-class")
+    options.launcher_agent_class = agent_class
     vm = Machine(options, LibraryNatives())
     if line.disables_files and vm.release.launcher_refuses_disabling_files:
         raise bad_vm_option("Unrecognized option: --disable-@files")
     choose_target(vm, line)
-    add_logs(vm, settings)
+    try:
+        add_logs(vm, settings.logs.values())
+    except DiagnosticsError as error:
+        raise bad_vm_option(str(error)) from None
     if os.isatty(2):
         from pyjava.diagnostics.cache_notice import CacheNotice
         from pyjava.diagnostics.explain.hint import suggest_explanation
 
         vm.events.listeners += [CacheNotice(vm.cache.store), suggest_explanation]
     return vm
-
-
-def add_logs(vm: Machine, settings: VmSettings) -> None:
-    if settings.logs:
-        from pyjava.diagnostics.class_log import listener_for
-
-        vm.events.listeners += [listener_for(output, vm) for output in settings.logs.values() if output.tag_sets]
-    if vm.options.flags.get("PrintCompilation"):
-        from pyjava.diagnostics.compilation_log import CompilationLog
-
-        vm.events.listeners.append(CompilationLog(vm))
-
-
-def read_manifest(line: CommandLine) -> dict[str, str]:
-    if line.mode != LM_JAR or line.target is None:
-        return {}
-    from pyjava.launcher.manifest import read_main_attributes
-
-    return read_main_attributes(line.target)
 
 
 def choose_target(vm: Machine, line: CommandLine) -> None:
@@ -87,7 +73,7 @@ def choose_target(vm: Machine, line: CommandLine) -> None:
             )
         line.program_arguments.insert(0, line.target)
         line.target = f"jdk.compiler/{vm.release.source_launcher}"
-    properties["sun.java.command"] = " ".join([line.target, *line.program_arguments])
+    Program(line.mode, line.target, line.program_arguments).describe_in(properties)
 
 
 def run_java_main(vm: Machine, line: CommandLine, on_started: Callable[[], None]) -> int:
@@ -122,24 +108,30 @@ def launch(vm: Machine, line: CommandLine) -> int:
     try:
         if answer_requests(vm, line):
             return 0
-        main_class = load_main_class(vm, line)
     except Thrown as thrown:
-        os.write(vm.options.standard_streams[2], _JNI_ERROR)
-        describe_exception(vm, thrown.throwable)
-        return 1
+        return report_launch_failure(vm, thrown)
+    assert line.program is not None  # or `create_vm` would have refused the line
+    return run_program(vm, line.program, line.is_dry_run)
+
+
+def run_program(vm: Machine, program: Program, is_dry_run: bool = False) -> int:
     try:
-        if not line.is_dry_run:
-            invoke_main(vm, main_class, line.program_arguments)
+        main_class = load_main_class(vm, program)
+    except Thrown as thrown:
+        return report_launch_failure(vm, thrown)
+    try:
+        if not is_dry_run:
+            invoke_main(vm, main_class, program.arguments)
     except Thrown as thrown:
         report_uncaught_exception(vm, thrown)
         return 1
     return 0
 
 
-def load_main_class(vm: Machine, line: CommandLine) -> JavaClass:
+def load_main_class(vm: Machine, program: Program) -> JavaClass:
     """The library finds and checks the class. If it is unusable, the library says why and exits by itself."""
     with vm.events.phase("load the main class"):
-        mirror = vm.call_static(HELPER, _CHECK_AND_LOAD_MAIN, True, line.mode, platform_string(vm, line.target or ""))
+        mirror = vm.calls.static(HELPER, _CHECK_AND_LOAD_MAIN, True, program.mode, platform_string(vm, program.target))
     main_class: JavaClass = mirror.vm_peer
     return main_class
 
@@ -148,12 +140,18 @@ def invoke_main(vm: Machine, main_class: JavaClass, arguments: list[str]) -> Non
     is_static, takes_arguments = main_form(vm)
     signature = "main([Ljava/lang/String;)V" if takes_arguments else "main()V"
     strings = [platform_string(vm, argument) for argument in arguments]
-    parameters = [vm.array_of("java/lang/String", strings)] if takes_arguments else []
+    parameters = [vm.objects.array_of("java/lang/String", strings)] if takes_arguments else []
     with vm.events.phase("main"):
         if is_static:
-            vm.call_static(main_class, signature, *parameters)
+            vm.calls.static(main_class, signature, *parameters)
         else:
-            vm.call(vm.new(main_class), signature, *parameters)
+            vm.calls.virtual(vm.objects.new(main_class), signature, *parameters)
+
+
+def report_launch_failure(vm: Machine, thrown: Thrown) -> int:
+    os.write(vm.options.standard_streams[2], _JNI_ERROR)
+    describe_exception(vm, thrown.throwable)
+    return 1
 
 
 def report_uncaught_exception(vm: Machine, thrown: Thrown) -> None:

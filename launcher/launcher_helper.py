@@ -21,14 +21,14 @@ _MAIN_WITHOUT_ARGS, _MAIN_NONSTATIC = 1, 2
 
 def platform_string(vm: Machine, text: str) -> JavaObject:
     """A word of the command line, decoded from its original bytes by the library's own rules."""
-    encoded = vm.byte_array(os.fsencode(text))
-    string: JavaObject = vm.call_static(HELPER, "makePlatformString(Z[B)Ljava/lang/String;", True, encoded)
+    encoded = vm.objects.byte_array(os.fsencode(text))
+    string: JavaObject = vm.calls.static(HELPER, "makePlatformString(Z[B)Ljava/lang/String;", True, encoded)
     return string
 
 
 def main_form(vm: Machine) -> tuple[bool, bool]:
     """Whether the main method that the library chose is static, and whether it takes the arguments."""
-    recorded = {field.name: field.value for field in vm.boot_class(HELPER).fields.values() if field.is_static}
+    recorded = {field.name: field.value for field in vm.classes.boot_class(HELPER).fields.values() if field.is_static}
     if "isStaticMain" in recorded:  # release 25
         return bool(recorded["isStaticMain"]), not recorded["noArgMain"]
     kind = recorded.get("mainType", 0)  # release 21; 17 has one form only
@@ -40,21 +40,24 @@ def answer_requests(vm: Machine, line: CommandLine) -> bool:
     if line.shown_settings:
         options = vm.options
         sizes = (options.initial_heap or 0, options.max_heap or 0, options.stack_size)
-        vm.call_static(HELPER, "showSettings(ZLjava/lang/String;JJJ)V", True, vm.string(line.shown_settings), *sizes)
+        vm.calls.static(
+            HELPER, "showSettings(ZLjava/lang/String;JJJ)V", True, vm.strings.new(line.shown_settings), *sizes
+        )
     if line.lists_modules:
-        vm.call_static(HELPER, "listModules()V")
+        vm.calls.static(HELPER, "listModules()V")
     elif line.described_module:
-        vm.call_static(HELPER, "describeModule(Ljava/lang/String;)V", platform_string(vm, line.described_module))
+        vm.calls.static(HELPER, "describeModule(Ljava/lang/String;)V", platform_string(vm, line.described_module))
     elif line.request == "full-version":
         _print_full_version(vm, line.answers_on_stderr)
     elif line.request == "version" or line.shows_version:
-        vm.call_static(_VERSION, "print(Z)V", line.answers_on_stderr)
+        vm.calls.static(_VERSION, "print(Z)V", line.answers_on_stderr)
     return bool(line.request or line.inspects_modules)
 
 
 def _print_full_version(vm: Machine, on_stderr: bool) -> None:
     name, version = (
-        text_of(vm.initialised(_VERSION).field(field).value) for field in ("launcher_name", "java_runtime_version")
+        text_of(vm.classes.initialised(_VERSION).field(field).value)
+        for field in ("launcher_name", "java_runtime_version")
     )
     if on_stderr:
         os.write(2, f'{name} full version "{version}"\n'.encode())
@@ -66,7 +69,7 @@ def describe_exception(vm: Machine, throwable: JavaObject) -> None:
     """Print it as JNI's ExceptionDescribe does, past any UncaughtExceptionHandler."""
     os.write(vm.options.standard_streams[2], b'Exception in thread "main" ')
     with suppress(Thrown):
-        vm.call(throwable, "printStackTrace()V")
+        vm.calls.virtual(throwable, "printStackTrace()V")
 
 
 def start_failure(throwable: JavaObject) -> LaunchError:

@@ -2,37 +2,10 @@
 
 import re
 
+from pyjava.diagnostics.log_output import DECORATORS, TAG_SETS, LogOutput
 from pyjava.launcher.errors import LaunchError, bad_vm_option
 
-CLASS_LOAD = "class,load"
-CLASS_INIT = "class,init"
-CLASS_UNLOAD = "class,unload"
-TAG_SETS = (CLASS_LOAD, CLASS_INIT, CLASS_UNLOAD)  # all at level info; other tags are accepted, and stay silent
-
-# In the order in which a line shows them, each with its abbreviation.
-DECORATORS = {
-    "time": "t",
-    "utctime": "utc",
-    "uptime": "u",
-    "timemillis": "tm",
-    "uptimemillis": "um",
-    "timenanos": "tn",
-    "uptimenanos": "un",
-    "hostname": "hn",
-    "pid": "p",
-    "tid": "ti",
-    "level": "l",
-    "tags": "tg",
-}
-DEFAULT_DECORATORS = ("uptime", "level", "tags")
 _LEVEL_SHOWS_INFO = {"trace": True, "debug": True, "info": True, "warning": False, "error": False, "off": False}
-
-
-class LogOutput:
-    def __init__(self, name: str) -> None:
-        self.name = name  # "stdout", "stderr" or "file=PATH"
-        self.tag_sets: set[str] = set()
-        self.decorators: tuple[str, ...] = DEFAULT_DECORATORS
 
 
 def configure_log(outputs: dict[str, LogOutput], setting: str) -> None:

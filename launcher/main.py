@@ -9,8 +9,11 @@ import sys
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.launcher.command_line import CommandLine, parse_command_line
 from pyjava.launcher.errors import LaunchError
+from pyjava.launcher.program import LM_JAR
+from pyjava.vm.host.build import UnsupportedPython, check_build
 from pyjava.vm.image.errors import JavaHomeError
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -22,7 +25,7 @@ def main() -> NoReturn:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # until the class library takes it
     try:
         status = run_command(sys.argv[1:])
-    except JavaHomeError as error:
+    except (JavaHomeError, UnsupportedPython, DiagnosticsError) as error:
         status = _refuse(LaunchError(f"Error: {error}"))
     except LaunchError as error:
         status = _refuse(error)
@@ -47,6 +50,7 @@ def run_command(arguments: list[str]) -> int:
         _write(2 if line.answers_on_stderr else 1, help_text())
         return 0
 
+    check_build()  # before the imports that rely on it
     from pyjava.launcher.java_main import create_vm, run_java_main
 
     if not own_options.get("explain"):
@@ -54,9 +58,12 @@ def run_command(arguments: list[str]) -> int:
 
     from pyjava.diagnostics.explain.questions import Questions
 
-    questions = Questions(own_options, line)
+    form, path = own_options["explain_format"], own_options["explain_file"]
+    questions = Questions(own_options["explain"], form, path, has_program=bool(line.program))
     if questions.need_no_vm:
-        return questions.answer_from_files()
+        return questions.answer_from_files(
+            own_options["java_home"], line.class_path, line.mode == LM_JAR and bool(line.target)
+        )
     vm = create_vm(line, own_options["java_home"])
     questions.listen_to(vm)
     return run_java_main(vm, line, on_started=_tune_collector)

@@ -1,13 +1,10 @@
 """A jar's main attributes, read before a VM exists. The class library reads the manifest again, by its own rules."""
 
-import re
 import zipfile
 import zlib
 
 from pyjava.launcher.errors import LaunchError
-
-MANIFEST_NAME = "META-INF/MANIFEST.MF"
-MAX_MANIFEST_BYTES = 16_000_000  # the class library's limit too
+from pyjava.vm.image.manifest import MANIFEST_NAME, MAX_MANIFEST_BYTES, parse_main_section
 
 _DAMAGED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError, OverflowError)
 
@@ -25,20 +22,6 @@ def read_main_attributes(jar: str) -> dict[str, str]:
             return parse_main_section(entry.read(MAX_MANIFEST_BYTES))
     except _DAMAGED:
         raise _corrupt(jar) from None
-
-
-def parse_main_section(manifest: bytes) -> dict[str, str]:
-    """Raises ValueError for a line that is not `Name: value`."""
-    attributes = {}
-    # Lines are joined before they are decoded, because a line may break inside a character.
-    for line in re.split(rb"(?:\r\n|\r(?!\n)|\n)(?! )", manifest):
-        if line[:1] in b"\r\n":  # an empty line ends the section
-            break
-        name, colon, value = re.sub(rb"(?:\r\n?|\n) ", b"", line).decode(errors="replace").partition(":")
-        if not colon or not value.startswith(" "):
-            raise ValueError(f"not a manifest attribute: {name}")
-        attributes[name.lower()] = value.strip()
-    return attributes
 
 
 def _corrupt(jar: str) -> LaunchError:

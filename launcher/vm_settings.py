@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pyjava.vm.options import VmOptions
 
 if TYPE_CHECKING:
-    from pyjava.launcher.log_options import LogOutput
+    from pyjava.diagnostics.log_output import LogOutput
 
 _UNIT_SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
 

@@ -17,6 +17,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.code import parameter_names
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -31,14 +32,14 @@ _FROM_JAVA: dict[str, Converter] = {
 
 
 def converters_for(vm: Machine, function: Function) -> tuple[tuple[Converter | None, ...], Converter | None]:
-    code, annotations = function.__code__, function.__annotations__
-    parameters = tuple([_parameter(vm, annotations.get(name, "")) for name in code.co_varnames[1 : code.co_argcount]])
+    annotations = function.__annotations__
+    parameters = tuple([_parameter(vm, annotations.get(name, "")) for name in parameter_names(function)[1:]])
     return parameters, _result(vm, annotations.get("return", ""))
 
 
 def _parameter(vm: Machine, annotation: str) -> Converter | None:
     if annotation == "Loader":
-        return vm.loader
+        return vm.classes.loader_of
     convert = _FROM_JAVA.get(annotation.removesuffix(" | None"))
     if convert is None:
         return None
@@ -47,14 +48,18 @@ def _parameter(vm: Machine, annotation: str) -> Converter | None:
 
     def convert_non_null(value: Any) -> Any:
         if value is None:
-            raise vm.error("java/lang/NullPointerException")
+            raise vm.exceptions.new("java/lang/NullPointerException")
         return convert(value)
 
     return convert_non_null
 
 
 def _result(vm: Machine, annotation: str) -> Converter | None:
-    to_java: dict[str, Converter] = {"str": vm.string, "bytes": vm.byte_array, "JavaClass": attrgetter("mirror")}
+    to_java: dict[str, Converter] = {
+        "str": vm.strings.new,
+        "bytes": vm.objects.byte_array,
+        "JavaClass": attrgetter("mirror"),
+    }
     convert = to_java.get(annotation.removesuffix(" | None"))
     return _passing_null(convert) if convert and annotation.endswith(" | None") else convert
 

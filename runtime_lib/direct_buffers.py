@@ -11,5 +11,5 @@ if TYPE_CHECKING:
 
 def direct_buffer(vm: Machine, address: int, capacity: int) -> JavaObject:
     """What JNI's NewDirectByteBuffer gives. The caller keeps the memory alive."""
-    klass = vm.boot_class("java/nio/DirectByteBuffer")
-    return vm.new(klass, "(JJ)V" if "<init>(JJ)V" in klass.methods else "(JI)V", address, capacity)
+    klass = vm.classes.boot_class("java/nio/DirectByteBuffer")
+    return vm.objects.new(klass, "(JJ)V" if "<init>(JJ)V" in klass.methods else "(JI)V", address, capacity)

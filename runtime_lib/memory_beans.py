@@ -21,37 +21,39 @@ class MemoryBeans:
         self.vm = vm
         # Thresholds are unsupported: nothing watches the heap closely enough to report their crossing.
         self.pools = [
-            vm.new("sun/management/MemoryPoolImpl", "(Ljava/lang/String;ZJJ)V", vm.string(name), is_heap, -1, -1)
+            vm.objects.new(
+                "sun/management/MemoryPoolImpl", "(Ljava/lang/String;ZJJ)V", vm.strings.new(name), is_heap, -1, -1
+            )
             for name, is_heap in (("Heap", 1), ("Metaspace", 0))
         ]
         extended = "com/sun/management/internal/GarbageCollectorExtImpl"
-        has_extension = extended.rpartition("/")[0] in vm.boot_loader.packages
+        has_extension = extended.rpartition("/")[0] in vm.classes.boot_loader.packages
         collector = extended if has_extension else "sun/management/GarbageCollectorImpl"
         self.managers = [
-            vm.new(collector, _NAMED, vm.string("Cycle Collector")),
-            vm.new("sun/management/MemoryManagerImpl", _NAMED, vm.string("Metaspace Manager")),
+            vm.objects.new(collector, _NAMED, vm.strings.new("Cycle Collector")),
+            vm.objects.new("sun/management/MemoryManagerImpl", _NAMED, vm.strings.new("Metaspace Manager")),
         ]
 
     def pools_of(self, manager: JavaObject | None) -> JavaArray:
-        return self.vm.array_of(_POOL, [self.pools[self.managers.index(manager)]] if manager else self.pools)
+        return self.vm.objects.array_of(_POOL, [self.pools[self.managers.index(manager)]] if manager else self.pools)
 
     def managers_of(self, pool: JavaObject | None) -> JavaArray:
-        return self.vm.array_of(_MANAGER, [self.managers[self.pools.index(pool)]] if pool else self.managers)
+        return self.vm.objects.array_of(_MANAGER, [self.managers[self.pools.index(pool)]] if pool else self.managers)
 
 
 def heap_usage(vm: Machine, used: int | None = None) -> JavaObject:
     """Now, or with `used` bytes of some other moment."""
-    heap = vm.heap
-    now, committed = heap.usage()
-    used = now if used is None else min(used, heap.limit)
-    return _memory_usage(vm, heap.initial, used, max(used, committed), heap.limit)
+    memory = vm.memory
+    now, committed = memory.usage()
+    used = now if used is None else min(used, memory.limit)
+    return _memory_usage(vm, memory.initial, used, max(used, committed), memory.limit)
 
 
 def metaspace_usage(vm: Machine, used: int | None = None) -> JavaObject:
-    metaspace = vm.heap.metaspace
+    metaspace = vm.memory.metaspace
     used = metaspace.used if used is None else used
     return _memory_usage(vm, 0, used, used, max(used, metaspace.limit) if metaspace.limit else UNDEFINED)
 
 
 def _memory_usage(vm: Machine, initial: int, used: int, committed: int, maximum: int) -> JavaObject:
-    return vm.new("java/lang/management/MemoryUsage", "(JJJJ)V", initial, used, committed, maximum)
+    return vm.objects.new("java/lang/management/MemoryUsage", "(JJJJ)V", initial, used, committed, maximum)

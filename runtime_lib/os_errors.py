@@ -51,7 +51,7 @@ class os_errors_as:
             raise self.translate(error) from None
 
     def translate(self, error: OSError) -> Thrown:
-        return self.vm.error(self.exception_class, f"{self.before}{reason_for(error)}{self.after}")
+        return self.vm.exceptions.new(self.exception_class, f"{self.before}{reason_for(error)}{self.after}")
 
 
 class unix_errors(os_errors_as):
@@ -60,4 +60,4 @@ class unix_errors(os_errors_as):
     __slots__ = ()
 
     def translate(self, error: OSError) -> Thrown:
-        return Thrown(self.vm.new("sun/nio/fs/UnixException", "(I)V", error_number(error)))
+        return Thrown(self.vm.objects.new("sun/nio/fs/UnixException", "(I)V", error_number(error)))

@@ -18,6 +18,7 @@ from pyjava.vm.execution.functions import native_function, translated
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.execution.machine_forms import MachineForm
     from pyjava.vm.machine import Machine
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
@@ -31,54 +32,61 @@ class NativeClass:
     """The natives of a class. Give more names where other releases declare the same natives in another class.
 
     Each decorator takes one or more signatures, name + descriptor. On a method that has bytecode, it declares an
-    intrinsic.
+    intrinsic. `compiled` says what machine code does instead of calling it.
     """
 
     def __init__(self, *class_names: str) -> None:
         self.class_names = class_names
         self.factories: dict[str, Factory] = {}
+        self.machine_forms: dict[str, MachineForm] = {}
 
-    def method(self, *signatures: str) -> Callable[[Decorated], Decorated]:
+    def method(self, *signatures: str, compiled: MachineForm | None = None) -> Callable[[Decorated], Decorated]:
         """`function(vm, [this,] *parameters)`, run in a Java frame. Annotations convert: see `conversions`."""
 
         def declare(function: Decorated) -> Decorated:
-            self.factory(*signatures)(
+            self.factory(*signatures, compiled=compiled)(
                 lambda vm, method: native_function(method, function, *converters_for(vm, function))
             )
             return function
 
         return declare
 
-    def leaf(self, *signatures: str) -> Callable[[Decorated], Decorated]:
+    def leaf(self, *signatures: str, compiled: MachineForm | None = None) -> Callable[[Decorated], Decorated]:
         """`function([this,] *parameters)`, called directly: no VM, no conversion and no Java frame."""
 
         def declare(function: Decorated) -> Decorated:
-            self.factory(*signatures)(lambda vm, method: function)
+            self.factory(*signatures, compiled=compiled)(lambda vm, method: function)
             return function
 
         return declare
 
-    def factory(self, *signatures: str) -> Callable[[Decorated], Decorated]:
+    def factory(self, *signatures: str, compiled: MachineForm | None = None) -> Callable[[Decorated], Decorated]:
         """`function(vm, method)` gives the leaf, once per VM; or None, to leave the method as it is."""
 
         def declare(function: Decorated) -> Decorated:
             self.factories.update(dict.fromkeys(signatures, function))
+            if compiled:
+                self.only_compiled(compiled, *signatures)
             return function
 
         return declare
 
-    def intrinsic(self, *signatures: str) -> Callable[[Decorated], Decorated]:
+    def intrinsic(self, *signatures: str, compiled: MachineForm | None = None) -> Callable[[Decorated], Decorated]:
         """`function(vm, original)` gives the leaf. What is rare, or throws, it leaves to `original`."""
 
         def declare(function: Decorated) -> Decorated:
-            self.factory(*signatures)(lambda vm, method: function(vm, _bytecode_of(method)))
+            self.factory(*signatures, compiled=compiled)(lambda vm, method: function(vm, _bytecode_of(method)))
             return function
 
         return declare
 
-    def constant(self, value: object, *signatures: str) -> None:
+    def constant(self, value: object, *signatures: str, compiled: MachineForm | None = None) -> None:
         """For natives whose true answer in this VM is always `value`, or that have nothing to do here (None)."""
-        self.leaf(*signatures)(lambda *_: value)
+        self.leaf(*signatures, compiled=compiled)(lambda *_: value)
+
+    def only_compiled(self, form: MachineForm, *signatures: str) -> None:
+        """For methods whose bytecode is good enough in tier 1."""
+        self.machine_forms.update(dict.fromkeys(signatures, form))
 
 
 def _bytecode_of(method: Method) -> Function:
@@ -98,13 +106,18 @@ class LibraryNatives:
     def declares(self, method: Method) -> bool:
         return _is_of_the_library(method) and method.signature in factories_of(method.owner.name)
 
+    def machine_form(self, method: Method) -> MachineForm | None:
+        return machine_forms_of(method.owner.name).get(method.signature) if _is_of_the_library(method) else None
+
     def find(self, method: Method) -> Function | None:
         owner = method.owner
         if not _is_of_the_library(method) or not (method.flags & ACC_NATIVE or factories_of(owner.name)):
             return None
         signature = method.signature
         if method.flags & ACC_NATIVE:
-            for prefix in reversed([prefix for prefixes in owner.vm.native_prefixes.values() for prefix in prefixes]):
+            for prefix in reversed(
+                [prefix for prefixes in owner.vm.execution.native_prefixes.values() for prefix in prefixes]
+            ):
                 signature = signature.removeprefix(prefix)
         if factory := factories_of(owner.name).get(signature):
             return factory(owner.vm, method)
@@ -119,19 +132,26 @@ def _is_of_the_library(method: Method) -> bool:
 
 @cache
 def factories_of(class_name: str) -> dict[str, Factory]:
+    return {key: factory for natives in _declared_for(class_name) for key, factory in natives.factories.items()}
+
+
+@cache
+def machine_forms_of(class_name: str) -> dict[str, MachineForm]:
+    return {key: form for natives in _declared_for(class_name) for key, form in natives.machine_forms.items()}
+
+
+def _declared_for(class_name: str) -> list[NativeClass]:
     package, _, simple_name = class_name.partition("$")[0].rpartition("/")
     stem = _modules_in(package).get(simple_name.replace("_", "").lower())
     if stem is None:
-        return {}
-    found: dict[str, Factory] = {}
-    for path in [
-        f"{package}/{stem}",
-        *(f"{package}/{stem}/{part}" for part in _modules_in(f"{package}/{stem}").values()),
-    ]:
-        for declared in list(vars(import_module(f"{__package__}.{path.replace('/', '.')}")).values()):
-            if isinstance(declared, NativeClass) and class_name in declared.class_names:
-                found.update(declared.factories)
-    return found
+        return []
+    home = f"{package}/{stem}"
+    return [
+        declared
+        for path in [home, *(f"{home}/{part}" for part in _modules_in(home).values())]
+        for declared in list(vars(import_module(f"{__package__}.{path.replace('/', '.')}")).values())
+        if isinstance(declared, NativeClass) and class_name in declared.class_names
+    ]
 
 
 @cache

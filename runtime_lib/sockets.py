@@ -52,7 +52,9 @@ class socket_errors(os_errors_as):
     __slots__ = ()
 
     def translate(self, error: OSError) -> Thrown:
-        return self.vm.error(_EXCEPTIONS.get(error.errno or 0, SOCKET_EXCEPTION), reason_for(error) + self.after)
+        return self.vm.exceptions.new(
+            _EXCEPTIONS.get(error.errno or 0, SOCKET_EXCEPTION), reason_for(error) + self.after
+        )
 
 
 def create(vm: Machine, family: int, kind: int) -> int:

@@ -13,7 +13,7 @@ from support.launch import HOME, RELEASE
 from pyjava.vm.classfile.checks import parse_checked
 from pyjava.vm.classfile.model import INTERFACE_METHODREF
 from pyjava.vm.image.home import find_java_home
-from pyjava.vm.verifier.errors import Frame, VerificationError
+from pyjava.vm.verifier.errors import TypeFrame, VerificationError
 from pyjava.vm.verifier.questions import answers_hold
 from pyjava.vm.verifier.verification_types import FLOAT, INT
 from pyjava.vm.verifier.verify import verify_class
@@ -93,7 +93,7 @@ def test_an_error_carries_its_facts(library, major):
         verify(library, assemble(code("fconst_0, ireturn"), major=major))
     error = refusal.value
     assert (error.class_name, error.method_name, error.descriptor, error.offset) == ("Made", "f", "(I)I", 1)
-    assert error.current_frame == Frame(1, (INT,), (FLOAT,), False)
+    assert error.current_frame == TypeFrame(1, (INT,), (FLOAT,), False)
 
 
 def test_frames_out_of_all_proportion_to_the_file_are_refused(library):

@@ -10,7 +10,7 @@ from pyjava.vm.classes.array_classes import create_primitive_type
 from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
 from pyjava.vm.heap.strings import Strings
-from pyjava.vm.tier2.policy.sampler import start_tier2
+from pyjava.vm.tier2.policy.background import start_tier2
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -47,50 +47,52 @@ def start(vm: Machine) -> None:
 def load_core_classes(vm: Machine) -> None:
     """Load what must exist before any object can: Object, String, Class and the primitive types."""
     for name in ("java/lang/Object", "java/lang/String", "java/lang/Class"):
-        vm.boot_class(name)
-    for klass in vm.boot_loader.classes.values():
+        vm.classes.boot_class(name)
+    for klass in vm.classes.boot_loader.classes.values():
         create_mirror(klass)
     for descriptor, name in PRIMITIVE_NAMES.items():
-        vm.primitives[descriptor] = create_primitive_type(vm, name)
-    vm.strings = Strings(vm.boot_class("java/lang/String"), vm.boot_class("[B"))
+        vm.classes.primitives[descriptor] = create_primitive_type(vm, name)
+    vm.strings = Strings(vm.classes.boot_class("java/lang/String"), vm.classes.boot_class("[B"))
 
 
 def initialise_core_classes(vm: Machine) -> None:
     for name in ("java/lang/String", _SYSTEM, "java/lang/Class", _THREAD_GROUP):
-        vm.initialised(name)
-    constants = vm.initialised("jdk/internal/misc/UnsafeConstants")
+        vm.classes.initialised(name)
+    constants = vm.classes.initialised("jdk/internal/misc/UnsafeConstants")
     constants.field("ADDRESS_SIZE0").value = 8
     constants.field("PAGE_SIZE").value = os.sysconf("SC_PAGE_SIZE")
     constants.field("UNALIGNED_ACCESS").value = 1
 
 
 def create_main_thread(vm: Machine) -> None:
-    system_group = vm.new(_THREAD_GROUP)
-    main_group = vm.new(_THREAD_GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", system_group, vm.string("main"))
+    system_group = vm.objects.new(_THREAD_GROUP)
+    main_group = vm.objects.new(
+        _THREAD_GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", system_group, vm.strings.new("main")
+    )
     vm.threads.create_main_thread_object(system_group, main_group)
 
 
 def start_system(vm: Machine) -> None:
     """System properties, the standard streams and signal handlers."""
     for name in ("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"):
-        vm.initialised(name)
-    vm.call_static(_SYSTEM, "initPhase1()V")
+        vm.classes.initialised(name)
+    vm.calls.static(_SYSTEM, "initPhase1()V")
     # These must be ready before they are needed, when there may be no stack or heap left to initialise them with.
     for name in ("java/lang/OutOfMemoryError", "java/lang/StackOverflowError"):
-        vm.initialised(name)
-    vm.initialised("java/lang/invoke/MethodHandleNatives")  # tells reflection that it may use method handles
+        vm.classes.initialised(name)
+    vm.classes.initialised("java/lang/invoke/MethodHandleNatives")  # tells reflection that it may use method handles
 
 
 def start_module_system(vm: Machine) -> None:
     """Until this has run, only classes of java.base can be loaded."""
-    if vm.call_static(_SYSTEM, "initPhase2(ZZ)I", 0, 0) != 0:
+    if vm.calls.static(_SYSTEM, "initPhase2(ZZ)I", 0, 0) != 0:
         raise BootLayerError
-    vm.modules_are_defined = True
+    vm.classes.modules_are_defined = True
 
 
 def start_system_class_loader(vm: Machine) -> None:
     """The security manager, the system class loader, and main's context class loader."""
-    vm.call_static(_SYSTEM, "initPhase3()V")
+    vm.calls.static(_SYSTEM, "initPhase3()V")
 
 
 def start_agents(vm: Machine) -> None:

@@ -19,27 +19,6 @@ CLASSES_WITH_PEER = frozenset(
     )
 )
 
-# Intrinsics whose bytecode, as machine code, is quicker than a call to Python. Machine code calls all the others.
-CLASSES_WITH_COMPILABLE_INTRINSICS = {
-    "java/lang/String": (
-        "length", "charAt", "hashCode", "equals", "compareTo", "startsWith", "endsWith", "indexOf", "lastIndexOf",
-        "substring", "trim", "equalsIgnoreCase", "replace",
-    ),
-    "java/lang/StringBuilder": ("append", "toString"),
-    "java/lang/StringCoding": ("countPositives", "hasNegatives", "implEncodeAsciiArray"),
-    "java/lang/StringLatin1": ("inflate",),
-    "java/lang/StringUTF16": ("compress", "getChars"),
-    "java/lang/Integer": ("toString", "parseInt"),
-    "java/lang/Long": ("toString", "parseLong"),
-    "java/lang/Math": ("round",),
-    "java/util/Arrays": ("fill", "copyOf", "copyOfRange", "equals", "hashCode"),
-    "jdk/internal/util/ArraysSupport": ("vectorizedMismatch", "vectorizedHashCode"),
-    "jdk/internal/misc/Unsafe": (
-        "getAndAddInt", "getAndAddLong", "getAndSetReference", "getShortUnaligned", "getCharUnaligned",
-        "getIntUnaligned", "getLongUnaligned", "putShortUnaligned", "putCharUnaligned", "putIntUnaligned",
-        "putLongUnaligned",
-    ),
-}  # fmt: skip
 # Natives look for these on the stack and read their parameters, so they stay in tier 1.
 METHODS_WHOSE_VARIABLES_ARE_READ = frozenset(
     (

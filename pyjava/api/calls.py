@@ -5,20 +5,19 @@ from __future__ import annotations
 from _thread import get_ident
 from collections.abc import Callable
 from functools import lru_cache
-from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api import kinds
 from pyjava.api.conversion import LOOSE, java_object_of
+from pyjava.api.gate import Gate, crossing
 from pyjava.api.kinds import Kind, kind_of
 from pyjava.api.overloads import Match, Overload, choose
 from pyjava.api.results import reader_for, wrap
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classes.selection import select_method
-from pyjava.vm.host.code import compile_function, make_function
+from pyjava.vm.host.code import CodeObject, compile_function, copy_of, make_function, swap_code
 
 if TYPE_CHECKING:
-    from pyjava.api.gate import Gate
     from pyjava.vm.classes.members import Method
 
 _CALLS_BEFORE_SHORTCUT = 8
@@ -37,32 +36,27 @@ _GUARDS = {
 }
 _START = "def call(*arguments):\n"
 _END = "    return run(choose_and_call, arguments)\n"
-# What `Gate.run` does for an outermost call.
+_CALL = """\
+try:
+    result = {call}
+except BaseException as error:
+    failure = error
+else:
+    if not thread.interruption:
+        return result
+    failure = None"""
 _SHORTCUT = """\
     if len(arguments) == {count}:
         [{names}] = arguments
         thread = running.get(get_ident())
         if {guards} and thread and not thread.is_stoppable and not threads.has_ended:
-            room = thread.room
-            room[0] += thread.depth
-            thread.is_stoppable = True
-            try:
-                result = {call}
-            except BaseException as error:
-                failure = error
-            else:
-                if not thread.interruption:
-                    return result
-                failure = None
-            finally:
-                thread.is_stoppable = False
-                room[0] -= thread.depth
+{crossing}
             return finish(None, failure)
 """
 
 
 @lru_cache(256)
-def _compiled(source: str) -> CodeType:
+def _compiled(source: str) -> CodeObject:
     return compile_function(source)
 
 
@@ -91,21 +85,21 @@ class _Group:
             match = self.matches[found] = choose(self.overloads, found, arguments)
         values, method = match.convert(arguments), match.overload.method
         if method.name == "<init>":
-            created = vm.allocate(method.owner)
-            vm.invoke(method, created, *values)
+            created = vm.objects.allocate(method.owner)
+            vm.calls.exact(method, created, *values)
             return wrap(created)
         if method.is_static:
-            vm.initialised(method.owner)
+            vm.classes.initialised(method.owner)
         elif values[0] is None:
-            raise vm.error("java/lang/NullPointerException")
+            raise vm.exceptions.new("java/lang/NullPointerException")
         else:
             method = select_method(values[0].vm_class, method)
         count = self.counts[found] = self.counts.get(found, 0) + 1
         if count == _CALLS_BEFORE_SHORTCUT:
-            with vm.class_lock:
+            with vm.classes.lock:
                 self._add_shortcut(found, match, method)
         read = reader_for(match.overload.result)
-        return read(vm.invoke(method, *values)) if read else vm.invoke(method, *values)
+        return read(vm.calls.exact(method, *values)) if read else vm.calls.exact(method, *values)
 
     def _add_shortcut(self, found: tuple[Kind, ...], match: Match, method: Method) -> None:
         number, threads = len(self.shortcuts), self.gate.vm.threads
@@ -130,9 +124,8 @@ class _Group:
             count=len(found),
             names=", ".join(variables),
             guards=" and ".join(guards) or "True",
-            call=f"read{number}({call})" if read else call,
+            crossing=crossing(_CALL.format(call=f"read{number}({call})" if read else call), 12),
         )
         self.shortcuts.append(shortcut)
         self.namespace.update(names)
-        # A copy, since Python specialises a code object for one set of globals.
-        self.function.__code__ = _compiled("".join([_START, *self.shortcuts, _END])).replace()
+        swap_code(self.function, copy_of(_compiled("".join([_START, *self.shortcuts, _END]))))

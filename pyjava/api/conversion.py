@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.api.errors import WrongVM
 from pyjava.api.kinds import Kind, describe, kind_of
+from pyjava.api.makers import Convert, Makers
 from pyjava.api.primitives import RANGES, fitted_float, fitted_integer
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classfile.descriptors import source_name
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
-Convert = Callable[[Any], Any]
 
 STRICT, BOXING, LOOSE = range(3)
 _OBJECT = "java/lang/Object"
@@ -58,7 +58,7 @@ class Converter:
 
 
 def _accepts(target: JavaClass, class_name: str) -> bool:
-    return not target.is_primitive and target in target.vm.boot_class(class_name).supertypes
+    return not target.is_primitive and target in target.vm.classes.boot_class(class_name).supertypes
 
 
 def _own(klass: JavaClass, target: JavaClass) -> JavaClass:
@@ -71,7 +71,7 @@ def _own(klass: JavaClass, target: JavaClass) -> JavaClass:
 
 
 def _boxing(vm: Machine, descriptor: str, convert: Convert) -> Convert:
-    wrapper = vm.initialised(WRAPPERS[descriptor])
+    wrapper = vm.classes.initialised(WRAPPERS[descriptor])
     value_of = wrapper.methods[f"valueOf({descriptor}){wrapper.descriptor}"]
     return lambda value: value_of.entry()(convert(value))
 
@@ -103,7 +103,9 @@ _FROM_INTEGER: dict[str, Convert] = {letter: partial(fitted_integer, letter) for
 def _integer(descriptor: str | None, target: JavaClass) -> Fit | None:
     vm = target.vm
     if target.name == "java/math/BigInteger":
-        return Fit(LOOSE, lambda value: vm.new(target, "(Ljava/lang/String;I)V", vm.string(f"{value:x}"), 16))
+        return Fit(
+            LOOSE, lambda value: vm.objects.new(target, "(Ljava/lang/String;I)V", vm.strings.new(f"{value:x}"), 16)
+        )
     if descriptor is None and _accepts(target, WRAPPERS["J"]):
         return Fit(LOOSE, _FROM_INTEGER["J"])  # which says that it is out of range
     return (_primitive(descriptor, target) if descriptor else None) or _loosely(target, _FROM_INTEGER)
@@ -113,7 +115,7 @@ def _decimal(_: None, target: JavaClass) -> Fit | None:
     vm, name = target.vm, "java/math/BigDecimal"
     if not _accepts(target, name):
         return _loosely(target, _FROM_FLOAT)
-    return Fit(STRICT, lambda value: vm.new(name, "(Ljava/lang/String;)V", vm.string(str(value))))
+    return Fit(STRICT, lambda value: vm.objects.new(name, "(Ljava/lang/String;)V", vm.strings.new(str(value))))
 
 
 # Objects
@@ -143,10 +145,10 @@ def _path(_: None, target: JavaClass) -> Fit | None:
     vm = target.vm
 
     def to_file(path: Any) -> JavaObject:
-        return vm.new("java/io/File", "(Ljava/lang/String;)V", vm.string(os.fsdecode(path)))
+        return vm.objects.new("java/io/File", "(Ljava/lang/String;)V", vm.strings.new(os.fsdecode(path)))
 
     if target.name == "java/nio/file/Path":
-        return Fit(STRICT, lambda path: vm.call(to_file(path), "toPath()Ljava/nio/file/Path;"))
+        return Fit(STRICT, lambda path: vm.calls.virtual(to_file(path), "toPath()Ljava/nio/file/Path;"))
     return Fit(BOXING, to_file) if target.name == "java/io/File" else None
 
 
@@ -155,7 +157,7 @@ def _path(_: None, target: JavaClass) -> Fit | None:
 
 def _buffer(descriptor: str, target: JavaClass) -> Fit | None:
     vm = target.vm
-    array_class = array_class_of(vm.primitives[descriptor])
+    array_class = array_class_of(vm.classes.primitives[descriptor])
 
     def copy(value: Any) -> JavaObject:
         view = memoryview(value)
@@ -199,18 +201,18 @@ _SET, _MAP = "java/util/LinkedHashSet", "java/util/LinkedHashMap"
 
 def _collection(class_name: str, kinds: frozenset[Kind], target: JavaClass, level: int = STRICT) -> Fit | None:
     vm = target.vm
-    root = vm.boot_class(_OBJECT)
+    root = vm.classes.boot_class(_OBJECT)
     if not _accepts(target, class_name) or not all(fit(kind, root) for kind in kinds):
         return None
 
     def copy(items: Any) -> JavaObject:
-        created, convert = vm.new(class_name), Converter(root)
+        created, convert = vm.objects.new(class_name), Converter(root)
         if class_name == _MAP:
             for key, value in items.items():
-                vm.call(created, f"put(L{_OBJECT};L{_OBJECT};)L{_OBJECT};", convert(key), convert(value))
+                vm.calls.virtual(created, f"put(L{_OBJECT};L{_OBJECT};)L{_OBJECT};", convert(key), convert(value))
         else:
             for item in items:
-                vm.call(created, f"add(L{_OBJECT};)Z", convert(item))
+                vm.calls.virtual(created, f"add(L{_OBJECT};)Z", convert(item))
         return created
 
     return Fit(level, copy)
@@ -220,16 +222,12 @@ def _collection(class_name: str, kinds: frozenset[Kind], target: JavaClass, leve
 
 
 def _callable(arities: range | None, target: JavaClass) -> Fit | None:
-    from pyjava.api.proxies import function_proxy  # which converts what its functions return
-
-    convert = function_proxy(target, arities)
+    convert = target.vm.state(Makers).function_proxy(target, arities)
     return Fit(STRICT, convert) if convert else None
 
 
 def _implementation(python_class: type, target: JavaClass) -> Fit | None:
-    from pyjava.api.proxies import declared_proxy
-
-    convert = declared_proxy(python_class, target)
+    convert = target.vm.state(Makers).declared_proxy(python_class, target)
     return Fit(STRICT, convert) if convert else None
 
 

@@ -44,7 +44,7 @@ def create_facade(klass: JavaClass) -> JClass:
         "_construct": staticmethod(constructor_for(gate, klass, constructors)),
         "_mirror": staticmethod(partial(gate.run, to_python, klass.mirror)),
     }
-    is_throwable = klass.vm.boot_class(_THROWABLE) in klass.supertypes
+    is_throwable = klass.vm.classes.boot_class(_THROWABLE) in klass.supertypes
     if is_throwable:  # `except` goes by Python's own inheritance
         bases = (JException,) if klass.name == _THROWABLE else (facade_of(klass.superclass or klass),)
         bases += (IndexError,) * (klass.name == "java/lang/IndexOutOfBoundsException")  # type: ignore[assignment]
@@ -138,7 +138,7 @@ class _Field:
     def _place(self, instance: Any) -> tuple[Any, str]:
         if not self.field.is_static:
             return instance._java, self.field.slot
-        self.gate.vm.initialised(self.field.owner)
+        self.gate.vm.classes.initialised(self.field.owner)
         return self.field, "value"
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
 import threading
 from _thread import get_ident
 from collections.abc import Callable
+from textwrap import indent
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.api.errors import Expiry, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
@@ -15,8 +15,8 @@ from pyjava.vm.cache.classes import ClassRecord
 from pyjava.vm.classes.derivation import derive_class
 from pyjava.vm.classes.loading import load_class
 from pyjava.vm.classfile import model
-from pyjava.vm.exceptions.implicit import throwable_for
 from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
+from pyjava.vm.host.code import instantiate
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 from pyjava.vm.host.threads import frames_that_fit
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
@@ -27,13 +27,35 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+# A Python thread's way in and out. It is source, so that `calls` can have it in line.
+_CROSSING = """\
+room = thread.room
+room[0] += thread.depth
+thread.is_stoppable = True
+try:
+{inside}
+finally:
+    thread.is_stoppable = False
+    room[0] -= thread.depth
+"""
+
+
+def crossing(inside: str, margin: int) -> str:
+    """Source, indented by `margin`, that runs these statements with `thread`, a `Caller`, inside the VM."""
+    return indent(_CROSSING.format(inside=indent(inside, "    ")), " " * margin)
+
+
+_from_outside = instantiate(
+    "def from_outside(work, thread, function, arguments):\n" + crossing("return work(thread, function, arguments)", 4)
+)
+
 
 class Caller(JavaThread):
     """A Python thread. It `is_stoppable` only during a call, and only then has room for `depth` more frames."""
 
     def __init__(self, vm: Machine) -> None:
         super().__init__(vm)
-        self.room = memoryview((ctypes.c_int * 1).from_address(ctypes.addressof(vm.stack.room))).cast("B").cast("i")
+        self.room = vm.stack.room_cell()
         self.depth = min(vm.options.stack_size // BYTES_PER_FRAME, frames_that_fit())
 
     def outermost_caller(self) -> JavaClass:
@@ -44,9 +66,9 @@ def _define_calling_class(vm: Machine) -> JavaClass:
     """To methods such as `Logger.getLogger`, Python code is an empty class on the class path."""
     name, entries = "pyjava/Python", ((model.UNUSABLE,), (model.CLASS, "pyjava/Python"))
     file = model.ClassFile(0, 52, entries, model.ACC_FINAL, 1, name, "java/lang/Object", (), (), (), {})
-    loader = vm.loader(system_loader(vm))
+    loader = vm.classes.loader_of(system_loader(vm))
     load_class(loader, "java/lang/Object")  # which runs Java code, and so must come before the lock
-    with vm.class_lock:
+    with vm.classes.lock:
         return loader.classes.get(name) or derive_class(loader, ClassRecord(name, file, {}, []), "Python")
 
 
@@ -73,50 +95,47 @@ class Gate:
         if threads.has_ended:
             raise self.ending()
         thread: Any = threads.running.get(get_ident()) or Caller(self.vm)
-        depth = 0 if thread.is_stoppable else thread.depth
         try:
-            try:
-                if depth:
-                    thread.room[0] += depth
-                    thread.is_stoppable = True
-                    if not thread.fields:
-                        self._attach(thread)
-                try:
-                    result = function(*arguments)
-                except Thrown as thrown:
-                    failure = thread.interruption or to_python(thrown.throwable)
-                else:
-                    if not (failure := thread.interruption) and not threads.has_ended:
-                        return result
-            finally:
-                thread.interruption = None
-                if depth:
-                    thread.is_stoppable = False
-                    thread.room[0] -= depth
+            if thread.is_stoppable:  # Java has called back
+                return self._work(thread, function, arguments)
+            if not thread.fields:
+                _from_outside(self._work, thread, self._attach, (thread,))
+            return _from_outside(self._work, thread, function, arguments)  # type: ignore[no-any-return]
         except (VmStop, VmFault, Expiry) as error:
             failure = error
         raise self._as_seen_outside(failure)
+
+    def _work(self, thread: JavaThread, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        try:
+            try:
+                result = function(*arguments)
+            except Thrown as thrown:
+                failure = thread.interruption or to_python(thrown.throwable)
+            else:
+                if not (failure := thread.interruption) and not self.vm.threads.has_ended:
+                    return result
+        finally:
+            thread.interruption = None
+        raise VmStop if failure is None else failure
 
     def finish(self, result: Result, error: BaseException | None) -> Result:
         """The rare endings of a call that `calls` made without `run`."""
 
         def conclude() -> Result:
-            if error and isinstance(error, self.vm.catchable):
-                raise Thrown(throwable_for(self.vm, error))
+            if error and isinstance(error, self.vm.exceptions.catchable):
+                raise Thrown(self.vm.exceptions.throwable_for(error))
             if error:
                 raise error
             return result
 
         return self.run(conclude)
 
-    def _as_seen_outside(self, failure: BaseException | None) -> BaseException:
+    def _as_seen_outside(self, failure: VmStop | VmFault | Expiry) -> Exception:
         if isinstance(failure, VmFault):
             self.vm.threads.fail(failure)
-        if failure is None or isinstance(failure, VmStop | VmFault):
-            return self.ending()
         if isinstance(failure, Expiry):
             return TimeLimitExceeded("the Java call ran past its time limit")
-        return failure
+        return self.ending()
 
     def ending(self) -> VMClosed:
         threads = self.vm.threads

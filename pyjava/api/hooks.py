@@ -12,7 +12,6 @@ from pyjava.api.gate import Gate
 from pyjava.api.overloads import Overload
 from pyjava.api.results import reader_for, wrap
 from pyjava.vm.classfile.model import ACC_ABSTRACT
-from pyjava.vm.exceptions.implicit import throwable_for
 from pyjava.vm.execution.functions import own_function, replace_function
 from pyjava.vm.heap.objects import Thrown
 
@@ -47,7 +46,7 @@ class Hooks:
         concrete = [method for method in methods if not method.flags & ACC_ABSTRACT]
         if not concrete:
             raise TypeError(f"{methods[0].source_signature} is abstract: name a class that implements it")
-        self.vm.expects_redefinition = True
+        self.vm.execution.expects_redefinition = True
         for method in concrete:
             self.wrappers.setdefault(method, []).append(wrapper)
             self._install(method)
@@ -86,8 +85,8 @@ def _for_python(method: Method, find_function: Callable[[], Function]) -> Callab
         values = [convert(each) for convert, each in zip(converters(), arguments, strict=True)]
         try:
             result = find_function()(*values)
-        except vm.catchable as error:
-            raise Thrown(throwable_for(vm, error)) from None
+        except vm.exceptions.catchable as error:
+            raise Thrown(vm.exceptions.throwable_for(error)) from None
         return read(result) if read else result
 
     return partial(vm.state(Gate).run, call)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Mapping, Set
 from decimal import Decimal
-from inspect import CO_VARARGS
 from numbers import Integral, Real
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.primitives import MARKED_TYPES, RANGES, is_char
+from pyjava.vm.host.code import parameter_names, takes_any_number
 
 MAX_NESTING = 100
 INTERFACES = "_java_interfaces"  # the attribute in which `implements` leaves their names
@@ -84,9 +84,9 @@ def _arities(function: Any) -> range | None:
     """How many arguments it can be called with, where that is quick to tell."""
     bound = isinstance(function, MethodType)
     function = function.__func__ if bound else function
-    if not isinstance(function, FunctionType) or function.__code__.co_flags & CO_VARARGS:
+    if not isinstance(function, FunctionType) or takes_any_number(function):
         return None
-    most = function.__code__.co_argcount - bound
+    most = len(parameter_names(function)) - bound
     return range(most - len(function.__defaults__ or ()), most + 1)
 
 

@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable
 
 from pyjava.api.errors import StartError, TimeLimitExceeded
-from pyjava.api.forking import survive_forks
 from pyjava.api.gate import Caller, Gate, attach
 from pyjava.api.lookup import system_loader
-from pyjava.launcher.command_line import CommandLine
 from pyjava.launcher.errors import LaunchError
-from pyjava.launcher.java_main import destroy_vm, launch, start_vm
+from pyjava.launcher.java_main import destroy_vm, run_program, start_vm
+from pyjava.launcher.program import Program
+from pyjava.vm.forking import survive_forks
 from pyjava.vm.machine import Machine
 from pyjava.vm.threads.java_thread import JavaThread
 
@@ -34,7 +34,7 @@ def start(vm: Machine) -> None:
     survive_forks(vm)
 
 
-def run_program(vm: Machine, line: CommandLine, is_started: bool, timeout: float | None) -> int:
+def run_to_end(vm: Machine, program: Program, is_started: bool, timeout: float | None) -> int:
     """What the launcher does, to the end of the VM."""
     expired = threading.Event()
 
@@ -43,7 +43,7 @@ def run_program(vm: Machine, line: CommandLine, is_started: bool, timeout: float
             attach(JavaThread(vm), "main", is_daemon=False)
         else:
             start_vm(vm)
-        destroy_vm(vm, launch(vm, line))
+        destroy_vm(vm, run_program(vm, program))
 
     def expire() -> None:
         if not vm.threads.has_ended:
@@ -58,7 +58,7 @@ def run_program(vm: Machine, line: CommandLine, is_started: bool, timeout: float
     finally:
         timer.cancel()
     if expired.is_set():
-        raise TimeLimitExceeded(f"{line.target} ran past its time limit of {timeout} seconds")
+        raise TimeLimitExceeded(f"{program.target} ran past its time limit of {timeout} seconds")
     if vm.threads.fault:
         raise vm.state(Gate).ending()
     return vm.threads.exit_status or 0
@@ -76,7 +76,9 @@ def _run_on_own_thread(vm: Machine, work: Callable[[], None]) -> None:
 
 
 def append_to_class_path(vm: Machine, path: str | os.PathLike[str]) -> None:
-    vm.call(system_loader(vm), "appendToClassPathForInstrumentation(Ljava/lang/String;)V", vm.string(os.fspath(path)))
+    vm.calls.virtual(
+        system_loader(vm), "appendToClassPathForInstrumentation(Ljava/lang/String;)V", vm.strings.new(os.fspath(path))
+    )
 
 
 def release(vm: Machine, then: Callable[[], None]) -> None:

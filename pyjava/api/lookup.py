@@ -20,7 +20,7 @@ _PRIMITIVES = {name: descriptor for descriptor, name in PRIMITIVE_NAMES.items() 
 
 
 def system_loader(vm: Machine) -> JavaObject:
-    loader: JavaObject = vm.boot_class("java/lang/ClassLoader").field("scl").value
+    loader: JavaObject = vm.classes.boot_class("java/lang/ClassLoader").field("scl").value
     return loader
 
 
@@ -34,9 +34,9 @@ def find_class(vm: Machine, wanted: str | JClass, loader: JavaObject | None = No
         raise TypeError(f"a Java class is given by its name or as a JClass, not as {type(wanted).__name__}")
     element = wanted.rstrip("[]")
     dimensions = wanted.count("[]", len(element))
-    klass = vm.primitives[_PRIMITIVES[element]] if element in _PRIMITIVES else _load(vm, element, loader)
+    klass = vm.classes.primitives[_PRIMITIVES[element]] if element in _PRIMITIVES else _load(vm, element, loader)
     if klass is None or len(wanted) != len(element) + 2 * dimensions or dimensions > loading.MAX_DIMENSIONS:
-        raise vm.error(_NOT_FOUND, wanted)
+        raise vm.exceptions.new(_NOT_FOUND, wanted)
     for _ in range(dimensions):
         klass = array_class_of(klass)
     return klass
@@ -49,7 +49,7 @@ def _load(vm: Machine, name: str, loader: JavaObject | None) -> JavaClass | None
         outer = len(parts) - nested
         try:
             candidate = "$".join(["/".join(parts[:outer]), *parts[outer:]])
-            if klass := loading.find_class(vm.loader(loader or system_loader(vm)), candidate, "reflection"):
+            if klass := loading.find_class(vm.classes.loader_of(loader or system_loader(vm)), candidate, "reflection"):
                 return klass
         except Thrown as thrown:
             if not thrown.is_a(_NOT_FOUND):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.api.calls import function_for
 from pyjava.api.facades import constructor_for, inherited_methods
+from pyjava.api.gate import Gate
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.overloads import Overload
 from pyjava.vm.classfile.descriptors import source_name
@@ -22,7 +23,7 @@ def method(target: JClass | JObject, name: str, *parameter_types: str | JClass) 
 
     The name of a constructor is "<init>". An instance method of a class takes its receiver first.
     """
-    klass, gate = target._class, target._gate
+    klass, gate = target._class, target._class.vm.state(Gate)
     (found,) = methods_named(klass, name, parameter_types)
     if name == "<init>":
         return constructor_for(gate, klass, [Overload(found, None)])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 from pyjava.api.errors import VMClosed
 from pyjava.vm.classfile.descriptors import source_name
@@ -13,18 +13,26 @@ from pyjava.vm.heap.strings import text_of
 from pyjava.vm.threads.frames import describe_frame
 
 if TYPE_CHECKING:
-    from pyjava.api.gate import Gate
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.heap.objects import JavaObject
 
 _LONGEST_REPR = 200
 
 
+Result = TypeVar("Result")
+
+
+class Runner(Protocol):
+    """A VM's `Gate`, as its objects use it."""
+
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result: ...
+
+
 class JClass(type):
     """A Java class or interface. Call it to construct an instance. Its attributes are its public members."""
 
     _class: JavaClass
-    _gate: Gate
+    _gate: Runner
     _construct: Callable[..., Any]
     _mirror: Callable[[], Any]
     _from_java: Callable[[JavaObject], Any]  # what Python gets for an instance
@@ -74,12 +82,12 @@ class JObject:
     __slots__ = ()
 
     _class: ClassVar[JavaClass]
-    _gate: ClassVar[Gate]
+    _gate: ClassVar[Runner]
     _java: JavaObject
 
     def _call(self, signature: str, *arguments: Any) -> Any:
         """Call a method whose arguments, if any, are Java values."""
-        return self._gate.run(self._class.vm.call, self._java, signature, *arguments)
+        return self._gate.run(self._class.vm.calls.virtual, self._java, signature, *arguments)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, JObject) and other._gate is not self._gate:

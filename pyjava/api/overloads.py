@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyjava.api.conversion import BOXING, LOOSE, Convert, fit, new_array
+from pyjava.api.conversion import BOXING, LOOSE, fit, new_array
 from pyjava.api.kinds import Kind, describe
+from pyjava.api.makers import Convert
 from pyjava.api.proxies import functional_method
 from pyjava.vm.classes.loading import load_type
 from pyjava.vm.classfile.descriptors import source_name, split_method_descriptor

@@ -19,7 +19,7 @@ from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_BRIDGE, ACC_FINAL, ACC_N
 from pyjava.vm.invoke.assembler import ClassAssembler
 
 if TYPE_CHECKING:
-    from pyjava.api.conversion import Convert
+    from pyjava.api.makers import Convert
     from pyjava.api.objects import JClass
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Method
@@ -105,8 +105,8 @@ def new_proxy(interfaces: list[JavaClass], target: Any, is_function: bool) -> Ja
     key = (*interfaces, frozenset(() if is_function else getattr(target, "__dict__", ())))  # as these may be methods
     if key not in known:
         known[key] = _define(list(dict.fromkeys(interfaces)), None if is_function else target)
-    proxy = vm.allocate(known[key])
-    proxy.target = vm.opaque(target)
+    proxy = vm.objects.allocate(known[key])
+    proxy.target = vm.objects.opaque(target)
     return proxy
 
 
@@ -139,7 +139,7 @@ def _define(interfaces: list[JavaClass], example: Any) -> JavaClass:
     klass = assembler.define("$$Python")
     for signature, method in klass.methods.items():
         method.function = callback(method, finders[signature])
-        vm.replaced_methods.add(method)
+        vm.execution.replaced_methods.add(method)
     facade_of(klass)._from_java = staticmethod(_target_of)
     return klass
 

@@ -157,7 +157,7 @@ class RestrictedNatives(LibraryNatives):
         elif self.allows[action]:
             return
         vm.events.report(Refusal(action, subject))
-        raise vm.error("java/lang/SecurityException", f"{action} access is refused: {subject}")
+        raise vm.exceptions.new("java/lang/SecurityException", f"{action} access is refused: {subject}")
 
 
 def _code_places(vm: Machine) -> Iterator[str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from pyjava.api.makers import Makers
 from pyjava.api.objects import JClass, JException
 from pyjava.api.primitives import JByte, JChar, JFloat, JLong, JShort
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
@@ -37,10 +38,8 @@ VALUE_READERS: dict[str, Reader] = {
 
 def facade_of(klass: JavaClass) -> JClass:
     if klass.facade is None:
-        from pyjava.api.facades import create_facade  # whose members read their results through this module
-
-        with klass.vm.stack.extended(), klass.vm.class_lock:
-            klass.facade = klass.facade or create_facade(klass)
+        with klass.vm.stack.extended(), klass.vm.classes.lock:
+            klass.facade = klass.facade or klass.vm.state(Makers).facade(klass)
     return klass.facade  # type: ignore[no-any-return]
 
 
@@ -77,9 +76,9 @@ def exception_for(throwable: JavaObject) -> BaseException:
         exception._java, exception.__suppress_context__ = current, True
         chain[current], current = exception, None
         with suppress(Thrown):  # both methods may be the user's
-            if message := vm.call(exception._java, "getLocalizedMessage()Ljava/lang/String;"):
+            if message := vm.calls.virtual(exception._java, "getLocalizedMessage()Ljava/lang/String;"):
                 exception.args = (text_of(message),)
-            current = vm.call(exception._java, "getCause()Ljava/lang/Throwable;")
+            current = vm.calls.virtual(exception._java, "getCause()Ljava/lang/Throwable;")
     exceptions = list(chain.values())
     for effect, cause in pairwise(exceptions):
         effect.__cause__ = cause
@@ -95,6 +94,6 @@ def thrown_for(vm: Machine, error: BaseException) -> BaseException:
     if isinstance(error, JException) and isinstance(type(error), JClass) and error._class.vm is vm:
         return Thrown(error._java)
     with vm.stack.extended():
-        thrown = vm.error("java/lang/RuntimeException", f"{type(error).__name__}: {error}")
+        thrown = vm.exceptions.new("java/lang/RuntimeException", f"{type(error).__name__}: {error}")
     thrown.throwable.backtrace.vm_peer += (error,)
     return thrown

@@ -12,26 +12,31 @@ from typing import Any, Self
 from pyjava.api import life
 from pyjava.api.conversion import Converter
 from pyjava.api.errors import Expiry, StartError, VMClosed
+from pyjava.api.facades import create_facade
 from pyjava.api.gate import Gate
 from pyjava.api.hooks import Hooks, Registration
 from pyjava.api.lookup import find_class
+from pyjava.api.makers import Makers
 from pyjava.api.members import methods_named
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.protocols import JArray
-from pyjava.api.proxies import functional_method, new_proxy
+from pyjava.api.proxies import declared_proxy, function_proxy, functional_method, new_proxy
 from pyjava.api.restrictions import RestrictedNatives, Restrictions
 from pyjava.api.results import facade_of, wrap
 from pyjava.api.streams import Input, Output, StandardStreams
 from pyjava.api.time_limit import time_limit
 from pyjava.api.watching import Event, listener_for
+from pyjava.diagnostics.errors import DiagnosticsError
+from pyjava.diagnostics.logs import add_logs
 from pyjava.launcher.class_path import expand_wildcards
-from pyjava.launcher.command_line import LM_CLASS, LM_JAR, CommandLine, parse_command_line
+from pyjava.launcher.command_line import vm_arguments_among
 from pyjava.launcher.errors import LaunchError
-from pyjava.launcher.java_main import add_logs, read_manifest
+from pyjava.launcher.program import LM_CLASS, LM_JAR, Program
 from pyjava.launcher.vm_arguments import parse_vm_arguments
 from pyjava.runtime_lib.descriptors import Descriptors
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.classes.array_classes import array_class_of
+from pyjava.vm.host.build import UnsupportedPython
 from pyjava.vm.image.errors import JavaHomeError
 from pyjava.vm.machine import Machine
 
@@ -66,9 +71,9 @@ class VM:
         self._streams = StandardStreams(stdin, stdout, stderr)
         try:
             machine = _create_machine(list(options), java_home, restrictions, self._streams)
-        except (LaunchError, JavaHomeError) as error:
+        except (LaunchError, JavaHomeError, UnsupportedPython, DiagnosticsError) as error:
             self._streams.close()
-            raise StartError(str(error).partition("\nError: Could not create")[0]) from None
+            raise StartError(str(error)) from None
         machine.options.properties.update({name: str(value) for name, value in (properties or {}).items()})
         self._open_machine: Machine | None = machine
         self._is_started = False
@@ -142,21 +147,20 @@ class VM:
         return self._run_program(LM_JAR, os.fspath(jar), arguments, timeout)
 
     def _run_program(self, mode: int, target: str, arguments: Sequence[str], timeout: float | None) -> int:
-        machine, line = self._machine, CommandLine()
+        machine, program = self._machine, Program(mode, target, list(map(os.fspath, arguments)))
         if machine.threads.has_ended:
             raise machine.state(Gate).ending()
-        line.mode, line.target, line.program_arguments = mode, target, list(map(os.fspath, arguments))
         try:
-            machine.options.launcher_agent_class = read_manifest(line).get("launcher-agent-class")
+            machine.options.launcher_agent_class = program.launcher_agent_class()
         except LaunchError as error:
             raise StartError(str(error)) from None
         if mode == LM_JAR:
             self.add_to_class_path(target)
-        machine.options.properties["sun.java.command"] = " ".join([target, *line.program_arguments])
+        program.describe_in(machine.options.properties)
         with self._lock:
             was_started, self._is_started = self._is_started, True
         try:
-            return life.run_program(machine, line, was_started, timeout)
+            return life.run_to_end(machine, program, was_started, timeout)
         finally:
             self.close()
 
@@ -178,7 +182,7 @@ class VM:
         """A class by its full name, such as "java.util.Map.Entry" or "int[]". It is initialised at its first use."""
 
         def load() -> JClass:
-            to_loader = Converter(self._machine.boot_class("java/lang/ClassLoader"))
+            to_loader = Converter(self._machine.classes.boot_class("java/lang/ClassLoader"))
             return facade_of(find_class(self._machine, name, to_loader(loader)))
 
         return self._run(load)  # type: ignore[no-any-return]
@@ -242,10 +246,7 @@ class VM:
 def _create_machine(
     words: list[str], java_home: Path | None, restrictions: Restrictions | None, streams: StandardStreams
 ) -> Machine:
-    line = parse_command_line(words, {})
-    if stray := line.target or line.request or next(iter(line.own_arguments), None):
-        raise LaunchError(f"not an option of the VM: {stray}")
-    settings = parse_vm_arguments(line.vm_arguments, {})
+    settings = parse_vm_arguments(vm_arguments_among(words), {})
     options = settings.options
     options.properties = {_CLASS_PATH: "", **streams.properties, **options.properties}
     options.java_home = java_home and os.fspath(java_home)  # type: ignore[assignment]
@@ -253,5 +254,7 @@ def _create_machine(
     options.interruptions = (KeyboardInterrupt, Expiry)
     machine = Machine(options, RestrictedNatives(restrictions) if restrictions else LibraryNatives())
     machine.state(Descriptors).sinks.update(streams.sinks)
-    add_logs(machine, settings)
+    makers = machine.state(Makers)
+    makers.facade, makers.function_proxy, makers.declared_proxy = create_facade, function_proxy, declared_proxy
+    add_logs(machine, settings.logs.values())
     return machine

@@ -10,8 +10,8 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 
-from pyjava.launcher.errors import bad_vm_option
-from pyjava.launcher.log_options import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, DEFAULT_DECORATORS, LogOutput
+from pyjava.diagnostics.errors import DiagnosticsError
+from pyjava.diagnostics.log_output import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, DEFAULT_DECORATORS, LogOutput
 from pyjava.runtime_lib.descriptors import adopt
 from pyjava.vm.events import ClassLoaded, ClassUnloaded, Event, InitialiserEntered
 from pyjava.vm.heap.strings import text_of
@@ -102,4 +102,4 @@ def _open_log_file(pattern: str) -> int:
             os.replace(path, f"{path}.0")  # like HotSpot, keep the log of the run before
         return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
     except OSError as error:
-        raise bad_vm_option(f"Error opening log file '{path}': {error.strerror}") from None
+        raise DiagnosticsError(f"Error opening log file '{path}': {error.strerror}") from None

@@ -27,6 +27,6 @@ class CompilationLog:
         kind, place = (" ", "") if event.loop_offset is None else ("%", f" @ {event.loop_offset}")
         subject = f"{method.owner.java_name}::{method.name}{place} ({len(code.bytecode) if code else 0} bytes)"
         outcome = f"not compiled: {event.refusal}" if event.refusal else f"{event.seconds * 1000:.0f} ms"
-        line = f"{self._vm.heap.uptime() * 1000:7.0f} {next(self._numbers):4} {kind}   {subject}   {outcome}\n"
+        line = f"{self._vm.memory.uptime() * 1000:7.0f} {next(self._numbers):4} {kind}   {subject}   {outcome}\n"
         with suppress(OSError):
             os.write(self._vm.options.standard_streams[1], line.encode(errors="backslashreplace"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from pyjava.launcher.log_options import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, LogOutput
+from pyjava.diagnostics.log_output import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, LogOutput
 from pyjava.vm.events import ClassLoaded, ClassUnloaded, Event, InitialisationStarted, PhaseEntered
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.fixtures import FIXTURES, classes_of
 from support.jars import entries_of, write_jar
 
-from pyjava.launcher.manifest import parse_main_section
+from pyjava.vm.image.manifest import parse_main_section
 
 SHOW = entries_of(classes_of("launcher/Show"))
 SIGNED = FIXTURES / "launcher/signed.jar"

@@ -104,7 +104,7 @@ class AttachListener:
         if command == "load":
             return self._load(arguments[0], arguments[2])
         if command in _SERIALISERS:
-            return 0, str(vm.call_static("jdk/internal/vm/VMSupport", f"{_SERIALISERS[command]}()[B").data, "latin-1")
+            return 0, str(vm.calls.static("jdk/internal/vm/VMSupport", f"{_SERIALISERS[command]}()[B").data, "latin-1")
         if command == "threaddump":
             return 0, thread_dump(vm)
         return _FAILED, f"Operation {command} not recognized!"

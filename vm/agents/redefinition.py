@@ -37,10 +37,12 @@ def check_redefinition(klass: JavaClass, data: bytes) -> ClassRecord:
     checked = vm.options.verify != "none"  # an agent's work is not trusted, even in a boot class
     record = read_class_file(klass.loader, klass.name, data, checked)
     if record.file.name != klass.name:
-        raise vm.error("java/lang/NoClassDefFoundError", "class names don't match")
+        raise vm.exceptions.new("java/lang/NoClassDefFoundError", "class names don't match")
     link_class(klass)
     if change := _forbidden_change(klass.pool.file, record.file):
-        raise vm.error("java/lang/UnsupportedOperationException", f"class redefinition failed: attempted to {change}")
+        raise vm.exceptions.new(
+            "java/lang/UnsupportedOperationException", f"class redefinition failed: attempted to {change}"
+        )
     if checked:
         verify(klass, record)
     return record
@@ -78,7 +80,7 @@ def redefine(klass: JavaClass, record: ClassRecord) -> None:
     """Install what `check_redefinition` accepted."""
     vm, file = klass.vm, record.file
     pool = ConstantPool(klass, record)
-    with vm.stack.extended(), vm.class_lock:
+    with vm.stack.extended(), vm.classes.lock:
         pool.previous, klass.pool, klass.attributes = klass.pool, pool, file.attributes
         for field, info in zip(klass.fields.values(), file.fields, strict=True):
             field.packed = info[3]
@@ -86,6 +88,6 @@ def redefine(klass: JavaClass, record: ClassRecord) -> None:
             method = klass.methods[name + descriptor]
             method.pool, method.index, method.flags, method.packed = pool, index, flags, packed
             replace_function(method, None)
-        for each in vm.loaded_classes():
+        for each in vm.classes.loaded():
             if klass in each.supertypes:
                 each.mirror.classRedefinedCount += 1  # the library then drops what it cached for reflection

@@ -33,15 +33,15 @@ class AgentJar:
         self.vm = vm
         self.path = path
         try:
-            jar = vm.new("java/util/jar/JarFile", "(Ljava/lang/String;Z)V", vm.string(path), False)
-            manifest = vm.call(jar, "getManifest()Ljava/util/jar/Manifest;")
-            vm.call(jar, "close()V")
+            jar = vm.objects.new("java/util/jar/JarFile", "(Ljava/lang/String;Z)V", vm.strings.new(path), False)
+            manifest = vm.calls.virtual(jar, "getManifest()Ljava/util/jar/Manifest;")
+            vm.calls.virtual(jar, "close()V")
         except Thrown:
             manifest = None
         if manifest is None:
             space = " " if class_attribute == "Premain-Class" else ""  # as HotSpot words each
             raise self._refuse(f"Error opening zip file or JAR manifest missing{space}: {path}")
-        self._attributes = vm.call(manifest, "getMainAttributes()Ljava/util/jar/Attributes;")
+        self._attributes = vm.calls.virtual(manifest, "getMainAttributes()Ljava/util/jar/Attributes;")
         self.agent_class = self._attribute(class_attribute)
         if not self.agent_class:
             raise self._refuse(f"Failed to find {class_attribute} manifest attribute in {path}")
@@ -51,7 +51,9 @@ class AgentJar:
         return BadAgentJar(reason)
 
     def _attribute(self, name: str) -> str:
-        value = self.vm.call(self._attributes, "getValue(Ljava/lang/String;)Ljava/lang/String;", self.vm.string(name))
+        value = self.vm.calls.virtual(
+            self._attributes, "getValue(Ljava/lang/String;)Ljava/lang/String;", self.vm.strings.new(name)
+        )
         return text_of(value).strip() if value else ""
 
     def _can(self, ability: str) -> bool:
@@ -69,20 +71,20 @@ class AgentJar:
         agents.append(agent)
         abilities = [agents.index(agent), self._can("Redefine-Classes"), self._can("Set-Native-Method-Prefix")]
         try:
-            vm.call_static(
+            vm.calls.static(
                 "jdk/internal/module/Modules",
                 "loadModule(Ljava/lang/String;)Ljava/lang/Module;",
-                vm.string("java.instrument"),
+                vm.strings.new("java.instrument"),
             )
             if vm.release.warns_of_dynamic_agents:
-                agent.instrumentation = vm.new(_INSTRUMENTATION, "(JZZZ)V", *abilities, warns)
+                agent.instrumentation = vm.objects.new(_INSTRUMENTATION, "(JZZZ)V", *abilities, warns)
             else:
-                agent.instrumentation = vm.new(_INSTRUMENTATION, "(JZZ)V", *abilities)
-            given = None if options is None else vm.string(options)
-            vm.call(
+                agent.instrumentation = vm.objects.new(_INSTRUMENTATION, "(JZZ)V", *abilities)
+            given = None if options is None else vm.strings.new(options)
+            vm.calls.virtual(
                 agent.instrumentation,
                 f"loadClassAndCall{entry_point}{_TWO_STRINGS}",
-                vm.string(self.agent_class),
+                vm.strings.new(self.agent_class),
                 given,
             )
         except Thrown as thrown:
@@ -101,23 +103,23 @@ def start_command_line_agents(vm: Machine) -> None:
 
 
 def append_to_boot_path(vm: Machine, path: str) -> None:
-    vm.boot_path.appended.append(ClassPathEntry(path))
+    vm.classes.boot_path.appended.append(ClassPathEntry(path))
 
 
 def append_to_class_path(vm: Machine, path: str) -> None:
-    loader = vm.call_static("java/lang/ClassLoader", "getSystemClassLoader()Ljava/lang/ClassLoader;")
+    loader = vm.calls.static("java/lang/ClassLoader", "getSystemClassLoader()Ljava/lang/ClassLoader;")
     signature = "appendToClassPathForInstrumentation(Ljava/lang/String;)V"
     if all(signature not in klass.methods for klass in loader.vm_class.superclasses()):
         message = f"The system class loader {loader.vm_class.java_name} has no appendToClassPathForInstrumentation"
-        raise vm.error("java/lang/UnsupportedOperationException", message)
-    vm.call(loader, signature, vm.string(path))
+        raise vm.exceptions.new("java/lang/UnsupportedOperationException", message)
+    vm.calls.virtual(loader, signature, vm.strings.new(path))
 
 
 def _print_throwable(vm: Machine, throwable: JavaObject) -> None:
     thread: Any = vm.threads.current().object
     _print_error(vm, f'Exception in thread "{text_of(thread.name)}" ')
     with suppress(Thrown):
-        vm.call(throwable, "printStackTrace()V")
+        vm.calls.virtual(throwable, "printStackTrace()V")
 
 
 def _print_error(vm: Machine, text: str) -> None:

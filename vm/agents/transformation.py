@@ -33,13 +33,13 @@ class Agent:
 class Agents:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        vm.expects_redefinition = True
+        vm.execution.expects_redefinition = True
         self.all: list[Agent] = []  # the library knows each by its position
 
     def set_transformers(self, agent: Agent, retransforming: bool, has_any: bool) -> None:
         agent.has_transformers[retransforming] = has_any
         is_watched = any(any(each.has_transformers.values()) for each in self.all)
-        self.vm.transform_class = self.transform if is_watched else None
+        self.vm.classes.transform = self.transform if is_watched else None
 
     def transform(
         self, loader: Loader, name: str | None, data: bytes, domain: JavaObject | None, klass: JavaClass | None = None
@@ -64,21 +64,21 @@ class Agents:
                 continue
             agent.transforming.add(thread)
             try:
-                result = vm.call(
+                result = vm.calls.virtual(
                     agent.instrumentation,
                     _TRANSFORM,
                     module.object,
                     loader.object,
-                    vm.string(name) if name else None,
+                    vm.strings.new(name) if name else None,
                     klass and klass.mirror,
                     domain,
-                    vm.byte_array(data),
+                    vm.objects.byte_array(data),
                     retransforming,
                 )
                 if result:
                     data = result.data.tobytes()
                     if module.name:  # so that the new code can call the agent's classes
-                        vm.call_static(
+                        vm.calls.static(
                             "jdk/internal/module/Modules", "transformedByAgent(Ljava/lang/Module;)V", module.object
                         )
             finally:
@@ -88,7 +88,7 @@ class Agents:
     def redefine_classes(self, definitions: list[tuple[JavaClass, bytes | None]]) -> None:
         """All of them or none. A class without new bytes is retransformed."""
         if not all(is_modifiable(klass) for klass, _ in definitions):
-            raise self.vm.error("java/lang/instrument/UnmodifiableClassException")
+            raise self.vm.exceptions.new("java/lang/instrument/UnmodifiableClassException")
         accepted = []
         for klass, given in definitions:
             if given is None:
@@ -100,7 +100,7 @@ class Agents:
                 accepted.append((klass, base, check_redefinition(klass, data)))
             except Thrown as thrown:  # JVM TI passes on only the kind of these
                 if thrown.is_a("java/lang/ClassFormatError") or thrown.is_a("java/lang/VerifyError"):
-                    raise self.vm.error(thrown.throwable.vm_class) from None
+                    raise self.vm.exceptions.new(thrown.throwable.vm_class) from None
                 raise
         for klass, base, record in accepted:
             klass.class_file = base

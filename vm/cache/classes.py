@@ -5,13 +5,12 @@ from __future__ import annotations
 import marshal
 from _blake2 import blake2b  # hashlib would load OpenSSL at every start
 from collections.abc import Callable
-from types import CodeType
 from typing import Any
 
 from pyjava.vm.cache.packed_pool import PackedPool, pack_pool
 from pyjava.vm.cache.store import Store
 from pyjava.vm.classfile.model import ClassFile
-from pyjava.vm.host.code import compile_function
+from pyjava.vm.host.code import CodeObject, compile_function
 
 _POOL = ClassFile._fields.index("pool")
 _UNSAVED_LIMIT = 1000  # records; a killed process loses no more work than this
@@ -25,7 +24,7 @@ class ClassRecord:
     def __init__(self, key: str, file: ClassFile, translations: dict[int, bytes], questions: Any) -> None:
         self.key = key
         self.file = file
-        self.translations = translations  # by method index, and by `binding.resumed`
+        self.translations = translations  # by method index, and by `functions.resumed`
         self.questions = questions  # what the verifier asked about other classes; None until it has passed
 
     def pack(self) -> bytes:
@@ -39,7 +38,7 @@ class ClassCache:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._unsaved: dict[str, ClassRecord] = {}
-        self._code: dict[str, CodeType] = {}
+        self._code: dict[str, CodeObject] = {}
         self._unsaved_code: dict[str, bytes] = {}
 
     def find(self, key: str) -> ClassRecord | None:
@@ -68,7 +67,7 @@ class ClassCache:
         if len(self._unsaved) > _UNSAVED_LIMIT:
             self.save()
 
-    def compiled(self, source: str) -> CodeType:
+    def compiled(self, source: str) -> CodeObject:
         """The code of one of the VM's own small functions. Reading it is quicker than compiling it."""
         if source not in self._code:
             if stored := self.store.get(f"code:{source}"):

@@ -37,7 +37,7 @@ def check_class_access(accessor: JavaClass, target: JavaClass) -> None:
             f"failed to access class {target.java_name} from class {accessor.java_name} "
             f"({where_both_are(target, accessor)})"
         )
-    raise accessor.vm.error("java/lang/IllegalAccessError", message, supplier=target)
+    raise accessor.vm.exceptions.new("java/lang/IllegalAccessError", message, supplier=target)
 
 
 def module_access_problem(accessor: JavaClass, target: JavaClass) -> str:
@@ -77,7 +77,7 @@ def can_access_member(accessor: JavaClass, referenced: JavaClass, member: Field 
 
 def _is_exempt(accessor: JavaClass) -> bool:
     """Older libraries reflect through generated subclasses of MagicAccessorImpl, which may access anything."""
-    return accessor.vm.boot_loader.classes.get("jdk/internal/reflect/MagicAccessorImpl") in accessor.supertypes
+    return accessor.vm.classes.boot_loader.classes.get("jdk/internal/reflect/MagicAccessorImpl") in accessor.supertypes
 
 
 def nest_host_of(klass: JavaClass) -> JavaClass:
@@ -94,7 +94,7 @@ def _validated_host(klass: JavaClass, index: int) -> JavaClass:
     except Thrown as thrown:
         if thrown.is_a("java/lang/VirtualMachineError"):
             raise
-        reason = text_of(klass.vm.call(thrown.throwable, "toString()Ljava/lang/String;"))
+        reason = text_of(klass.vm.calls.virtual(thrown.throwable, "toString()Ljava/lang/String;"))
         host_name = klass.pool.entries[index][1].replace("/", ".")
         klass.nest_host_problem = f"Nest host resolution of {klass.java_name} with host {host_name} failed: {reason}"
         return klass

@@ -16,11 +16,11 @@ def array_class_of(component: JavaClass) -> JavaClass:
     if component.array_class:
         return component.array_class
     vm = component.vm
-    root = vm.boot_class("java/lang/Object")
-    interfaces = (vm.boot_class("java/lang/Cloneable"), vm.boot_class("java/io/Serializable"))
+    root = vm.classes.boot_class("java/lang/Object")
+    interfaces = (vm.classes.boot_class("java/lang/Cloneable"), vm.classes.boot_class("java/io/Serializable"))
     # Arrays are covariant (JLS 4.10.3).
     covariant = [array_class_of(each) for each in component.supertypes if each is not component]
-    with vm.class_lock:
+    with vm.classes.lock:
         if component.array_class is None:
             flags = component.flags & ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL
             klass = JavaClass("[" + component.descriptor, flags, component.loader, component.module, root, interfaces)
@@ -33,7 +33,9 @@ def array_class_of(component: JavaClass) -> JavaClass:
 
 
 def create_primitive_type(vm: Machine, name: str) -> JavaClass:
-    klass = JavaClass(name, ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL, vm.boot_loader, vm.java_base, None, ())
+    klass = JavaClass(
+        name, ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL, vm.classes.boot_loader, vm.classes.java_base, None, ()
+    )
     klass.is_primitive = True
     klass.state = INITIALISED
     create_mirror(klass)

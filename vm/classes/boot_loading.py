@@ -32,9 +32,9 @@ class BootClassPath:
     def load(self, name: str) -> JavaClass | None:
         vm = self.vm
         package = name.rpartition("/")[0]
-        module = vm.boot_loader.packages.get(package)
-        if module is None and not vm.modules_are_defined and vm.home.image.module_of(package) == "java.base":
-            module = vm.boot_loader.packages[package] = vm.java_base
+        module = vm.classes.boot_loader.packages.get(package)
+        if module is None and not vm.classes.modules_are_defined and vm.home.image.module_of(package) == "java.base":
+            module = vm.classes.boot_loader.packages[package] = vm.classes.java_base
         if module is None:
             klass = self._load_from(self.appended, name)
         else:
@@ -46,13 +46,13 @@ class BootClassPath:
     def _load_from(self, entries: list[ClassPathEntry], name: str) -> JavaClass | None:
         for entry in entries:
             if (data := entry.read(name + ".class")) is not None:
-                return define_class(self.vm.boot_loader, name, data, entry.path)
+                return define_class(self.vm.classes.boot_loader, name, data, entry.path)
         return None
 
     def _load_image(self, module: Module, name: str) -> JavaClass | None:
         vm = self.vm
         source = f"jrt:/{module.name}"
-        needs_bytes = vm.transform_class is not None or vm.options.verify == "all"
+        needs_bytes = vm.classes.transform is not None or vm.options.verify == "all"
         key = f"{vm.home.fingerprint}:{name}"
         record = None if needs_bytes else vm.cache.find(key)
         if record is None:
@@ -60,6 +60,6 @@ class BootClassPath:
             if data is None:
                 return None
             if needs_bytes:
-                return define_class(vm.boot_loader, name, data, source)
+                return define_class(vm.classes.boot_loader, name, data, source)
             record = vm.cache.add(key, parse(vm, data, name, checked=False))
-        return derive_class(vm.boot_loader, record, source)
+        return derive_class(vm.classes.boot_loader, record, source)

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from pyjava.vm.cache.classes import ClassRecord
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field, Method
-    from pyjava.vm.execution.binding import Linker
+    from pyjava.vm.execution.binding import Bindings
 
 
 class ConstantPool:
-    __slots__ = ("entries", "failures", "file", "linker", "owner", "previous", "record", "resolved")
+    __slots__ = ("bindings", "entries", "failures", "file", "owner", "previous", "record", "resolved")
 
     def __init__(self, owner: JavaClass, record: ClassRecord) -> None:
         self.owner = owner
@@ -28,7 +28,7 @@ class ConstantPool:
         self.entries = record.file.pool
         self.resolved: dict[object, Any] = {record.file.this_index: owner}
         self.failures: dict[object, JavaObject] = {}
-        self.linker: Linker | None = None  # once a method that refers to it is translated
+        self.bindings: Bindings | None = None  # once a method that refers to it is translated
         self.previous: ConstantPool | None = None  # the one from before a redefinition, for frames that still run
 
     def class_at(self, index: int) -> JavaClass:
@@ -91,4 +91,4 @@ class ConstantPool:
         """Like HotSpot, throw a new error that says the same, so that its stack trace is that of this attempt."""
         message = text_of(failure.detailMessage) if failure.detailMessage else None
         cause = failure.cause if failure.cause is not failure else None
-        return self.owner.vm.error(failure.vm_class, message, cause)
+        return self.owner.vm.exceptions.new(failure.vm_class, message, cause)

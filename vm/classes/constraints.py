@@ -39,7 +39,7 @@ def impose_constraints(first: Loader, second: Loader, descriptor: str) -> str | 
 def _impose(first: Loader, second: Loader, name: str) -> bool:
     if (known := first.classes.get(name)) and second.classes.get(name) is known:
         return True
-    with first.vm.class_lock:
+    with first.vm.classes.lock:
         kept, merged = (each.constraints.get(name) or Constraint(each) for each in (first, second))
         if kept is merged:
             return True
@@ -56,12 +56,12 @@ def _impose(first: Loader, second: Loader, name: str) -> bool:
 
 def record_initiating_loader(loader: Loader, klass: JavaClass) -> JavaClass:
     """Gives the class that the name denotes in `loader` from now on."""
-    with loader.vm.class_lock:
+    with loader.vm.classes.lock:
         constraint = loader.constraints.get(klass.name)
         other = constraint.agreed_class(klass.name) if constraint else None
         if other is None or other is klass:
             return loader.classes.setdefault(klass.name, klass)
-    raise loader.vm.error(
+    raise loader.vm.exceptions.new(
         "java/lang/LinkageError",
         f"loader constraint violation: loader {loader.description} wants to load {kind_of(klass)} {klass.java_name}. "
         f"A different {kind_of(other)} with the same name was previously loaded by {other.loader.description}. "
@@ -73,7 +73,7 @@ def record_defining_loader(klass: JavaClass) -> JavaClass:
     loader = klass.loader
     recorded = loader.classes.get(klass.name) or record_initiating_loader(loader, klass)
     if recorded is not klass and loader.object:
-        raise loader.vm.error(
+        raise loader.vm.exceptions.new(
             "java/lang/LinkageError",
             f"loader {loader.description} attempted duplicate {kind_of(klass)} definition for {klass.java_name}. "
             f"({where_is(klass, with_parent=True)})",

@@ -31,11 +31,11 @@ def define_class(
     vm = loader.vm
     with vm.stack:
         original = data
-        if vm.transform_class:
-            original, data = vm.transform_class(loader, name, data, protection_domain)
-        record = read_class_file(loader, name, data, vm.verifies(loader))
+        if vm.classes.transform:
+            original, data = vm.classes.transform(loader, name, data, protection_domain)
+        record = read_class_file(loader, name, data, vm.classes.verifies(loader))
         if name is not None and record.file.name != name:
-            raise vm.error("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, record.file.name))
+            raise vm.exceptions.new("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, record.file.name))
         return derive_class(loader, record, source, protection_domain, original)
 
 
@@ -66,7 +66,7 @@ def parse(vm: Machine, data: bytes, name: str | None, checked: bool, loader: Loa
 
             return parse_class(data)
     except ClassFileError as error:
-        raise vm.error(error.error_class, error.message, unreadable=name, loader=loader, data=data) from None
+        raise vm.exceptions.new(error.error_class, error.message, unreadable=name, loader=loader, data=data) from None
 
 
 def derive_class(
@@ -95,7 +95,7 @@ def derive_hidden_class(
     protection_domain: JavaObject | None = None,
 ) -> JavaClass:
     """A class that no loader can find by name. Unless `strong`, it can be unloaded before its loader."""
-    unique_name = f"{name or record.file.name}+0x{next(host.vm.serials):016x}"
+    unique_name = f"{name or record.file.name}+0x{next(host.vm.classes.serials):016x}"
     klass = _build(host.loader, record, unique_name, host.java_name, protection_domain, hidden=True)
     klass.nest_host = nest_host_of(host) if nestmate else klass
     if strong:
@@ -117,7 +117,7 @@ def _build(
     if name.startswith("java/") and not loader.is_privileged:
         package = name.rpartition("/")[0].replace("/", ".")
         message = f"Class loader (instance of): {loader.description} tried to load prohibited package name: {package}"
-        raise loader.vm.error("java/lang/SecurityException", message)
+        raise loader.vm.exceptions.new("java/lang/SecurityException", message)
     klass = JavaClass(name, file.flags, loader, loader.module_of(name.rpartition("/")[0]), superclass, interfaces)
     klass.is_hidden = hidden
     klass.source = source
@@ -131,7 +131,7 @@ def _build(
         for interface in interfaces:
             check_superinterface(klass, interface)
         check_final_methods(klass)
-    loader.vm.heap.metaspace.make_room(klass)
+    loader.vm.memory.metaspace.make_room(klass)
     lay_out_fields(klass)
     create_mirror(klass)
     return klass
@@ -141,19 +141,19 @@ def _load_supertypes(loader: Loader, name: str, file: ClassFile) -> tuple[JavaCl
     """Steps 3 and 4. Like HotSpot, and unlike the specification's order, this asks for the interfaces first."""
     vm = loader.vm
     attempt = (get_ident(), loader.serial, name)
-    if attempt in vm.derivations or name == file.super_name or name in file.interface_names:
-        raise vm.error("java/lang/ClassCircularityError", name)
-    vm.derivations.add(attempt)
+    if attempt in vm.classes.derivations or name == file.super_name or name in file.interface_names:
+        raise vm.exceptions.new("java/lang/ClassCircularityError", name)
+    vm.classes.derivations.add(attempt)
     try:
         interfaces = tuple([load_class(loader, each, "supertype", name) for each in file.interface_names])
         return load_class(loader, file.super_name, "supertype", name) if file.super_name else None, interfaces
     finally:
-        vm.derivations.discard(attempt)
+        vm.classes.derivations.discard(attempt)
 
 
 def _announce(klass: JavaClass) -> None:
-    with klass.vm.class_lock:
+    with klass.vm.classes.lock:
         klass.loader.defined.add(klass)
-        klass.vm.heap.metaspace.record(klass)
+        klass.vm.memory.metaspace.record(klass)
     if klass.vm.events.listeners:
         klass.vm.events.report(ClassLoaded(klass))

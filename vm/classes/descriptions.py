@@ -34,5 +34,5 @@ def _home(klass: JavaClass, with_parent: bool) -> str:
         home += f"@{module.version}"
     home += f" of loader {loader.description}"
     if with_parent and loader.object and not loader.is_builtin:
-        home += f", parent loader {klass.vm.loader(loader.object.parent).description}"
+        home += f", parent loader {klass.vm.classes.loader_of(loader.object.parent).description}"
     return home

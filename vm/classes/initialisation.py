@@ -40,12 +40,12 @@ def _initialise_claimed(klass: JavaClass, trigger: str) -> None:
         vm.events.report(InitialiserEntered(klass))
     try:
         if initialiser := klass.methods.get("<clinit>()V"):
-            vm.invoke(initialiser)  # step 9
+            vm.calls.exact(initialiser)  # step 9
     except Thrown as thrown:
         _finish(klass, thrown.throwable)  # step 12
         if thrown.is_a("java/lang/Error"):
             raise
-        wrapper = vm.new("java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)V", thrown.throwable)
+        wrapper = vm.objects.new("java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)V", thrown.throwable)
         raise Thrown(wrapper) from None  # step 11
     _finish(klass, None)  # step 10
 
@@ -55,7 +55,7 @@ def _claim(klass: JavaClass) -> bool:
     vm = klass.vm
     thread = vm.threads.current()
     while True:
-        with vm.class_lock:
+        with vm.classes.lock:
             if klass.state == LINKED:  # step 6
                 klass.state, klass.initialising_thread = BEING_INITIALISED, thread
                 return True
@@ -63,10 +63,12 @@ def _claim(klass: JavaClass) -> bool:
                 return False
             if klass.state == ERRONEOUS:
                 break
-            vm.initialisation_waiters[thread] = klass
+            vm.classes.initialisation_waiters[thread] = klass
         thread.block()  # step 2
     message = f"Could not initialize class {klass.java_name}"
-    raise vm.error("java/lang/NoClassDefFoundError", message, klass.initialisation_failure, erroneous=klass)  # step 5
+    raise vm.exceptions.new(
+        "java/lang/NoClassDefFoundError", message, klass.initialisation_failure, erroneous=klass
+    )  # step 5
 
 
 def _initialise_supertypes(klass: JavaClass) -> None:
@@ -105,10 +107,10 @@ def _finish(klass: JavaClass, failure: JavaObject | None) -> None:
 
 def release_claim(klass: JavaClass, state: int) -> None:
     vm = klass.vm
-    with vm.class_lock:
+    with vm.classes.lock:
         klass.state, klass.initialising_thread = state, None
-        for thread in [thread for thread, awaited in vm.initialisation_waiters.items() if awaited is klass]:
-            del vm.initialisation_waiters[thread]
+        for thread in [thread for thread, awaited in vm.classes.initialisation_waiters.items() if awaited is klass]:
+            del vm.classes.initialisation_waiters[thread]
             thread.wake()
 
 
@@ -120,8 +122,8 @@ def _summarise(failure: JavaObject) -> JavaObject | None:
     message = f'Exception {failure.vm_class.java_name}{detail} [in thread "{text_of(thread.name) if thread else ""}"]'
     try:
         with vm.stack.extended():
-            summary = vm.error("java/lang/ExceptionInInitializerError", message).throwable
-            summary.stackTrace = vm.call(failure, "getStackTrace()[Ljava/lang/StackTraceElement;")
+            summary = vm.exceptions.new("java/lang/ExceptionInInitializerError", message).throwable
+            summary.stackTrace = vm.calls.virtual(failure, "getStackTrace()[Ljava/lang/StackTraceElement;")
     except Thrown:
         return None
     summary.backtrace = None

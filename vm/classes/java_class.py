@@ -155,4 +155,4 @@ class JavaClass:
 
     def allocator(self) -> Callable[..., Any]:
         """The function that makes a zeroed instance (from a length, for an array). It initialises no class."""
-        return self.allocate or self.vm.make_allocator(self)
+        return self.allocate or self.vm.objects.make_allocator(self)

@@ -19,10 +19,10 @@ def link_class(klass: JavaClass) -> None:
         for interface in klass.interfaces:
             link_class(interface)
         # These steps may load classes, so they hold no lock. Two threads that both take them get the same outcome.
-        if vm.verifies(klass.loader):
+        if vm.classes.verifies(klass.loader):
             verify(klass)
         constrain_overriding_methods(klass)
-        with vm.class_lock:
+        with vm.classes.lock:
             if klass.state != LOADED:
                 return
             assign_constant_values(klass)

@@ -22,10 +22,10 @@ _REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader"
 class Loader:
     """Only its Java object and its classes refer to it strongly, so they are all unloaded together."""
 
-    def __init__(self, vm: Machine, java_object: JavaObject | None) -> None:
+    def __init__(self, vm: Machine, java_object: JavaObject | None, serial: int) -> None:
         self.vm = vm
         self.object = java_object  # None for the boot loader
-        self.serial = next(vm.serials)
+        self.serial = serial
         self.classes: dict[str, JavaClass] = {}  # those for which it is an initiating loader
         self.defined: WeakSet[JavaClass] = WeakSet()  # those that it defined, hidden ones included
         self.strong_hidden: list[JavaClass] = []  # hidden classes that live as long as it does
@@ -37,7 +37,6 @@ class Loader:
         self.is_privileged = java_object is None or kind == _PLATFORM_LOADER
         self.is_builtin = self.is_privileged or kind == _APPLICATION_LOADER
         self.is_for_reflection = kind == _REFLECTION_LOADER  # its generated accessors are exempt from checks
-        vm.loaders.add(self)
 
     def module_of(self, package: str) -> Module:
         return self.packages.get(package) or self.unnamed_module
@@ -48,12 +47,3 @@ class Loader:
         if self.object is None:
             return "'bootstrap'"
         return text_of(self.object.nameAndId) if self.object.nameAndId else self.object.vm_class.java_name
-
-
-def loader_of(vm: Machine, java_object: JavaObject | None) -> Loader:
-    if java_object is None:
-        return vm.boot_loader
-    if java_object.vm_peer is None:
-        with vm.class_lock:
-            java_object.vm_peer = java_object.vm_peer or Loader(vm, java_object)
-    return java_object.vm_peer  # type: ignore[no-any-return]

@@ -29,17 +29,17 @@ def load_class(loader: Loader, name: str, reason: str = "the VM", subject: str |
     except Thrown as thrown:
         if not thrown.is_a("java/lang/ClassNotFoundException"):
             raise
-        raise loader.vm.error(
+        raise loader.vm.exceptions.new(
             "java/lang/NoClassDefFoundError", name, thrown.throwable, missing=name, loader=loader
         ) from None
     if klass is None:
-        raise loader.vm.error("java/lang/NoClassDefFoundError", name, missing=name, loader=loader)
+        raise loader.vm.exceptions.new("java/lang/NoClassDefFoundError", name, missing=name, loader=loader)
     return klass
 
 
 def load_type(loader: Loader, descriptor: str, reason: str = "reflection") -> JavaClass:
     """The class or primitive type that a field descriptor, or "V", denotes in `loader`."""
-    return loader.vm.primitives.get(descriptor) or load_class(loader, class_name_of(descriptor), reason)
+    return loader.vm.classes.primitives.get(descriptor) or load_class(loader, class_name_of(descriptor), reason)
 
 
 def find_class(loader: Loader, name: str, reason: str, subject: str | None = None) -> JavaClass | None:
@@ -53,7 +53,11 @@ def find_class(loader: Loader, name: str, reason: str, subject: str | None = Non
         if is_watched := bool(events.listeners):
             events.report(LoadStarted(loader, name, reason, subject))
         try:
-            return loader.vm.boot_path.load(name) if loader.object is None else _ask_user_defined_loader(loader, name)
+            return (
+                loader.vm.classes.boot_path.load(name)
+                if loader.object is None
+                else _ask_user_defined_loader(loader, name)
+            )
         finally:
             if is_watched:
                 events.report(LoadEnded())
@@ -69,8 +73,8 @@ def _ask_user_defined_loader(loader: Loader, name: str) -> JavaClass | None:
     try:
         if known := loader.classes.get(name):
             return known
-        mirror = vm.call(
-            java_loader, "loadClass(Ljava/lang/String;)Ljava/lang/Class;", vm.string(name.replace("/", "."))
+        mirror = vm.calls.virtual(
+            java_loader, "loadClass(Ljava/lang/String;)Ljava/lang/Class;", vm.strings.new(name.replace("/", "."))
         )
         if mirror is None or mirror.vm_peer.name != name or mirror.vm_peer.is_primitive:
             return None
@@ -87,7 +91,7 @@ def _find_array_class(loader: Loader, name: str, reason: str, subject: str | Non
     if dimensions > MAX_DIMENSIONS:
         return None
     if element in PRIMITIVE_NAMES and element != "V":
-        klass: JavaClass | None = loader.vm.primitives[element]
+        klass: JavaClass | None = loader.vm.classes.primitives[element]
     elif len(element) > 2 and element[0] == "L" and element[-1] == ";" and element[1] != "[":
         klass = find_class(loader, element[1:-1], reason, subject)
     else:

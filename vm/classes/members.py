@@ -60,7 +60,7 @@ class Method:
 
     def entry(self) -> Function:
         """The function to call now. Do not keep it: compilation and redefinition replace it."""
-        return self.function or self.owner.vm.bind_method(self)
+        return self.function or self.owner.vm.execution.bind(self)
 
     @property
     def signature(self) -> str:

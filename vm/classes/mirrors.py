@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def create_mirror(klass: JavaClass) -> None:
     """Classes older than java.lang.Class itself get theirs from `boot`, once it is loaded."""
-    class_class = klass.vm.boot_loader.classes.get("java/lang/Class")
+    class_class = klass.vm.classes.boot_loader.classes.get("java/lang/Class")
     if class_class is None:
         return
     mirror = class_class.allocator()()

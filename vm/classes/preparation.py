@@ -84,7 +84,7 @@ def _constrain(klass: JavaClass, method: Method, inherited: Method) -> None:
             f"loader {owner.loader.description} of the selected method's type {owner.java_name} and the class loader "
             f"{above.loader.description} for its super type {above.java_name}"
         )
-    raise klass.vm.error(
+    raise klass.vm.exceptions.new(
         "java/lang/LinkageError",
         f"loader constraint violation{parties} have different Class objects for the type {disputed.replace('/', '.')} "
         f"used in the signature ({where_is(owner, True)}; {where_is(above, True)})",

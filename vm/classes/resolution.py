@@ -41,7 +41,7 @@ def resolve_field(accessor: JavaClass | None, klass: JavaClass, name: str, descr
     if field is None:
         message = f"Class {klass.java_name} does not have member field '{source_name(descriptor)} {name}'"
         detailed = klass.vm.release.missing_field_message_is_detailed
-        raise klass.vm.error(
+        raise klass.vm.exceptions.new(
             "java/lang/NoSuchFieldError", message if detailed else name, supplier=klass, member=(name, descriptor)
         )
     if accessor is None:
@@ -50,7 +50,7 @@ def resolve_field(accessor: JavaClass | None, klass: JavaClass, name: str, descr
         raise _inaccessible(accessor, field, f"field {field.owner.java_name}.{name}")
     if disputed := impose_constraints(accessor.loader, field.owner.loader, descriptor):
         owner, disputed = field.owner, disputed.replace("/", ".")
-        raise klass.vm.error(
+        raise klass.vm.exceptions.new(
             "java/lang/LinkageError",
             f'loader constraint violation: when resolving field "{name}" of type {disputed}, the class loader '
             f"{accessor.loader.description} of the current class, {accessor.java_name}, and the class loader "
@@ -78,20 +78,20 @@ def resolve_method(
     if klass.is_interface != of_interface:  # step 1
         found, expected = ("class", "interface") if of_interface else ("interface", "class")
         message = f"Found {found} {klass.java_name}, but {expected} was expected"
-        raise vm.error(INCOMPATIBLE, message, supplier=klass, member=(name, descriptor))
+        raise vm.exceptions.new(INCOMPATIBLE, message, supplier=klass, member=(name, descriptor))
     method = look_up_method(klass, name + descriptor) or signature_polymorphic_method(klass, name)
     if method is None or (name == "<init>" and method.owner is not klass):
         message = f"'{source_signature(f'{klass.java_name}.{name}', descriptor)}'"
         if method:
             message = f"{klass.java_name}: method '{_bare(method)}' not found"
-        raise vm.error("java/lang/NoSuchMethodError", message, supplier=klass, member=(name, descriptor))
+        raise vm.exceptions.new("java/lang/NoSuchMethodError", message, supplier=klass, member=(name, descriptor))
     if accessor is None:
         return method
     if not can_access_member(accessor, klass, method):
         raise _inaccessible(accessor, method, f"method '{method.source_signature}'")
     if disputed := impose_constraints(accessor.loader, method.owner.loader, method.descriptor):
         owner = method.owner
-        raise vm.error(
+        raise vm.exceptions.new(
             "java/lang/LinkageError",
             f"loader constraint violation: when resolving {'interface ' * of_interface}method "
             f"'{source_signature(f'{klass.java_name}.{name}', descriptor)}' the class loader "
@@ -154,6 +154,6 @@ def _inaccessible(accessor: JavaClass, member: Field | Method, what: str) -> Thr
     problems = [each.nest_host_problem for each in (accessor, member.owner) if each.nest_host_problem]
     if member.flags & ACC_PRIVATE and problems:
         message += f", ({', '.join(problems)})"
-    return accessor.vm.error(
+    return accessor.vm.exceptions.new(
         "java/lang/IllegalAccessError", message, supplier=member.owner, member=(member.name, member.descriptor)
     )

@@ -44,7 +44,7 @@ def select_method(receiver: JavaClass, resolved: Method) -> Method:
         if method and (method is resolved or can_override(method, resolved)):
             if resolved.owner.is_interface and not method.flags & ACC_PUBLIC:
                 name = source_signature(f"{receiver.java_name}.{method.name}", method.descriptor)
-                raise receiver.vm.error("java/lang/IllegalAccessError", f"'{name}'")
+                raise receiver.vm.exceptions.new("java/lang/IllegalAccessError", f"'{name}'")
             if method.flags & ACC_ABSTRACT:
                 raise _no_implementation(receiver, resolved, method)
             return method
@@ -76,7 +76,7 @@ def select_special(caller: JavaClass, referenced: JavaClass, resolved: Method) -
         method = klass.methods.get(resolved.signature)
         if method and not method.is_static and (klass is start or not start.is_interface or method.flags & ACC_PUBLIC):
             if method.flags & ACC_ABSTRACT:
-                raise caller.vm.error(_ABSTRACT, f"'{method.source_signature}'")
+                raise caller.vm.exceptions.new(_ABSTRACT, f"'{method.source_signature}'")
             return method
     return _select_default(start, resolved)
 
@@ -86,10 +86,10 @@ def _select_default(receiver: JavaClass, resolved: Method) -> Method:
     defaults = [method for method in candidates if not method.flags & ACC_ABSTRACT]
     if len(defaults) > 1:
         names = " ".join(f"{method.owner.name}.{method.name}" for method in defaults)
-        raise receiver.vm.error(INCOMPATIBLE, f"Conflicting default methods: {names}", supplier=receiver)
+        raise receiver.vm.exceptions.new(INCOMPATIBLE, f"Conflicting default methods: {names}", supplier=receiver)
     if not defaults:
         if _has_overpass(receiver, resolved):
-            raise receiver.vm.error(
+            raise receiver.vm.exceptions.new(
                 _ABSTRACT,
                 f"Method {receiver.name}.{resolved.signature} is abstract",
                 supplier=receiver,
@@ -115,4 +115,4 @@ def _no_implementation(receiver: JavaClass, resolved: Method, selected: Method |
     )
     if selected and selected is not resolved:
         message += f" Selected method is 'abstract {selected.source_signature}'."
-    return receiver.vm.error(_ABSTRACT, message, supplier=receiver, unimplemented=resolved)
+    return receiver.vm.exceptions.new(_ABSTRACT, message, supplier=receiver, unimplemented=resolved)

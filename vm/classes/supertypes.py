@@ -17,14 +17,14 @@ _INCOMPATIBLE = "java/lang/IncompatibleClassChangeError"
 def check_superclass(klass: JavaClass, superclass: JavaClass) -> None:
     vm = klass.vm
     if superclass.is_interface:
-        raise vm.error(
+        raise vm.exceptions.new(
             _INCOMPATIBLE,
             f"class {klass.java_name} has interface {superclass.java_name} as super class",
             supplier=superclass,
             user=klass,
         )
     if superclass.flags & ACC_FINAL:
-        raise vm.error(
+        raise vm.exceptions.new(
             _INCOMPATIBLE,
             f"class {klass.java_name} cannot inherit from final class {superclass.java_name}",
             supplier=superclass,
@@ -36,7 +36,7 @@ def check_superclass(klass: JavaClass, superclass: JavaClass) -> None:
 
 def check_superinterface(klass: JavaClass, interface: JavaClass) -> None:
     if not interface.is_interface:
-        raise klass.vm.error(
+        raise klass.vm.exceptions.new(
             _INCOMPATIBLE,
             f"class {klass.java_name} can not implement {interface.java_name}, because it is not an interface "
             f"({where_is(interface)})",
@@ -71,7 +71,7 @@ def _check_permitted(klass: JavaClass, supertype: JavaClass, action: str) -> Non
     else:
         return
     detailed = klass.vm.release.sealed_message_is_detailed
-    raise klass.vm.error(
+    raise klass.vm.exceptions.new(
         _INCOMPATIBLE, problem if detailed else f"class {name} cannot {action} {sealed}", supplier=supertype, user=klass
     )
 
@@ -86,7 +86,7 @@ def _check_access(klass: JavaClass, supertype: JavaClass, role: str, adjective: 
             f"class {klass.java_name} cannot access its {adjective}{role} {supertype.java_name} "
             f"({where_both_are(klass, supertype)})"
         )
-    raise klass.vm.error("java/lang/IllegalAccessError", message, supplier=supertype, user=klass)
+    raise klass.vm.exceptions.new("java/lang/IllegalAccessError", message, supplier=supertype, user=klass)
 
 
 def check_final_methods(klass: JavaClass) -> None:
@@ -99,4 +99,4 @@ def check_final_methods(klass: JavaClass) -> None:
                 continue
             if inherited.flags & (ACC_PUBLIC | ACC_PROTECTED) or klass.shares_package_with(superclass):
                 message = f"class {klass.java_name} overrides final method {superclass.java_name}.{signature}"
-                raise klass.vm.error(_INCOMPATIBLE, message, supplier=superclass, user=klass)
+                raise klass.vm.exceptions.new(_INCOMPATIBLE, message, supplier=superclass, user=klass)

@@ -26,7 +26,7 @@ def verify(klass: JavaClass, record: ClassRecord | None = None) -> None:
     try:
         record.questions = verify_class(record.file, context)
     except ClassFileError as error:
-        raise vm.error(error.error_class, error.message, unverifiable=klass) from error
+        raise vm.exceptions.new(error.error_class, error.message, unverifiable=klass) from error
     vm.cache.changed(record)
 
 

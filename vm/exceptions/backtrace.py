@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from pyjava.vm.threads.frames import JavaFrame, java_frames
+from pyjava.vm.execution.bodies import JavaFrame
+from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -29,7 +30,7 @@ def fill_in(vm: Machine, throwable: JavaObject, frames: Iterable[JavaFrame] | No
         kept.append(frame)
         if len(kept) == limit:
             break
-    throwable.backtrace = vm.opaque((kept, top_is_shown))
+    throwable.backtrace = vm.objects.opaque((kept, top_is_shown))
     throwable.depth = len(kept)
 
 

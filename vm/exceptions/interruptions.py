@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from contextlib import suppress
-from traceback import walk_stack, walk_tb
-from types import FrameType
 from typing import TYPE_CHECKING
 
+from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.execution.functions import resumed
 from pyjava.vm.heap.objects import JavaObject
+from pyjava.vm.host.frames import PythonFrame, is_running, unwound_by
+from pyjava.vm.host.variables import variables_of
 from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.entries import entered_at, numbered_blocks
-from pyjava.vm.ir.form import CAUGHT
-from pyjava.vm.threads.frames import JavaFrame, java_frame_at
+from pyjava.vm.ir.variables import CAUGHT
+from pyjava.vm.threads.frames import java_frame_at
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -26,15 +26,14 @@ def throwable_for_interruption(vm: Machine, error: BaseException) -> JavaObject:
         raise error
     thread.interruption = error
     with vm.stack.extended():
-        throwable = vm.error("java/lang/Error", f"stopped from Python by {type(error).__name__}").throwable
-    for frame, line in list(walk_tb(error.__traceback__))[-1:]:
-        has_caught_it = any(frame is each for each, _ in walk_stack(sys._getframe()))
-        if not has_caught_it and (found := java_frame_at(frame, line)):
+        throwable = vm.exceptions.new("java/lang/Error", f"stopped from Python by {type(error).__name__}").throwable
+    for frame, line in unwound_by(error)[:1]:
+        if not is_running(frame) and (found := java_frame_at(frame, line)):
             _run_missed_handlers(frame, found, throwable)
     return throwable
 
 
-def _run_missed_handlers(frame: FrameType, found: JavaFrame, throwable: JavaObject) -> None:
+def _run_missed_handlers(frame: PythonFrame, found: JavaFrame, throwable: JavaObject) -> None:
     """Python interrupts a loop between two turns, which no `try` of the translation covers."""
     body, offset = found
     if not body.offsets or not (code := body.java_code):
@@ -47,7 +46,7 @@ def _run_missed_handlers(frame: FrameType, found: JavaFrame, throwable: JavaObje
     numbered_blocks(graph)
     landings = (block.landing for at, block in graph.blocks.items() if handlers_at(at) == handlers_at(offset))
     if landing := next(filter(None, landings), None):
-        variables, (_, names) = {**frame.f_locals, CAUGHT: throwable}, entered_at(graph, landing.number)
+        variables, (_, names) = {**variables_of(frame), CAUGHT: throwable}, entered_at(graph, landing.number)
         if variables.keys() >= set(names):
             with suppress(Exception):  # however they end, the frame's caller gets the Error
                 resumed(body, landing.number)([variables[name] for name in names])

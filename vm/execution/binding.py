@@ -1,20 +1,17 @@
 """Binding the names in translated code, each at the moment that its instruction first runs.
 
-Translated code names a constant pool entry by use and index: `static12(...)`, `this.field7`, `class3`.
+Translated code has a link name (see `ir.names`) for each: `static12(...)`, `this.field7`, `class3`.
 
-- A global name that is still unbound falls through to `Linker.__missing__`, which resolves and binds it.
+- A global name that is still unbound falls through to `Bindings.__missing__`, which resolves and binds it.
 - An attribute name starts as a placeholder that every object has. Using it resolves the reference, and writes the
-  real slot or selector over the placeholder in the running code's `co_names`.
+  real slot or selector over the placeholder among the running code's names.
 
 Either way, the second execution is plain Python, which CPython specialises.
 """
 
 from __future__ import annotations
 
-import ctypes
 import sys
-from functools import lru_cache
-from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.array_classes import array_class_of
@@ -23,38 +20,29 @@ from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classes.resolution import INCOMPATIBLE, is_polymorphic
 from pyjava.vm.classes.selection import select_special
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
-from pyjava.vm.execution.bodies import Body, Scope
+from pyjava.vm.execution.bodies import Body
 from pyjava.vm.execution.dispatch import selector_for
 from pyjava.vm.execution.instructions import class_to_instantiate, field_operand, method_operand
 from pyjava.vm.heap.objects import JavaObject, Thrown
-from pyjava.vm.host.code import make_function
-from pyjava.vm.host.raw_memory import POINTERS
+from pyjava.vm.host.code import CodeObject, labelled, make_function, names_of, overwrite_name
+from pyjava.vm.host.frames import JavaBuiltins, calling_frame, java_code_of
+from pyjava.vm.ir.names import DIRECT_CALLS, HOT_FLAG, OWN_CLASS, Use, split_call_site_number, split_link_name
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Function, Method
 
-_DIGITS = "0123456789"
-_CALLS = frozenset(("static", "special", "polymorphic", "dynamic"))
+
+def bindings_of(pool: ConstantPool) -> Bindings:
+    if pool.bindings is None:
+        with pool.owner.vm.classes.lock:
+            if pool.bindings is None:
+                pool.bindings = Bindings(pool)
+    return pool.bindings
 
 
-@lru_cache(1 << 14)
-def split_name(name: str) -> tuple[str, int]:
-    """`field7` is ("field", 7)."""
-    use = name.rstrip(_DIGITS)
-    return use, int(name[len(use) :] or 0)
-
-
-def linker_of(pool: ConstantPool) -> Linker:
-    if pool.linker is None:
-        with pool.owner.vm.class_lock:
-            if pool.linker is None:
-                pool.linker = Linker(pool)
-    return pool.linker
-
-
-class Linker(Scope):
+class Bindings(JavaBuiltins):
     """CPython specialises a global only in an exact dict, so that is separate, and this is its `__builtins__`."""
 
     __slots__ = ("attributes", "bound_methods", "globals", "pool", "unfinished", "vm")
@@ -64,7 +52,11 @@ class Linker(Scope):
         self.vm = pool.owner.vm
         self.pool = pool
         # A handler may start with no stack left to resolve a name with.
-        self.globals: dict[str, Any] = {"__builtins__": self, "Exception": self.vm.catchable, "stack": self.vm.stack}
+        self.globals: dict[str, Any] = {
+            "__builtins__": self,
+            "Exception": self.vm.exceptions.catchable,
+            "stack": self.vm.stack,
+        }
         self.attributes: dict[str, str] = {}  # the slot or selector of each attribute name resolved so far
         self.bound_methods: dict[Method, set[str]] = {}
         # Names whose class is still being initialised. They stay unbound, so that other threads wait.
@@ -72,20 +64,19 @@ class Linker(Scope):
 
     def link_function(
         self,
-        method: Method,
-        code: CodeType,
+        version: Method | Body,
+        code: CodeObject,
         attribute_positions: tuple[int, ...],
         offsets: tuple[int, ...],
-        array_operands: dict[int, tuple[Any, Any]],
+        array_operands: dict[int, tuple[str, str | int]],
     ) -> Function:
-        names = code.co_names
+        names = names_of(code)
         linked = list(names)
         for position in attribute_positions:
             linked[position] = self.attributes.get(names[position]) or _placeholder(position)
-        code = code.replace(
-            co_names=tuple(linked), co_name=method.name, co_qualname=method.name, co_filename=method.owner.name
-        )
-        self.bodies[id(code)] = Body(method, code, offsets, names, array_operands)
+        method = version.method if isinstance(version, Body) else version
+        code = labelled(code, tuple(linked), method.name, method.owner.name)
+        self.declare(Body(version, code, offsets, names, array_operands))
         return make_function(code, self.globals)
 
     def __missing__(self, name: str) -> Any:
@@ -93,18 +84,22 @@ class Linker(Scope):
             klass, value = self.unfinished[name]
             if klass.initialising_thread is self.vm.threads.current():
                 return value
-        support = self.vm.support.get(name)
+        support = self.vm.execution.support.get(name)
         if support is not None:
             self.globals[name] = support
             return support
-        use, index = split_name(name)
-        if use in _CALLS:
+        if name.startswith(HOT_FLAG):
+            return self.globals.setdefault(name, False)
+        if name == OWN_CLASS:
+            return self.globals.setdefault(name, self.pool.owner.mirror)
+        use, index = split_link_name(name)
+        if use in DIRECT_CALLS:
             # Python loads a callee before its arguments, and Java links it after them.
             return lambda *arguments: self.link_call(name, use, index)(*arguments)
         with self.vm.stack:
             return self._link_value(name, use, index)
 
-    def _link_value(self, name: str, use: str, index: int) -> Any:
+    def _link_value(self, name: str, use: Use, index: int) -> Any:
         pool = self.pool
         value: Any
         if use == "constant":
@@ -116,18 +111,14 @@ class Linker(Scope):
             initialise_class(klass, "new")
             return self._bind_once_initialised(name, klass, klass.allocator())
         elif use in ("getstatic", "putstatic", "initstatic"):
-            writer = None if use == "getstatic" else _calling_method(2).name
+            writer = None if use == "getstatic" else java_code_of(calling_frame(2)).method.name
             field = field_operand(pool, index, True, writer)
             initialise_class(field.owner, "getstatic" if writer is None else "putstatic")
             return self._bind_once_initialised(name, field.owner, field)
         elif use == "anewarray":
             value = array_class_of(pool.class_at(index)).allocator()
         elif use == "newarray":
-            value = array_class_of(self.vm.primitives[ARRAY_TYPES[index]]).allocator()
-        elif use == "hot":  # whether a method's loops should go on in machine code
-            return self.globals.setdefault(name, False)
-        elif use == "own_class":
-            value = pool.owner.mirror
+            value = array_class_of(self.vm.classes.primitives[ARRAY_TYPES[index]]).allocator()
         else:
             raise KeyError(name)
         self.globals[name] = value
@@ -141,13 +132,12 @@ class Linker(Scope):
             self.unfinished[name] = klass, value
         return value
 
-    def link_call(self, name: str, use: str, index: int) -> Function:
+    def link_call(self, name: str, use: Use, index: int) -> Function:
         pool = self.pool
         with self.vm.stack:
             if use == "dynamic":
-                # Each invokedynamic instruction is a call site of its own: `index` is (method index << 16) + offset.
                 function = pool.resolve_once(
-                    name, lambda: self.vm.call_sites.link_dynamic(pool, *divmod(index, 1 << 16))
+                    name, lambda: self.vm.call_sites.link_dynamic(pool, *split_call_site_number(index))
                 )
             else:
                 method = self.direct_callee(use, index)
@@ -157,7 +147,7 @@ class Linker(Scope):
             self.globals[name] = function
             return function  # type: ignore[no-any-return]
 
-    def direct_callee(self, use: str, index: int) -> Method:
+    def direct_callee(self, use: Use, index: int) -> Method:
         """The method behind a call that needs no selection by receiver."""
         pool = self.pool
         if use == "special":
@@ -177,6 +167,9 @@ class Linker(Scope):
             self.unbind(method)
         return function
 
+    def is_linked(self, name: str) -> bool:
+        return name in self.globals or name in self.attributes or name in self.unfinished
+
     def unbind(self, method: Method) -> None:
         for name in tuple(self.bound_methods.get(method, ())):
             self.globals.pop(name, None)
@@ -187,30 +180,21 @@ class Linker(Scope):
         name = body.names[position]
         linked = self.attributes.get(name)
         if linked is None:
-            use, index = split_name(name)
+            use, index = split_link_name(name)
             with self.vm.stack:
                 linked = self.attributes[name] = self.resolve_attribute(use, index, body.method)
-        _overwrite_name(body.code, position, linked)
+        overwrite_name(body.code, position, linked)
         return linked
 
-    def resolve_attribute(self, use: str, index: int, user: Method) -> str:
+    def resolve_attribute(self, use: Use, index: int, user: Method) -> str:
         pool = self.pool
         if use in ("virtual", "interface"):
             return selector_for(method_operand(pool, index, use), pool.class_at(pool.entries[index][1]))
         return sys.intern(field_operand(pool, index, False, None if use == "field" else user.name).slot)
 
 
-def _calling_method(depth: int) -> Method:
-    return _body_of(sys._getframe(depth + 1)).method
-
-
-def _body_of(frame: FrameType) -> Body:
-    scope: Any = frame.f_builtins
-    return scope.bodies[id(frame.f_code)]  # type: ignore[no-any-return]
-
-
 class Placeholder:
-    """The attribute that stands at one position of any code's `co_names` until that reference is resolved."""
+    """The attribute that stands at one position of any code's names until that reference is resolved."""
 
     __slots__ = ("position",)
 
@@ -218,32 +202,30 @@ class Placeholder:
         self.position = position
 
     def __get__(self, target: JavaObject | None, _: type | None = None) -> Any:
-        frame = sys._getframe(1)
-        linker = frame.f_builtins
-        if not isinstance(linker, Linker):  # Python's own introspection
+        body = java_code_of(calling_frame())
+        if body is None:  # Python's own introspection
             return self
-        body = linker.bodies[id(frame.f_code)]
-        name = body.names[self.position]
-        if name.startswith("field"):
-            return getattr(target, linker.link_attribute(body, self.position))
+        bindings, (use, index) = body.pool.bindings, split_link_name(body.names[self.position])
+        if use == "field":
+            return getattr(target, bindings.link_attribute(body, self.position))
 
         def link_and_call(*arguments: Any) -> Any:  # after the arguments have been evaluated
-            function = getattr(type(target), linker.link_attribute(body, self.position), None)
+            function = getattr(type(target), bindings.link_attribute(body, self.position), None)
             if function is None:
                 assert target is not None
-                raise missing_interface(body.pool.class_at(body.pool.entries[split_name(name)[1]][1]), target)
+                raise missing_interface(body.pool.class_at(body.pool.entries[index][1]), target)
             return function(target, *arguments)
 
         return link_and_call
 
     def __set__(self, target: JavaObject, value: Any) -> None:
-        body = _body_of(sys._getframe(1))
-        setattr(target, linker_of(body.pool).link_attribute(body, self.position), value)
+        body = java_code_of(calling_frame())
+        setattr(target, bindings_of(body.pool).link_attribute(body, self.position), value)
 
 
 def missing_interface(interface: JavaClass, receiver: JavaObject) -> Thrown:
     message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {interface.java_name}"
-    return interface.vm.error(INCOMPATIBLE, message, supplier=receiver.vm_class)
+    return interface.vm.exceptions.new(INCOMPATIBLE, message, supplier=receiver.vm_class)
 
 
 PLACEHOLDER_PREFIX = "vm_unresolved"
@@ -259,13 +241,3 @@ def _placeholder(position: int) -> str:
             setattr(JavaObject, name, Placeholder(each))
         _PLACEHOLDERS[first : first + _PLACEHOLDER_BATCH] = names
     return _PLACEHOLDERS[position]
-
-
-_retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
-
-
-def _overwrite_name(code: CodeType, position: int, name: str) -> None:
-    """The tuple is this code's alone (see `link_function`), and running frames must see the change."""
-    if code.co_names[position] is not name:
-        _retain(name)
-        POINTERS[(id(code.co_names) + tuple.__basicsize__) // POINTERS.itemsize + position] = id(name)

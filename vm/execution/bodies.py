@@ -2,45 +2,45 @@
 
 from __future__ import annotations
 
-from types import CodeType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.bytecode import line_at
 from pyjava.vm.classfile.model import Code, unpack_attributes
+from pyjava.vm.host.code import CodeObject
+from pyjava.vm.host.frames import JavaCode
 from pyjava.vm.well_known import HIDDEN_METHOD
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.members import Method
 
 NATIVE_LINE = -2  # as StackTraceElement has it
 
 
-class Body:
+class Body(JavaCode):
     """One version of a method's code. Frames keep theirs when the method is redefined."""
 
     __slots__ = (
-        "_is_hidden", "_lines", "array_operands", "code", "frames", "index", "live_variables", "method", "names",
-        "offsets", "packed", "pool",
+        "_is_hidden", "_lines", "array_operands", "index", "live_variables", "method", "names", "packed", "pool",
     )  # fmt: skip
 
     def __init__(
         self,
-        method: Method,
-        code: CodeType,
+        version: Method | Body,
+        code: CodeObject,
         offsets: tuple[int, ...] = (),
         names: tuple[str, ...] = (),
-        array_operands: dict[int, tuple[Any, Any]] | None = None,
+        array_operands: dict[int, tuple[str, str | int]] | None = None,
     ) -> None:
-        self.method = method
-        self.pool = method.pool
-        self.index = method.index
-        self.packed = method.packed
-        self.code = code
-        self.offsets = offsets  # the bytecode offset for each line of `code`; empty for a native or an intrinsic
-        self.names = names  # `co_names` as generated, before any was linked
+        """It belongs to the method as that is now, or to the same version as another body."""
+        super().__init__(code, offsets)
+        self.method: Method = version.method if isinstance(version, Body) else version
+        self.pool: ConstantPool = version.pool
+        self.index: int = version.index
+        self.packed: bytes = version.packed
+        self.names = names  # as generated, before any was linked
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
         self.live_variables: dict[int, set[str] | None] = {}  # by offset, as collections have needed them
-        self.frames: dict[int, tuple[Body, int]] = {}  # by Python's instruction, as stack walks have met them
         self._lines: dict[int, int] = {}
         self._is_hidden: bool | None = None
 
@@ -63,10 +63,4 @@ class Body:
         return self._lines[offset]
 
 
-class Scope(dict[str, Any]):
-    """The `__builtins__` of every function that counts as a Java frame, and the way from such a frame to its body."""
-
-    __slots__ = ("bodies",)
-
-    def __init__(self) -> None:
-        self.bodies: dict[int, Body] = {}  # by the id of the code object
+JavaFrame = tuple[Body, int]  # a method's body, and the bytecode offset that it has reached

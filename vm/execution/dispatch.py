@@ -28,7 +28,9 @@ class Dispatch:
         self.through = through
         self.method = method
         self.link: Any = None  # tier 2's counterpart of the stub
-        selector = self.selector = sys.intern(f"{next(through.vm.serials)}:{method.name}"[:MAX_ATTRIBUTE_LENGTH])
+        selector = self.selector = sys.intern(
+            f"{next(through.vm.classes.serials)}:{method.name}"[:MAX_ATTRIBUTE_LENGTH]
+        )
 
         def select_and_call(receiver: JavaObject, *arguments: Any) -> Any:
             klass = receiver.vm_class
@@ -57,7 +59,7 @@ def dispatch_for(method: Method, referenced: JavaClass | None) -> Dispatch:
     through = referenced if referenced and referenced.is_interface and method.owner.is_interface else method.owner
     if dispatch := through.dispatches.get(method):
         return dispatch
-    with through.vm.class_lock:
+    with through.vm.classes.lock:
         if method not in through.dispatches:
             dispatch = Dispatch(through, method)
             for klass in through.instantiated_subtypes or ():
@@ -78,7 +80,7 @@ def enable_virtual_calls(klass: JavaClass) -> None:
 
 def forget_selections(method: Method) -> None:
     """Make every class that may have selected `method` select again."""
-    with method.owner.vm.class_lock:
+    with method.owner.vm.classes.lock:
         for klass in method.owner.instantiated_subtypes or ():
             for supertype in klass.supertypes:
                 for resolved, dispatch in supertype.dispatches.items():

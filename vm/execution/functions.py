@@ -5,14 +5,15 @@ from __future__ import annotations
 import marshal
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE, ACC_SYNCHRONIZED, ClassFileError
-from pyjava.vm.execution.binding import linker_of
-from pyjava.vm.execution.bodies import Body, Scope
+from pyjava.vm.execution.binding import bindings_of
+from pyjava.vm.execution.bodies import Body
 from pyjava.vm.execution.dispatch import forget_selections
-from pyjava.vm.host.code import make_function
+from pyjava.vm.host.code import labelled, make_function, names_of, namespace_of
+from pyjava.vm.host.frames import JavaBuiltins
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -22,14 +23,6 @@ if TYPE_CHECKING:
 Converter = Callable[[Any], Any]
 
 
-class Natives(Protocol):
-    def find(self, method: Method) -> Function | None:
-        """The native for `method`, or an intrinsic that replaces its bytecode."""
-
-    def declares(self, method: Method) -> bool:
-        """Whether `find` may have one. This runs no Java code."""
-
-
 def bind_method(method: Method) -> Function:
     vm, pool = method.owner.vm, method.pool
     function = own_function(method)
@@ -37,37 +30,33 @@ def bind_method(method: Method) -> Function:
         return method.entry()
     if method.function is None:
         method.function = function
-        if vm.on_translated and runs_own_bytecode(method):
-            vm.on_translated(method)
+        if vm.execution.compiler and runs_own_bytecode(method):
+            vm.execution.compiler.translated(method)
     return method.function
 
 
 def own_function(method: Method) -> Function:
     """A new function for the method, as it runs when nobody has replaced it."""
     with method.owner.vm.stack.extended():
-        if function := method.owner.vm.natives.find(method):
+        if function := method.owner.vm.execution.natives.find(method):
             return function
         return _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
 
 
 def runs_own_bytecode(method: Method) -> bool:
     """Whether its function is a translation, and not a native, an intrinsic or a replacement."""
-    linker = method.pool.linker
-    return linker is not None and getattr(method.function, "__globals__", None) is linker.globals
+    bindings = method.pool.bindings
+    return bindings is not None and namespace_of(method.function) is bindings.globals
 
 
 def translated(method: Method) -> Function:
     """A new function that runs the method's own bytecode."""
-    return linker_of(method.pool).link_function(method, *_translation(method.pool, method.index, None))
+    return bindings_of(method.pool).link_function(method, *_translation(method.pool, method.index, None))
 
 
 def resumed(body: Body, first_block: int) -> Function:
     """A new function that runs the rest of a body, from a list of the variables at the start of a block."""
-    linker = linker_of(body.pool)
-    function = linker.link_function(body.method, *_translation(body.pool, body.index, first_block))
-    rest = linker.bodies[id(function.__code__)]
-    rest.pool, rest.index, rest.packed = body.pool, body.index, body.packed  # the method may have been redefined
-    return function
+    return bindings_of(body.pool).link_function(body, *_translation(body.pool, body.index, first_block))
 
 
 def _translation(pool: ConstantPool, index: int, first_block: int | None) -> Any:
@@ -81,7 +70,7 @@ def _translation(pool: ConstantPool, index: int, first_block: int | None) -> Any
             with vm.stack.extended():
                 translation = record.translations[key] = translate_method(record.file, index, first_block)
         except ClassFileError as error:
-            raise vm.error(error.error_class, error.message) from None
+            raise vm.exceptions.new(error.error_class, error.message) from None
         vm.cache.changed(record)
     return marshal.loads(translation)
 
@@ -90,15 +79,15 @@ def replace_function(method: Method, function: Function | None) -> None:
     """Make every later call of `method` run `function`, or bind anew if that is None. Running frames go on."""
     vm = method.owner.vm
     method.function = function
-    (vm.replaced_methods.add if function else vm.replaced_methods.discard)(method)
+    (vm.execution.replaced_methods.add if function else vm.execution.replaced_methods.discard)(method)
     forget_selections(method)
-    if vm.jit:
-        vm.jit.forget(method)
-    for klass in vm.loaded_classes():
+    if vm.execution.compiler:
+        vm.execution.compiler.forget(method)
+    for klass in vm.classes.loaded():
         pool: Any = klass.pool
         while pool:
-            if pool.linker is not None:
-                pool.linker.unbind(method)
+            if pool.bindings is not None:
+                pool.bindings.unbind(method)
             pool = pool.previous
 
 
@@ -113,10 +102,11 @@ def native_function(
     if method.flags & ACC_SYNCHRONIZED:
         implementation = _synchronized(method, implementation)
     shape = tuple([converter is not None for converter in parameter_converters])
-    code = vm.cache.compiled(_native_source(shape, result_converter is not None)).replace(co_name=method.name)
-    scope = Scope()
-    scope.bodies[id(code)] = Body(method, code)
-    namespace = {"__builtins__": scope, "vm": vm, "implementation": implementation, "to_java": result_converter}
+    template = vm.cache.compiled(_native_source(shape, result_converter is not None))
+    code = labelled(template, names_of(template), method.name, method.owner.name)
+    builtins = JavaBuiltins()
+    builtins.declare(Body(method, code))
+    namespace = {"__builtins__": builtins, "vm": vm, "implementation": implementation, "to_java": result_converter}
     namespace.update({f"convert{number}": each for number, each in enumerate(parameter_converters) if each})
     return make_function(code, namespace)
 
@@ -145,7 +135,7 @@ def _unimplemented(method: Method) -> Function:
     error_class = "java/lang/UnsatisfiedLinkError" if method.flags & ACC_NATIVE else "java/lang/AbstractMethodError"
 
     def fail(vm: Machine, *_: Any) -> None:
-        raise vm.error(error_class, f"'{method.source_signature}'")
+        raise vm.exceptions.new(error_class, f"'{method.source_signature}'")
 
     count = len(split_method_descriptor(method.descriptor)[0]) + (not method.is_static)
     return native_function(method, fail, (None,) * count, None)

@@ -21,7 +21,7 @@ def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | No
     vm, field = pool.owner.vm, pool.field_at(index)
     kind, name = "static" if static else "non-static", field.name
     if field.is_static != static:
-        raise vm.error(
+        raise vm.exceptions.new(
             INCOMPATIBLE,
             f"Expected {kind} field {_referenced(pool, index).java_name}.{name}",
             supplier=field.owner,
@@ -37,7 +37,7 @@ def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | No
     else:
         return field
     update = f"Update to {kind} final field {_referenced(pool, index).java_name}.{name}"
-    raise vm.error("java/lang/IllegalAccessError", f"{update} attempted from a different {culprit}")
+    raise vm.exceptions.new("java/lang/IllegalAccessError", f"{update} attempted from a different {culprit}")
 
 
 def method_operand(pool: ConstantPool, index: int, instruction: str) -> Method:
@@ -47,7 +47,7 @@ def method_operand(pool: ConstantPool, index: int, instruction: str) -> Method:
     if instruction in ("static", "special") and referenced.is_interface != (tag == INTERFACE_METHODREF):
         expected = "InterfaceMethodref" if referenced.is_interface else "Methodref"
         signature = source_signature(f"{referenced.java_name}.{name}", descriptor)
-        raise vm.error(
+        raise vm.exceptions.new(
             INCOMPATIBLE,
             f"Method '{signature}' must be {expected} constant",
             supplier=referenced,
@@ -58,7 +58,9 @@ def method_operand(pool: ConstantPool, index: int, instruction: str) -> Method:
         complaints = {"static": "Expected static method", "virtual": "Expecting non-static method"}
         complaint = complaints.get(instruction, "Expected instance not static method")
         signature = source_signature(f"{referenced.java_name}.{name}", descriptor)
-        raise vm.error(INCOMPATIBLE, f"{complaint} '{signature}'", supplier=method.owner, member=(name, descriptor))
+        raise vm.exceptions.new(
+            INCOMPATIBLE, f"{complaint} '{signature}'", supplier=method.owner, member=(name, descriptor)
+        )
     return method
 
 
@@ -66,7 +68,7 @@ def class_to_instantiate(pool: ConstantPool, index: int) -> JavaClass:
     """For `new`."""
     klass = pool.class_at(index)
     if klass.is_abstract:
-        raise klass.vm.error("java/lang/InstantiationError", klass.java_name, supplier=klass)
+        raise klass.vm.exceptions.new("java/lang/InstantiationError", klass.java_name, supplier=klass)
     return klass
 
 

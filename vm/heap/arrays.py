@@ -27,12 +27,12 @@ def array_allocator(klass: JavaClass, instance_type: type[JavaArray]) -> Callabl
 
     def allocate(length: int) -> JavaArray:
         if length < 0:
-            raise vm.error("java/lang/NegativeArraySizeException", str(length))
+            raise vm.exceptions.new("java/lang/NegativeArraySizeException", str(length))
         heap.allowance -= length * element_size
         if heap.allowance < 0:
             if length > MAX_LENGTH:
-                raise vm.error("java/lang/OutOfMemoryError", "Requested array size exceeds VM limit")
-            heap.make_room(length * element_size)
+                raise vm.exceptions.new("java/lang/OutOfMemoryError", "Requested array size exceeds VM limit")
+            vm.memory.make_room(length * element_size)
         created = instance_type()
         created.data = zero * length
         return created
@@ -44,7 +44,7 @@ def new_multi_array(klass: JavaClass, *lengths: int) -> JavaArray:
     """What `multianewarray` does. Every length is checked, even below an empty dimension."""
     for length in lengths:
         if length < 0:
-            raise klass.vm.error("java/lang/NegativeArraySizeException", str(length))
+            raise klass.vm.exceptions.new("java/lang/NegativeArraySizeException", str(length))
     created: JavaArray = klass.allocator()(lengths[0])
     if len(lengths) > 1:
         for index in range(lengths[0]):

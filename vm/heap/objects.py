@@ -6,9 +6,10 @@ null is `None`. Every integral type, boolean and char included, is an `int` in i
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from pyjava.vm.host.raw_memory import POINTERS
+from pyjava.vm.host.atomics import filling_first_slot
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -67,14 +68,7 @@ class JavaArray(JavaObject):
     vm_component: ClassVar[JavaClass]
 
 
-def header_of(target: JavaObject) -> Header:
-    """It looks at the slot's memory, since an AttributeError would cost more than the header does."""
-    slot = (id(target) + object.__basicsize__) // POINTERS.itemsize
-    if not POINTERS[slot]:
-        created = Header()
-        if not POINTERS[slot]:  # threads switch only at calls and loops, so none comes between this and the store
-            target.vm_header = created
-    return target.vm_header
+header_of: Callable[[JavaObject], Header] = filling_first_slot("vm_header", Header)
 
 
 class Thrown(Exception):
@@ -89,7 +83,7 @@ class Thrown(Exception):
     def is_a(self, class_name: str) -> bool:
         """Whether the throwable is an instance of this class of the boot loader."""
         klass = self.throwable.vm_class
-        return klass.vm.boot_loader.classes.get(class_name) in klass.supertypes
+        return klass.vm.classes.boot_loader.classes.get(class_name) in klass.supertypes
 
 
 class VmStop(BaseException):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _EMPTY_BODY = b"\xb1"  # return
 
 
-class Link(ref[Header]):
+class WeakReferent(ref[Header]):
     """A weakened referent. `header_id` finds the header again if a finalizer has revived it."""
 
     __slots__ = ("header_id",)
@@ -30,10 +30,10 @@ class Link(ref[Header]):
 
 
 def referent_of(reference: JavaObject) -> Any:
-    link = reference.vm_peer
-    if link is None:
+    weak = reference.vm_peer
+    if weak is None:
         return reference.referent
-    header = link()
+    header = weak()
     return (header and header.anchor) or reference.referent  # it may have been restored during that call
 
 
@@ -41,30 +41,30 @@ def clear_referent(reference: JavaObject) -> None:
     reference.referent = reference.vm_peer = None
 
 
-def weaken(references: Iterable[JavaObject]) -> list[Link]:
+def weaken(references: Iterable[JavaObject]) -> list[WeakReferent]:
     """The caller keeps the result: Python clears a weak reference that is itself garbage, whatever it refers to."""
-    links = []
+    weakened = []
     for reference in references:
         referent = getattr(reference, "referent", None)  # unset while another thread is allocating it
         if referent is not None:
             header = header_of(referent)
             header.anchor = referent
-            link = Link(header)
-            link.header_id = id(header)
-            links.append(link)
+            weak = WeakReferent(header)
+            weak.header_id = id(header)
+            weakened.append(weak)
             if reference.referent is referent:
-                reference.vm_peer = link
+                reference.vm_peer = weak
                 reference.referent = None
-    return links
+    return weakened
 
 
 def restore(references: Iterable[JavaObject], revived: dict[int, Header]) -> list[JavaObject]:
     """Undo `weaken`, and give the references whose referent has gone. `revived` headers count as still there."""
     cleared = []
     for reference in references:
-        if link := getattr(reference, "vm_peer", None):
-            header = link() or revived.get(link.header_id)
-            if reference.vm_peer is link:  # unless Java code has cleared it meanwhile
+        if weak := getattr(reference, "vm_peer", None):
+            header = weak() or revived.get(weak.header_id)
+            if reference.vm_peer is weak:  # unless Java code has cleared it meanwhile
                 reference.referent = header and header.anchor
                 reference.vm_peer = None
                 if header is None:
@@ -105,7 +105,7 @@ class PendingReferences:
     def take(self) -> JavaObject | None:
         """Everything pending, as a list linked through `Reference.discovered`."""
         while self._to_finalize:
-            finalizer = self.vm.new("java/lang/ref/Finalizer", "(Ljava/lang/Object;)V", self._to_finalize.pop())
+            finalizer = self.vm.objects.new("java/lang/ref/Finalizer", "(Ljava/lang/Object;)V", self._to_finalize.pop())
             finalizer.next = finalizer  # how the library knows an inactive one
             self._cleared.append(finalizer)
         first = None

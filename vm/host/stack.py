@@ -11,15 +11,19 @@ import sys
 from _thread import _local
 from functools import cache
 
-from pyjava.vm.host.code import CATCH_ROOM
-
 BYTES_PER_FRAME = 64  # how -Xss becomes a depth: about what HotSpot's interpreter needs for a small method
+
+CATCH_ROOM = 50  # frames that a handler borrows, so that it can run at the very limit of the stack
 
 _NEEDED = 100  # frames that one step of loading or linking may take
 _RESERVE = 600
 _EXTENSION = 20_000  # the translator recurses as deeply as a method's control flow nests
 _MAX_LOANS = 8
 _STATE_WORDS = 32
+
+# The statement with which a handler borrows that room. With no stack left, `stack.room` would fail: a thread-local
+# compares every name but `__dict__` with that one.
+BORROW_CATCH_ROOM = f"stack.__dict__['room'].value += {CATCH_ROOM}"
 
 _thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
 
@@ -37,8 +41,12 @@ def counter_offset() -> int:
 class StackDepth(_local):
     """One per VM, with separate values on each thread.
 
-    `with vm.stack:` surrounds the VM's own work. It makes sure of room for that work, so that an overflow is a
-    StackOverflowError before the work begins and never a half-linked class.
+    The VM's work shares a stack with Java code, and could overflow at any call. So work that must not stop half-way,
+    such as linking a class or queueing for a monitor, first asks for room:
+
+    - `with vm.stack:` if the work may run the user's code, and so may recur without end. It gets `_NEEDED` frames,
+      from a reserve if need be. Once that is spent too, the overflow comes before the work has begun.
+    - `with vm.stack.extended():` if the work is bounded. That room is never refused.
     """
 
     def __init__(self) -> None:
@@ -49,6 +57,10 @@ class StackDepth(_local):
         self.c_room = ctypes.c_int.from_address(address + 2 * ctypes.sizeof(ctypes.c_int)) if counts_c_frames else None
         self.in_reserve = 0  # how many `with` blocks deep, from the one that took the reserve
         self.loans = 0
+
+    def room_cell(self) -> memoryview:
+        """This thread's `room` as item 0 of a view, which is quicker to change."""
+        return memoryview((ctypes.c_int * 1).from_address(ctypes.addressof(self.room))).cast("B").cast("i")
 
     def limit_to(self, stack_size: int) -> None:
         """Give this thread, whose C stack must be large enough, the depth of a Java stack of that many bytes."""
@@ -74,7 +86,6 @@ class StackDepth(_local):
                 own["room"].value -= _RESERVE
 
     def extended(self) -> Extension:
-        """Room that is never refused, for work that runs no code of the user's."""
         return Extension(self.room)
 
     def settle_catch(self) -> None:

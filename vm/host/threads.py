@@ -8,8 +8,10 @@ import os
 from _queue import SimpleQueue
 from collections.abc import Callable
 from functools import cache
+from time import pthread_getcpuclockid
 from typing import Any
 
+from pyjava.vm.host.locks import reset_in_child
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 
 # Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
@@ -21,7 +23,7 @@ _MAX_THREADS = 25_000
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS = 78, 1
 
 _stack_size_lock = _thread.allocate_lock()  # the setting that it guards belongs to the process
-os.register_at_fork(after_in_child=_stack_size_lock._at_fork_reinit)  # type: ignore[attr-defined]
+os.register_at_fork(after_in_child=lambda: reset_in_child(_stack_size_lock))
 
 # Makes a thread raise an exception of the given class at its next call or loop.
 raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(
@@ -39,6 +41,11 @@ def max_host_threads() -> int:
 def make_room_for_waiters(count: int) -> None:
     """Since 6.16, Linux sizes a process's table of blocked threads by its processors. Older kernels refuse this."""
     ctypes.CDLL(None).prctl(_PR_FUTEX_HASH, *map(ctypes.c_ulong, (_PR_FUTEX_HASH_SET_SLOTS, count, 0, 0)))
+
+
+def own_id_and_clock() -> tuple[int, int]:
+    """The kernel's number for the calling thread, and the clock of the processor time that it uses."""
+    return _thread.get_native_id(), pthread_getcpuclockid(_thread.get_ident())
 
 
 def frames_that_fit() -> int:

@@ -17,8 +17,8 @@ from pyjava.vm.classes.initialisation import initialise_class
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classfile.model import ACC_FINAL, ACC_PRIVATE
 from pyjava.vm.execution.dispatch import selector_for
+from pyjava.vm.host.code import instantiate
 from pyjava.vm.invoke.boxing import WRAPPERS
-from pyjava.vm.invoke.templates import instantiate
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -51,7 +51,7 @@ class Call:
         self.bindings: dict[str, Any] = {}
         for name, klass in zip(names, types, strict=True):
             if klass.is_primitive:
-                self.bindings[f"{name}_type"] = klass.vm.boot_class(WRAPPERS[klass.descriptor])
+                self.bindings[f"{name}_type"] = klass.vm.classes.boot_class(WRAPPERS[klass.descriptor])
                 self.guards.append(f"{name} is not None and {name}.vm_class is {name}_type")
                 self.arguments += f"{name}.value, "
             else:
@@ -77,7 +77,7 @@ def method_stand_in(method: Method, types: list[JavaClass], real: RealHandle) ->
         selector, result = selector_for(method), f"receiver.slot({call.arguments})"
     returned = method.descriptor.rpartition(")")[2]
     if wrapper := WRAPPERS.get(returned):
-        call.bindings["value_of"] = owner.vm.initialised(wrapper).methods[f"valueOf({returned})L{wrapper};"]
+        call.bindings["value_of"] = owner.vm.classes.initialised(wrapper).methods[f"valueOf({returned})L{wrapper};"]
         result = f"value_of.entry()({result})"
     body = result if returned == "V" else f"return {result}"
     return _stand_in(owner, call, body, real, selector, method=method)
@@ -118,7 +118,7 @@ def _stand_in(owner: JavaClass, call: Call, body: str, real: RealHandle, slot: s
         guard=" and ".join(call.guards) or "True",
         body=body,
     )
-    handle: JavaObject = owner.vm.boot_class("java/lang/invoke/MethodHandle").allocator()()
+    handle: JavaObject = owner.vm.classes.boot_class("java/lang/invoke/MethodHandle").allocator()()
     handle.vm_peer = instantiate(
         source,
         slot,

@@ -26,7 +26,7 @@ def is_adaptable(source: JavaClass, target: JavaClass, may_cast: bool) -> bool:
         primitive = source.descriptor if source.is_primitive else WRAPPED.get(source.name)
         return target.descriptor in WIDER[primitive] if primitive else may_cast
     if source.is_primitive:
-        return target in source.vm.boot_class(WRAPPERS[source.descriptor]).supertypes
+        return target in source.vm.classes.boot_class(WRAPPERS[source.descriptor]).supertypes
     return may_cast or target in source.supertypes
 
 
@@ -55,7 +55,7 @@ def _unbox(code: MethodAssembler, source: JavaClass, target: str) -> None:
         wrapper = source.name
     else:
         primitive, wrapper = target, WRAPPERS[target] if target in "ZC" else "java/lang/Number"
-        code.with_class("checkcast", source.vm.boot_class(wrapper))
+        code.with_class("checkcast", source.vm.classes.boot_class(wrapper))
     code.call(wrapper, f"{PRIMITIVE_NAMES[primitive]}Value(){primitive}")
     _widen(code, primitive, target)
 

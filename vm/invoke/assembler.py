@@ -143,7 +143,7 @@ class MethodAssembler:
 
     def call(self, class_name: str, signature: str) -> None:
         """Call a method of a class of the boot loader."""
-        klass = self.vm.boot_class(class_name)
+        klass = self.vm.classes.boot_class(class_name)
         method = look_up_method(klass, signature)
         assert method is not None
         instruction = (

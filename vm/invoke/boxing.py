@@ -23,7 +23,7 @@ def box(vm: Machine, value: Any, descriptor: str) -> JavaObject | None:
     wrapper = WRAPPERS.get(descriptor)
     if wrapper is None:
         return None if descriptor == "V" else value
-    boxed = vm.allocate(wrapper)
+    boxed = vm.objects.allocate(wrapper)
     boxed.value = value
     return boxed
 
@@ -38,13 +38,13 @@ def unbox(vm: Machine, boxed: JavaObject | None, descriptor: str) -> Any:
     if descriptor not in WRAPPERS:
         return boxed
     if boxed is None:
-        raise vm.error("java/lang/IllegalArgumentException")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException")
     return widen(vm, boxed.value if (source := boxed_type(boxed)) else None, source, descriptor)
 
 
 def widen(vm: Machine, value: Any, source: str | None, target: str) -> Any:
     if source is None or target not in WIDER.get(source, ""):
-        raise vm.error("java/lang/IllegalArgumentException", "argument type mismatch")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "argument type mismatch")
     if target == "F" and source != "F":
         return _nearest_float(value)
     return float(value) if target == "D" else value

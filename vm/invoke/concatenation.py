@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.model import STRING
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.code import instantiate
 from pyjava.vm.invoke.dynamic_sites import CallSite, require
 from pyjava.vm.invoke.method_types import resolve_signature
-from pyjava.vm.invoke.templates import argument_list, instantiate
+from pyjava.vm.invoke.templates import argument_list
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -25,9 +26,9 @@ class Texts:
     """String conversion (JLS 5.1.11) to Python's text, and the way back."""
 
     def __init__(self, vm: Machine) -> None:
-        string_class = vm.boot_class("java/lang/String")
+        string_class = vm.classes.boot_class("java/lang/String")
         string_type, heap, new_string = string_class.instance_type(), vm.heap, vm.strings.new
-        helper = vm.initialised("java/lang/StringConcatHelper")
+        helper = vm.classes.initialised("java/lang/StringConcatHelper")
         string_of = helper.methods["stringOf(Ljava/lang/Object;)Ljava/lang/String;"]
         of_float = string_class.methods["valueOf(F)Ljava/lang/String;"]
         of_double = string_class.methods["valueOf(D)Ljava/lang/String;"]
@@ -38,7 +39,7 @@ class Texts:
         def to_string(text: str) -> JavaString:
             heap.allowance -= len(text)
             if heap.allowance < 0:
-                heap.make_room(len(text))
+                vm.memory.make_room(len(text))
             return new_string(text)
 
         self.to_string = to_string

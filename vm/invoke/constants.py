@@ -40,7 +40,7 @@ def resolve_constant(pool: ConstantPool, index: int) -> Any:
     vm = pool.owner.vm
     attempt = (get_ident(), pool, index)
     if attempt in vm.call_sites.constants_in_progress:  # the constant is among its own static arguments
-        raise vm.error("java/lang/StackOverflowError")
+        raise vm.exceptions.new("java/lang/StackOverflowError")
     vm.call_sites.constants_in_progress.add(attempt)
     try:
         bootstrap = bootstrap_handle(pool, index)
@@ -62,14 +62,14 @@ def _resolve_method_handle(pool: ConstantPool, kind: int, member_index: int) -> 
     else:
         if referenced.is_interface != (tag == INTERFACE_METHODREF):
             tags = ("CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef")
-            raise vm.error(
+            raise vm.exceptions.new(
                 INCOMPATIBLE,
                 f"Inconsistent constant pool data in classfile for class {referenced.name}. Method '{name}' at index "
                 f"{member_index} is {tags[not referenced.is_interface]} and should be {tags[referenced.is_interface]}",
             )
         member_type = resolve_method_type(caller, descriptor)
         pool.method_at(member_index)
-    handle: JavaObject = vm.call_static(
+    handle: JavaObject = vm.calls.static(
         NATIVES, _LINK_HANDLE, caller.mirror, kind, referenced.mirror, vm.strings.literal(name), member_type
     )
     return handle
@@ -92,7 +92,7 @@ def static_arguments(pool: ConstantPool, index: int) -> JavaObject | None:
         return None
     if len(values) == 1 and values[0] is not None and not values[0].vm_class.component:
         return values[0]
-    return pool.owner.vm.array_of("java/lang/Object", values)
+    return pool.owner.vm.objects.array_of("java/lang/Object", values)
 
 
 def _boxed_constant(pool: ConstantPool, index: int) -> JavaObject | None:
@@ -104,6 +104,8 @@ def _boxed_constant(pool: ConstantPool, index: int) -> JavaObject | None:
 def call_linker(pool: ConstantPool, index: int, linker: str, bootstrap: JavaObject, *rest: JavaObject | None) -> Any:
     """Have the library run a bootstrap method. `linker` is `linkCallSite` or `linkDynamicConstant`."""
     vm = pool.owner.vm
-    method = next(each for each in vm.initialised(NATIVES).methods.values() if each.name == linker)
+    method = next(each for each in vm.classes.initialised(NATIVES).methods.values() if each.name == linker)
     position = (index,) if vm.release.bootstrap_linkers_take_pool_index else ()
-    return vm.invoke(method, pool.owner.mirror, *position, bootstrap, vm.strings.literal(pool.entries[index][2]), *rest)
+    return vm.calls.exact(
+        method, pool.owner.mirror, *position, bootstrap, vm.strings.literal(pool.entries[index][2]), *rest
+    )

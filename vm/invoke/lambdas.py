@@ -106,7 +106,7 @@ class Lambda:
     def link(self) -> Method:
         """The static method that gives an instance for the captured values."""
         self._check()
-        serializable = self.vm.boot_class("java/io/Serializable")
+        serializable = self.vm.classes.boot_class("java/io/Serializable")
         extends_serializable = any(serializable in each.supertypes for each in self.interfaces)
         if self.is_serializable and not extends_serializable:
             self.interfaces.append(serializable)
@@ -185,7 +185,7 @@ class Lambda:
         if kind in (kinds.INVOKE_VIRTUAL, kinds.INVOKE_INTERFACE):
             kind = kinds.INVOKE_INTERFACE if declaring.is_interface else kinds.INVOKE_VIRTUAL
         code = klass.add_method(ACC_PRIVATE | ACC_FINAL, "writeReplace", "()Ljava/lang/Object;")
-        code.with_class("new", self.vm.boot_class(_SERIALIZED))
+        code.with_class("new", self.vm.classes.boot_class(_SERIALIZED))
         code.emit("dup")
         code.with_class("ldc_w", self.site.caller)
         for value in (
@@ -195,7 +195,7 @@ class Lambda:
             len(fields),
         ):
             code.push(value)
-        code.with_class("anewarray", self.vm.boot_class("java/lang/Object"))
+        code.with_class("anewarray", self.vm.classes.boot_class("java/lang/Object"))
         for position, captured in enumerate(self.factory.parameters):
             code.emit("dup")
             code.push(position)
@@ -242,7 +242,7 @@ def _add_refusals_to_serialize(klass: ClassAssembler) -> None:
     refusal = "java/io/NotSerializableException"
     for name, stream in (("writeObject", "ObjectOutputStream"), ("readObject", "ObjectInputStream")):
         code = klass.add_method(ACC_PRIVATE | ACC_FINAL, name, f"(Ljava/io/{stream};)V")
-        code.with_class("new", code.vm.boot_class(refusal))
+        code.with_class("new", code.vm.classes.boot_class(refusal))
         code.emit("dup")
         code.push("Non-serializable lambda")
         code.call(refusal, "<init>(Ljava/lang/String;)V")

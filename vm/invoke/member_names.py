@@ -84,7 +84,9 @@ def resolve_member(member: JavaObject, caller: JavaClass | None) -> bool:
         complaint = "Expected static method" if not method.is_static else "Expected instance not static method"
         if kind == kinds.INVOKE_VIRTUAL:
             complaint = "Expecting non-static method"
-        raise klass.vm.error(INCOMPATIBLE, f"{complaint} '{source_signature(f'{klass.java_name}.{name}', descriptor)}'")
+        raise klass.vm.exceptions.new(
+            INCOMPATIBLE, f"{complaint} '{source_signature(f'{klass.java_name}.{name}', descriptor)}'"
+        )
     if is_polymorphic(method):
         specialised = _specialise(method, descriptor)
         if specialised is None:

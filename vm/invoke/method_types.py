@@ -44,8 +44,8 @@ def resolve_signature(accessor: JavaClass, descriptor: str) -> Signature:
 
 def resolve_method_type(accessor: JavaClass, descriptor: str) -> JavaObject:
     vm, signature = accessor.vm, resolve_signature(accessor, descriptor)
-    parameters = vm.array_of("java/lang/Class", [each.mirror for each in signature.parameters])
-    method_type: JavaObject = vm.call_static(NATIVES, _FIND_TYPE, signature.result.mirror, parameters)
+    parameters = vm.objects.array_of("java/lang/Class", [each.mirror for each in signature.parameters])
+    method_type: JavaObject = vm.calls.static(NATIVES, _FIND_TYPE, signature.result.mirror, parameters)
     return method_type
 
 

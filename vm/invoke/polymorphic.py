@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 from pyjava.vm.classes.resolution import INCOMPATIBLE
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.execution.dispatch import selector_for
+from pyjava.vm.host.code import instantiate
 from pyjava.vm.invoke.constants import bootstrap_handle, call_linker, static_arguments
 from pyjava.vm.invoke.kinds import INVOKE_VIRTUAL
 from pyjava.vm.invoke.method_types import NATIVES, resolve_method_type
-from pyjava.vm.invoke.templates import argument_list, instantiate
+from pyjava.vm.invoke.templates import argument_list
 from pyjava.vm.invoke.var_handles import link_access
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def link_polymorphic(pool: ConstantPool, index: int, method: Method) -> Function
     if method.name in INTRINSICS:
         return intrinsic(method.name, descriptor)
     if method.is_static:  # linkToNative
-        return method.owner.vm.bind_method(method)
+        return method.owner.vm.execution.bind(method)
     count = _parameter_count(descriptor)
     # The library generates a class for most invokers, so it is asked only for a call that the VM cannot make itself.
     through_library = instantiate(
@@ -117,9 +118,9 @@ def link_through_invoker(pool: ConstantPool, method: Method, descriptor: str) ->
     """For `invokeExact`, `invoke` and the access modes of a VarHandle."""
     caller, vm = pool.owner, pool.owner.vm
     method_type = resolve_method_type(caller, descriptor)
-    appendix = vm.array_of("java/lang/Object", [None])
+    appendix = vm.objects.array_of("java/lang/Object", [None])
     name = vm.strings.literal(method.name)
-    invoker = vm.call_static(
+    invoker = vm.calls.static(
         NATIVES, _LINK_METHOD, caller.mirror, INVOKE_VIRTUAL, method.owner.mirror, name, method_type, appendix
     )
     return _bind_invoker(invoker, appendix.data[0], _parameter_count(descriptor) + 1)
@@ -130,7 +131,7 @@ def link_through_bootstrap(pool: ConstantPool, index: int) -> Function:
     descriptor = pool.entries[index][3]
     bootstrap = bootstrap_handle(pool, index)
     method_type = resolve_method_type(pool.owner, descriptor)
-    appendix = pool.owner.vm.array_of("java/lang/Object", [None])
+    appendix = pool.owner.vm.objects.array_of("java/lang/Object", [None])
     invoker = call_linker(pool, index, "linkCallSite", bootstrap, method_type, static_arguments(pool, index), appendix)
     return _bind_invoker(invoker, appendix.data[0], _parameter_count(descriptor))
 
@@ -145,11 +146,11 @@ def _parameter_count(descriptor: str) -> int:
 
 
 def _null_receiver(method: Method) -> Thrown:
-    return method.owner.vm.error("java/lang/NullPointerException")
+    return method.owner.vm.exceptions.new("java/lang/NullPointerException")
 
 
 def _wrong_receiver(method: Method, receiver: JavaObject | None) -> Thrown:
     if receiver is None:
         return _null_receiver(method)
     message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {method.owner.java_name}"
-    return method.owner.vm.error(INCOMPATIBLE, message)
+    return method.owner.vm.exceptions.new(INCOMPATIBLE, message)

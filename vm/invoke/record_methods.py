@@ -96,7 +96,7 @@ def _write_hash_code(code: MethodAssembler, _: JavaClass, components: list[Field
 def _to_string(record: JavaClass, components: list[Field]) -> Function:
     vm = record.vm
     texts = vm.state(Texts)
-    name = text_of(vm.call(record.mirror, "getSimpleName()Ljava/lang/String;"))
+    name = text_of(vm.calls.virtual(record.mirror, "getSimpleName()Ljava/lang/String;"))
     listed = ", ".join([f"{literal(each.name)}={specifier_for(each.descriptor)}" for each in components])
     template = f"{literal(name)}[{listed}]"
     readers = [(each.slot, texts.converters.get(each.descriptor[0], int)) for each in components]

@@ -41,7 +41,7 @@ def reflect_method(method: Method) -> JavaObject:
     owner, attributes = method.owner, method.attributes
     vm, is_constructor = owner.vm, method.name == "<init>"
     parameters, result = split_method_descriptor(method.descriptor)
-    reflected = vm.allocate("java/lang/reflect/Constructor" if is_constructor else "java/lang/reflect/Method")
+    reflected = vm.objects.allocate("java/lang/reflect/Constructor" if is_constructor else "java/lang/reflect/Method")
     reflected.parameterTypes = mirrors_of(vm, [load_type(owner.loader, each) for each in parameters])
     if not is_constructor:
         reflected.name = vm.strings.literal(method.name)
@@ -62,7 +62,7 @@ def reflect_method(method: Method) -> JavaObject:
 
 def reflect_field(field: Field) -> JavaObject:
     owner, vm = field.owner, field.owner.vm
-    reflected = vm.allocate("java/lang/reflect/Field")
+    reflected = vm.objects.allocate("java/lang/reflect/Field")
     reflected.clazz = owner.mirror
     reflected.slot = field.index
     reflected.name = vm.strings.literal(field.name)
@@ -85,17 +85,17 @@ def is_record(klass: JavaClass) -> bool:
 
 def attach_signature_and_annotations(vm: Machine, reflected: JavaObject, attributes: dict[str, Any]) -> None:
     if "Signature" in attributes:
-        reflected.signature = vm.string(attributes["Signature"])
+        reflected.signature = vm.strings.new(attributes["Signature"])
     reflected.annotations = raw_attribute(vm, attributes, "RuntimeVisibleAnnotations")
 
 
 def raw_attribute(vm: Machine, attributes: dict[str, Any], name: str) -> JavaArray | None:
     """The library parses annotations itself."""
-    return vm.byte_array(attributes[name]) if name in attributes else None
+    return vm.objects.byte_array(attributes[name]) if name in attributes else None
 
 
 def mirrors_of(vm: Machine, classes: Iterable[JavaClass]) -> JavaArray:
-    return vm.array_of("java/lang/Class", [klass.mirror for klass in classes])
+    return vm.objects.array_of("java/lang/Class", [klass.mirror for klass in classes])
 
 
 def invoke_reflected(vm: Machine, reflected: JavaObject, receiver: JavaObject | None, boxed: JavaArray | None) -> Any:
@@ -105,9 +105,9 @@ def invoke_reflected(vm: Machine, reflected: JavaObject, receiver: JavaObject | 
     if method.is_static:
         result = _call(vm, method, _arguments(vm, reflected, boxed))
     elif receiver is None:
-        raise vm.error("java/lang/NullPointerException")
+        raise vm.exceptions.new("java/lang/NullPointerException")
     elif method.owner not in receiver.vm_supertypes:
-        raise vm.error(_ILLEGAL_ARGUMENT, "object is not an instance of declaring class")
+        raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "object is not an instance of declaring class")
     else:
         result = _call(vm, method, [receiver, *_arguments(vm, reflected, boxed)], receiver.vm_class)
     return box(vm, result, split_method_descriptor(method.descriptor)[1])
@@ -119,8 +119,8 @@ def construct_reflected(vm: Machine, reflected: JavaObject, boxed: JavaArray | N
     klass = constructor.owner
     initialise_class(klass, "reflection")
     if klass.is_abstract:
-        raise vm.error("java/lang/InstantiationException", klass.java_name)
-    created = vm.allocate(klass)
+        raise vm.exceptions.new("java/lang/InstantiationException", klass.java_name)
+    created = vm.objects.allocate(klass)
     _call(vm, constructor, [created, *_arguments(vm, reflected, boxed)])
     return created
 
@@ -129,7 +129,7 @@ def _arguments(vm: Machine, reflected: JavaObject, boxed: JavaArray | None) -> l
     types, given = reflected.parameterTypes.data, boxed.data if boxed else []
     if len(given) != len(types):
         counts = f": {len(given)} expected: {len(types)}" if vm.release.argument_count_message_is_detailed else ""
-        raise vm.error(_ILLEGAL_ARGUMENT, "wrong number of arguments" + counts)
+        raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "wrong number of arguments" + counts)
     arguments = []
     for mirror, value in zip(types, given, strict=True):
         expected = mirror.vm_peer
@@ -138,13 +138,13 @@ def _arguments(vm: Machine, reflected: JavaObject, boxed: JavaArray | None) -> l
         elif value is None or expected in value.vm_supertypes:
             arguments.append(value)
         else:
-            raise vm.error(_ILLEGAL_ARGUMENT, "argument type mismatch")
+            raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "argument type mismatch")
     return arguments
 
 
 def _call(vm: Machine, method: Method, arguments: list[Any], receiver_class: JavaClass | None = None) -> Any:
     try:
-        return vm.invoke(select_method(receiver_class, method) if receiver_class else method, *arguments)
+        return vm.calls.exact(select_method(receiver_class, method) if receiver_class else method, *arguments)
     except Thrown as thrown:
         cause = thrown.throwable
-    raise Thrown(vm.new("java/lang/reflect/InvocationTargetException", "(Ljava/lang/Throwable;)V", cause))
+    raise Thrown(vm.objects.new("java/lang/reflect/InvocationTargetException", "(Ljava/lang/Throwable;)V", cause))

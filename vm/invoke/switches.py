@@ -33,7 +33,7 @@ def link_type_switch(site: CallSite) -> Method:
 
 def link_enum_switch(site: CallSite) -> Method:
     enum = _selector_type(site)
-    require(enum.flags & ACC_ENUM and enum.superclass is enum.vm.boot_class("java/lang/Enum"))
+    require(enum.flags & ACC_ENUM and enum.superclass is enum.vm.classes.boot_class("java/lang/Enum"))
     for position in range(len(site.arguments)):
         require(site.tag(position) == STRING or site.argument(position, CLASS) == enum.name)
     return _link(site, _test_enum_label)
@@ -83,12 +83,12 @@ def _test_type_label(code: MethodAssembler, site: CallSite, position: int) -> li
         code.call(*_EQUALS)
         return [code.jump("ifeq")]
     value = site.argument(position, INTEGER)
-    not_a_number = _jump_unless_instance(code, code.vm.boot_class("java/lang/Number"))
+    not_a_number = _jump_unless_instance(code, code.vm.classes.boot_class("java/lang/Number"))
     code.load(_SELECTOR)
     code.call("java/lang/Number", "intValue()I")
     unboxed = code.jump("goto")
     code.land(not_a_number)
-    not_a_character = _jump_unless_instance(code, code.vm.boot_class("java/lang/Character"))
+    not_a_character = _jump_unless_instance(code, code.vm.classes.boot_class("java/lang/Character"))
     code.load(_SELECTOR)
     code.call("java/lang/Character", "charValue()C")
     code.land(unboxed)

@@ -3,8 +3,6 @@
 The library's route is a dozen calls long. A call site here asks the handle, in its `vm_peer`, for a function written
 for that site and that variable. The function does the access only if no conversion and no exception is due, and
 otherwise takes the library's route.
-
-Each access is atomic: CPython switches threads only at calls and loops, and none lies between its read and write.
 """
 
 from __future__ import annotations
@@ -14,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.heap.offsets import FIELD_BASE, FIELD_SHIFT, field_at
+from pyjava.vm.host.atomics import compare_and_exchange
+from pyjava.vm.host.code import instantiate
 from pyjava.vm.invoke.method_types import Signature, resolve_signature
-from pyjava.vm.invoke.templates import argument_list, instantiate
+from pyjava.vm.invoke.templates import argument_list
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -38,18 +38,20 @@ _ELEMENT_TYPES = {
 _VIEW_FORMATS = {"Chars": "H", "Shorts": "h", "Ints": "i", "Longs": "q"}
 _ANY, _EXACT, _WIDE = "LZBCSIJFD", "LZBCSIJ", "IJ"  # floats are compared by their bits, which `==` does not do
 
-_SWAP_IF_SAME = "if old {same} expected: {variable} = value"
-# By access mode: its values, the statements after `old = variable`, its result, and the types that it is done for here.
+_EXCHANGE = compare_and_exchange("{variable}", "{same}")
+_UPDATE = "old = {variable}; {variable} = "
+# By access mode: its values, its statement, its result, and the types that it is done for here.
+# Atomic: no statement has a call in it.
 _OPERATIONS = {
-    "get": ((), "pass", "old", _ANY),
+    "get": ((), "old = {variable}", "old", _ANY),
     "set": (("value",), "{variable} = value", "None", _ANY),
-    "getAndSet": (("value",), "{variable} = value", "old", _ANY),
-    "compareAndSet": (("expected", "value"), _SWAP_IF_SAME, "1 if old {same} expected else 0", _EXACT),
-    "compareAndExchange": (("expected", "value"), _SWAP_IF_SAME, "old", _EXACT),
-    "getAndAdd": (("value",), "{variable} = (old + value + sign_bit & mask) - sign_bit", "old", _WIDE),
-    "getAndBitwiseOr": (("value",), "{variable} = old | value", "old", _WIDE),
-    "getAndBitwiseAnd": (("value",), "{variable} = old & value", "old", _WIDE),
-    "getAndBitwiseXor": (("value",), "{variable} = old ^ value", "old", _WIDE),
+    "getAndSet": (("value",), _UPDATE + "value", "old", _ANY),
+    "compareAndSet": (("expected", "value"), _EXCHANGE, "1 if old {same} expected else 0", _EXACT),
+    "compareAndExchange": (("expected", "value"), _EXCHANGE, "old", _EXACT),
+    "getAndAdd": (("value",), _UPDATE + "(old + value + sign_bit & mask) - sign_bit", "old", _WIDE),
+    "getAndBitwiseOr": (("value",), _UPDATE + "old | value", "old", _WIDE),
+    "getAndBitwiseAnd": (("value",), _UPDATE + "old & value", "old", _WIDE),
+    "getAndBitwiseXor": (("value",), _UPDATE + "old ^ value", "old", _WIDE),
 }
 _ORDERINGS = ("Volatile", "Acquire", "Release", "Opaque", "Plain")  # every access here is sequentially consistent
 
@@ -71,7 +73,7 @@ class Variable:
 
 def link_access(caller: JavaClass, mode: str, descriptor: str, through_library: Function) -> Function:
     signature = resolve_signature(caller, descriptor)
-    site = next(caller.vm.serials)
+    site = next(caller.vm.classes.serials)
 
     def specialise(handle: JavaObject) -> Function:
         direct = handle
@@ -116,7 +118,7 @@ def _variable_of(handle: JavaObject, family: str, shape: str) -> Variable | None
     if family == "References":
         value_type = (handle.componentType if shape == "Array" else handle.fieldType).vm_peer
     elif family in _ELEMENT_TYPES:
-        value_type = vm.primitives[_ELEMENT_TYPES[family]]
+        value_type = vm.classes.primitives[_ELEMENT_TYPES[family]]
     else:
         return None
     if shape == "Array":
@@ -156,7 +158,6 @@ def _variable_access(variable: Variable, mode: str, signature: Signature, throug
     source = (
         f"def access({parameters}):\n"
         f"    if {' and '.join(guards)}:\n"
-        f"        old = {{variable}}\n"
         f"        {statement}\n"
         f"        return {result}\n"
         f"    return through_library({parameters})"
@@ -168,7 +169,9 @@ def _variable_access(variable: Variable, mode: str, signature: Signature, throug
         variable.slot,
         value_type=variable.type,
         result_type=result_type,
-        cast=lambda value: result_type.vm.call(result_type.mirror, "cast(Ljava/lang/Object;)Ljava/lang/Object;", value),
+        cast=lambda value: result_type.vm.calls.virtual(
+            result_type.mirror, "cast(Ljava/lang/Object;)Ljava/lang/Object;", value
+        ),
         sign_bit=sign_bit,
         mask=2 * sign_bit - 1,
         through_library=through_library,
@@ -206,7 +209,7 @@ def _view_access(
     layout = Struct((">" if handle.be else "<") + _VIEW_FORMATS[elements])
     return instantiate(
         _VIEW_ACCESSES[mode],
-        byte_array=handle.vm_class.vm.boot_class("[B"),
+        byte_array=handle.vm_class.vm.classes.boot_class("[B"),
         size=layout.size,
         unpack_from=layout.unpack_from,
         pack_into=layout.pack_into,

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 from pyjava.vm.classfile.bytecode import decode
 from pyjava.vm.classfile.descriptors import KINDS, slot_count, split_method_descriptor
 from pyjava.vm.classfile.model import ACC_STATIC, ClassFile, Code, unpack_attributes
 from pyjava.vm.classfile.opcodes import OPCODES, Opcode
-from pyjava.vm.ir.form import ACTS, CAUGHT, INVERSE_RELATIONS, PURE, Block, Graph, Node, constant, variable
+from pyjava.vm.ir import nodes
+from pyjava.vm.ir.graph import Block, Graph
+from pyjava.vm.ir.nodes import ACTS, INVERSE_RELATIONS, PURE, Node, Relation
 from pyjava.vm.ir.operand_stack import OperandStack
 from pyjava.vm.ir.operations import Operations, narrowed
+from pyjava.vm.ir.variables import (
+    CAUGHT,
+    local_variable,
+)
 
 _EXITS = frozenset(("branch", "goto", "switch", "return", "athrow", "jsr", "ret"))
 _OPERATIONS = [getattr(Operations, opcode.family, None) for opcode in OPCODES]
@@ -39,7 +46,7 @@ class _Builder:
                 self.leaders.update([operand[0], *(target for _, target in operand[1])])
             elif opcode.family == "store" and operand == 0:
                 overwrites_receiver = True
-        self.operations = Operations(file, not flags & ACC_STATIC and not overwrites_receiver)
+        self.operations = Operations(file, method_index, not flags & ACC_STATIC and not overwrites_receiver)
         self.blocks: dict[int, Block] = {}
         self.landings: dict[tuple[tuple[int, int], ...], Block] = {}
         self.unbuilt: list[tuple[Block, str]] = []
@@ -73,7 +80,7 @@ class _Builder:
         acting = [each for each in (*block.statements, block.exit) if each.effect != PURE]
         block.can_throw = bool(acting)
         if acting and self.code.handlers:
-            block.landing = self._landing_for(block, all(each.op == "monitorexit" for each in acting))
+            block.landing = self._landing_for(block, all(isinstance(each, nodes.MonitorExit) for each in acting))
 
     def _goto(self, block: Block, stack: OperandStack, offset: int) -> None:
         opcode = self.instructions[self.positions[offset]][1]
@@ -90,28 +97,30 @@ class _Builder:
             kinds = stack.hand_over(len(opcode.pops))
             test, inverted = _test(opcode, stack.pop(len(opcode.pops)))
             targets = [self._block_at(each, kinds) for each in (operand, self.instructions[following][0])]
-            block.end(Node("branch", "V", (test,), offset=offset), *(reversed(targets) if inverted else targets))
+            block.end(nodes.Branch(test, offset), *(reversed(targets) if inverted else targets))
         elif family == "switch":
             stack.make_atom(-1)
             self._switch(block, stack.hand_over(1), stack.entries.pop(), *operand)
         elif family == "return":
             values = tuple([narrowed(value, self.result) for value in stack.pop(len(opcode.pops))])
             stack.settle(len(stack.entries))
-            block.end(Node("return", "V", values, offset=offset))
+            block.end(nodes.Return("V", values, PURE, offset))
         elif family == "athrow":
             stack.make_atom(-1)
             stack.settle(len(stack.entries))
-            block.end(Node("throw", "V", stack.pop(1), None, ACTS, offset))
+            block.end(nodes.Throw("V", stack.pop(1), ACTS, offset))
         elif family == "jsr":  # a return address is the int offset of the jsr
-            stack.push(constant("I", offset))
+            stack.push(nodes.Number("I", offset))
             block.goto(self._block_at(operand, stack.hand_over(0)))
         else:
             returns = self._return_sites(operand)
-            self._switch(block, stack.hand_over(0), variable(f"i{operand}"), returns[0][1], returns[1:])
+            self._switch(
+                block, stack.hand_over(0), nodes.Variable(local_variable("I", operand)), returns[0][1], returns[1:]
+            )
 
-    def _switch(self, block: Block, kinds: str, key: Node, default: int, cases: Any) -> None:
+    def _switch(self, block: Block, kinds: str, key: Node, default: int, cases: Sequence[tuple[int, int]]) -> None:
         targets = [self._block_at(each, kinds) for each in (default, *(target for _, target in cases))]
-        block.end(Node("switch", "V", (key,), tuple([value for value, _ in cases]), offset=block.offset), *targets)
+        block.end(nodes.Switch(tuple([value for value, _ in cases]), key, block.offset), *targets)
 
     def _return_sites(self, slot: int) -> list[tuple[int, int]]:
         """(return address, offset to go on at) for each jsr whose subroutine may keep its address in `slot`."""
@@ -140,7 +149,7 @@ class _Builder:
         return self.landings[key]
 
     def _build_landing(self, handlers: tuple[tuple[int, int], ...]) -> Block:
-        caught = variable(CAUGHT)
+        caught = nodes.Variable(CAUGHT)
         caught.non_null = True
         landing = current = Block(handlers[0][1])
         landing.is_landing = True
@@ -148,31 +157,31 @@ class _Builder:
             if not class_index:
                 current.goto(self._block_at(offset, "A"))
                 return landing
-            matches = Node("instanceof", "I", (caught,), class_index, ACTS, offset)
-            test = Node("test", "I", (matches, constant("I", 0)), "ne")
+            matches = nodes.InstanceOf("class", class_index, "I", (caught,), ACTS, offset)
+            test = nodes.Condition("ne", matches, nodes.Number("I", 0))
             current.can_throw = True
-            current.end(Node("branch", "V", (test,), offset=offset), self._block_at(offset, "A"), Block(offset))
+            current.end(nodes.Branch(test, offset), self._block_at(offset, "A"), Block(offset))
             current = current.targets[1]
         current.can_throw = True
-        current.end(Node("throw", "V", (caught,), None, ACTS, current.offset))
+        current.end(nodes.Throw("V", (caught,), ACTS, current.offset))
         return landing
 
 
 def _parameter_variables(descriptors: tuple[str, ...]) -> list[str]:
     names, slot = [], 0
     for descriptor in descriptors:
-        names.append(f"{KINDS[descriptor[0]].lower()}{slot}")
+        names.append(local_variable(KINDS[descriptor[0]], slot))
         slot += slot_count(descriptor)
     return names
 
 
 def _test(opcode: Opcode, operands: tuple[Node, ...]) -> tuple[Node, bool]:
     """The condition of a branch, and whether the branch is taken when that is false."""
-    relation, inverted = str(opcode.implied), False
+    relation, inverted = cast(Relation, opcode.implied), False
     if len(operands) == 1:
         first = operands[0]
-        if first.op == "compare":
-            operands, inverted = first.args, relation in _HOLDS_FOR[first.value]
+        if isinstance(first, nodes.Compare):
+            operands, inverted = first.args, relation in _HOLDS_FOR[first.unordered]
         else:
-            operands = (first, constant(first.kind, None if first.kind == "A" else 0))
-    return Node("test", "I", operands, INVERSE_RELATIONS[relation] if inverted else relation), inverted
+            operands = (first, nodes.Null("A") if first.kind == "A" else nodes.Number(first.kind, 0))
+    return nodes.Condition(INVERSE_RELATIONS[relation] if inverted else relation, operands[0], operands[1]), inverted

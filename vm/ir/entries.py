@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 from pyjava.vm.ir.flow import find_loops, is_in_loop, live_variables, reverse_postorder
-from pyjava.vm.ir.form import ACTS, Block, Graph, Node, kind_of_variable, variable
+from pyjava.vm.ir.graph import Block, Graph
+from pyjava.vm.ir.nodes import (
+    ACTS,
+    Assign,
+    Take,
+    Variable,
+)
+from pyjava.vm.ir.variables import (
+    kind_of_variable,
+    local_variable,
+)
 
-_STATE = "a65536"  # above any local variable
+_STATE = local_variable("A", 1 << 16)  # above any local variable
 
 
 def numbered_blocks(graph: Graph) -> list[Block]:
@@ -32,8 +42,8 @@ def entered_at(graph: Graph, number: int) -> tuple[Graph, list[str]]:
             loop = loop.outer_loop
     entry = Block(start.offset).goto(_peeled(start, loops))
     for name in reversed(names):
-        taken = Node("take", kind_of_variable(name), (variable(_STATE),), "", ACTS, start.offset)
-        entry.statements.append(Node("assign", "V", (taken,), name, offset=start.offset))
+        taken = Take(kind_of_variable(name), (Variable(_STATE),), ACTS, start.offset)
+        entry.statements.append(Assign(name, taken, start.offset))
     return Graph([_STATE], entry, graph.blocks), names
 
 

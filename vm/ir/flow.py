@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from pyjava.vm.ir.form import CAUGHT, Block, Node
+from pyjava.vm.ir.graph import Block
+from pyjava.vm.ir.nodes import (
+    Assign,
+    Node,
+    Variable,
+)
+from pyjava.vm.ir.variables import (
+    CAUGHT,
+)
 
 
 def reverse_postorder(entry: Block) -> list[Block]:
@@ -75,7 +83,7 @@ def is_in_loop(block: Block, header: Block) -> bool:
 
 
 def variables_read(node: Node) -> set[str]:
-    return {each.value for each in node.walk() if each.op == "var"}
+    return {each.name for each in node.walk() if isinstance(each, Variable)}
 
 
 def live_variables(blocks: list[Block]) -> dict[Block, set[str]]:
@@ -97,8 +105,8 @@ def live_before_each(block: Block, live: dict[Block, set[str]]) -> list[set[str]
     current = handled.union(variables_read(block.exit), *[live[target] for target in block.targets])
     found = [current]
     for statement in reversed(block.statements):
-        if statement.op == "assign":
-            current = current - {statement.value} | handled
+        if isinstance(statement, Assign):
+            current = current - {statement.name} | handled
         current = current | variables_read(statement)
         found.append(current)
     return found[::-1]

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from pyjava.vm.ir.form import PURE, Node, variable
+from pyjava.vm.ir.nodes import (
+    PURE,
+    Assign,
+    Node,
+    Variable,
+)
+from pyjava.vm.ir.variables import (
+    stack_variable,
+    temporary_variable,
+)
 
 _MAX_DEPTH = 16  # keeps expressions well inside what Python's parser accepts
 
 # For each dup: the words that it copies, and the words that it puts the copy under.
 _DUPS = {"dup": (1, 0), "dup_x1": (1, 1), "dup_x2": (1, 2), "dup2": (2, 0), "dup2_x1": (2, 1), "dup2_x2": (2, 2)}
-
-
-def stack_variable(kind: str, position: int) -> str:
-    return f"s{kind.lower()}{position}"
 
 
 class OperandStack:
@@ -20,7 +25,7 @@ class OperandStack:
     __slots__ = ("entries", "statements", "temporaries")
 
     def __init__(self, kinds: str, statements: list[Node]) -> None:
-        self.entries = [variable(stack_variable(kind, position)) for position, kind in enumerate(kinds)]
+        self.entries: list[Node] = [Variable(stack_variable(kind, at)) for at, kind in enumerate(kinds)]
         self.statements = statements
         self.temporaries = 0
 
@@ -51,7 +56,7 @@ class OperandStack:
         for position, entry in enumerate(self.entries):
             if entry.reads(name):
                 self._spill(position)
-        self.emit(Node("assign", "V", (value,), name, offset=offset))
+        self.emit(Assign(name, value, offset))
 
     def settle(self, end: int) -> None:
         """Evaluate every entry below position `end` that is not pure."""
@@ -70,10 +75,10 @@ class OperandStack:
 
     def _spill(self, position: int) -> None:
         entry = self.entries[position]
-        name = f"t{entry.kind.lower()}{self.temporaries}"
+        name = temporary_variable(entry.kind, self.temporaries)
         self.temporaries += 1
-        self.statements.append(Node("assign", "V", (entry,), name, offset=entry.offset))
-        temporary = self.entries[position] = Node("var", entry.kind, value=name)
+        self.statements.append(Assign(name, entry, entry.offset))
+        temporary = self.entries[position] = Variable(name, entry.kind)
         temporary.non_null, temporary.bounds = entry.non_null, entry.bounds
 
     def shuffle(self, name: str) -> None:
@@ -107,12 +112,12 @@ class OperandStack:
         carried = len(entries) - operands
         for position in range(carried):
             name = stack_variable(entries[position].kind, position)
-            if entries[position].op == "var" and entries[position].value == name:
+            if isinstance(entries[position], Variable) and entries[position].reads(name):
                 continue
             for later in range(position + 1, len(entries)):
                 if entries[later].reads(name):
                     self.settle(later)
                     self._spill(later)
-            self.statements.append(Node("assign", "V", (entries[position],), name, offset=entries[position].offset))
-            entries[position] = variable(name)
+            self.statements.append(Assign(name, entries[position], entries[position].offset))
+            entries[position] = Variable(name)
         return "".join([entry.kind for entry in entries[:carried]])

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import cast
 
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.descriptors import KINDS, split_method_descriptor
 from pyjava.vm.classfile.model import ClassFile
 from pyjava.vm.classfile.opcodes import Opcode
-from pyjava.vm.ir.form import ACTS, BOUNDS, PURE, READS, Node, constant, variable
+from pyjava.vm.ir import nodes
+from pyjava.vm.ir.names import Use, call_site_number
+from pyjava.vm.ir.nodes import ACTS, BOUNDS, PURE, READS, Node, Operator, is_nonzero_number
 from pyjava.vm.ir.operand_stack import OperandStack
+from pyjava.vm.ir.variables import (
+    local_variable,
+)
 
 _NUMBER_KINDS = {model.INTEGER: "I", model.LONG: "J", model.FLOAT: "F", model.DOUBLE: "D"}
 _NARROW = ("Z", "B", "C", "S")
@@ -37,21 +42,21 @@ MANY_ARGUMENTS = 25  # from about here CPython compiles a method call differentl
 
 def narrowed(value: Node, descriptor: str) -> Node:
     """`value` as a field, array element or result of this type holds it."""
-    return Node("convert", "I", (value,), descriptor) if descriptor in _NARROW else value
+    return nodes.Convert(descriptor, "I", value) if descriptor in _NARROW else value
 
 
 class Operations:
     stack: OperandStack
     offset: int
 
-    def __init__(self, file: ClassFile, has_fixed_receiver: bool) -> None:
+    def __init__(self, file: ClassFile, method_index: int, has_fixed_receiver: bool) -> None:
         self.pool = file.pool
-        self.this_index = file.this_index
+        self.method_index = method_index
+        self.is_initialiser = file.methods[method_index][1] in ("<init>", "<clinit>")
         self.has_fixed_receiver = has_fixed_receiver  # whether local 0 always holds `this`
 
-    def _produce(self, op: str, descriptor: str, operands: int, value: Any = None, effect: int = ACTS) -> Node:
-        node = Node(op, KINDS[descriptor[0]], self.stack.pop(operands), value, effect, self.offset)
-        if descriptor == "V":
+    def _produce(self, node: Node, descriptor: str = "") -> Node:
+        if node.kind == "V":
             self.stack.emit(node)
         else:
             if descriptor in _NARROW:
@@ -59,84 +64,96 @@ class Operations:
             self.stack.push(node)
         return node
 
+    def _link(
+        self, operation: type[nodes.Linked], use: Use, index: int, descriptor: str, operands: int, effect: int = ACTS
+    ) -> Node:
+        node = operation(use, index, KINDS[descriptor[0]], self.stack.pop(operands), effect, self.offset)
+        return self._produce(node, descriptor)
+
     def nop(self, opcode: Opcode, operand: None) -> None:
         pass
 
     def const(self, opcode: Opcode, value: float | None) -> None:
-        self.stack.push(constant(opcode.pushes, value))
+        self.stack.push(nodes.Null("A") if value is None else nodes.Number(opcode.pushes, value))
 
     def ldc(self, opcode: Opcode, index: int) -> None:
         entry = self.pool[index]
         if entry[0] in _NUMBER_KINDS:
-            self.stack.push(constant(_NUMBER_KINDS[entry[0]], entry[1]))
+            self.stack.push(nodes.Number(_NUMBER_KINDS[entry[0]], entry[1]))
         elif entry[0] == model.STRING:
-            self._produce("string", "L", 0, index, PURE).non_null = True
+            self._link(nodes.LoadString, "constant", index, "L", 0, PURE).non_null = True
         elif entry[0] == model.DYNAMIC:
-            self._produce("constant", entry[3], 0, index)
+            self._link(nodes.LoadConstant, "constant", index, entry[3], 0)
         else:
-            self._produce("constant", "L", 0, index).non_null = True
+            self._link(nodes.LoadConstant, "constant", index, "L", 0).non_null = True
 
     def load(self, opcode: Opcode, slot: int) -> None:
-        node = Node("var", opcode.pushes, value=f"{opcode.pushes.lower()}{slot}")
+        node = nodes.Variable(local_variable(opcode.pushes, slot), opcode.pushes)
         node.non_null = slot == 0 and self.has_fixed_receiver
         self.stack.push(node)
 
     def store(self, opcode: Opcode, slot: int) -> None:
         value = self.stack.entries.pop()  # its kind, not the opcode's: `astore` also takes a return address
-        self.stack.assign(f"{value.kind.lower()}{slot}", value, self.offset)
+        self.stack.assign(local_variable(value.kind, slot), value, self.offset)
 
     def iinc(self, opcode: Opcode, operands: tuple[int, int]) -> None:
-        name = f"i{operands[0]}"
-        self.stack.assign(name, Node("add", "I", (variable(name), constant("I", operands[1]))), self.offset)
+        name = local_variable("I", operands[0])
+        self.stack.assign(
+            name,
+            nodes.Arithmetic("add", "I", (nodes.Variable(name), nodes.Number("I", operands[1])), PURE),
+            self.offset,
+        )
 
     def shuffle(self, opcode: Opcode, operand: None) -> None:
         self.stack.shuffle(opcode.name)
 
-    def arithmetic(self, opcode: Opcode, operator: str) -> None:
+    def arithmetic(self, opcode: Opcode, operator: Operator) -> None:
         effect = PURE
-        divisor = self.stack.entries[-1]
-        if operator in ("div", "rem") and not (divisor.op == "const" and divisor.value):
+        if operator in ("div", "rem") and not is_nonzero_number(self.stack.entries[-1]):
             self.stack.make_atom(-2, -1)
             effect = ACTS if opcode.pushes in "IJ" else PURE
-        self._produce(operator, opcode.pushes, len(opcode.pops), None, effect)
+        self._produce(nodes.Arithmetic(operator, opcode.pushes, self.stack.pop(len(opcode.pops)), effect, self.offset))
 
     def convert(self, opcode: Opcode, descriptor: str) -> None:
-        self._produce("convert", descriptor, 1, descriptor, PURE)
+        self._produce(nodes.Convert(descriptor, KINDS[descriptor], self.stack.entries.pop(), self.offset), descriptor)
 
     def compare(self, opcode: Opcode, unordered: int) -> None:
-        self._produce("compare", "I", 2, unordered, PURE)
+        self._produce(nodes.Compare(unordered, self.stack.pop(2), self.offset))
 
     def array_load(self, opcode: Opcode, letter: str) -> None:
         self.stack.make_atom(-2, -1)
-        self._produce("array_load", {"a": "L", "l": "J"}.get(letter, letter.upper()), 2, letter)
+        descriptor = {"a": "L", "l": "J"}.get(letter, letter.upper())
+        self._produce(nodes.ArrayLoad(letter, KINDS[descriptor], self.stack.pop(2), self.offset), descriptor)
 
     def array_store(self, opcode: Opcode, letter: str) -> None:
         self.stack.make_atom(*((-3, -2, -1) if letter == "a" else (-3, -2)))
         self.stack.entries[-1] = narrowed(self.stack.entries[-1], letter.upper())
-        self._produce("array_store", "V", 3, letter)
+        self._produce(nodes.ArrayStore(letter, "V", self.stack.pop(3), self.offset))
 
     def arraylength(self, opcode: Opcode, operand: None) -> None:
-        self._produce("arraylength", "I", 1).bounds = (0, BOUNDS["I"][1])
+        self._produce(nodes.ArrayLength("I", self.stack.pop(1), ACTS, self.offset)).bounds = (0, BOUNDS["I"][1])
 
     def getstatic(self, opcode: Opcode, index: int) -> None:
-        self._produce("getstatic", self.pool[index][3], 0, index)
+        self._link(nodes.GetStatic, "getstatic", index, self.pool[index][3], 0)
 
     def putstatic(self, opcode: Opcode, index: int) -> None:
         self.stack.entries[-1] = narrowed(self.stack.entries[-1], self.pool[index][3])
-        self._produce("putstatic", "V", 1, index)
+        self._link(nodes.PutStatic, "initstatic" if self.is_initialiser else "putstatic", index, "V", 1)
 
     def getfield(self, opcode: Opcode, index: int) -> None:
-        self._produce("getfield", self.pool[index][3], 1, index, READS if self.stack.entries[-1].non_null else ACTS)
+        self._link(
+            nodes.GetField, "field", index, self.pool[index][3], 1, READS if self.stack.entries[-1].non_null else ACTS
+        )
 
     def putfield(self, opcode: Opcode, index: int) -> None:
         entries = self.stack.entries
         if entries[-1].effect != PURE:  # Python evaluates the value of an assignment before its target
             self.stack.settle(len(entries) - 1)
         entries[-1] = narrowed(entries[-1], self.pool[index][3])
-        self._produce("putfield", "V", 2, index)
+        self._link(nodes.PutField, "initfield" if self.is_initialiser else "putfield", index, "V", 2)
 
-    def invoke(self, opcode: Opcode, operand: Any) -> None:
-        stack, how = self.stack, opcode.implied
+    def invoke(self, opcode: Opcode, operand: int | tuple[int, ...]) -> None:
+        stack, how = self.stack, cast(Use, opcode.implied)
         index = operand if isinstance(operand, int) else operand[0]
         _, class_index, name, descriptor = self.pool[index]
         parameters, result = split_method_descriptor(descriptor)
@@ -149,7 +166,9 @@ class Operations:
             how = "polymorphic"
         if count > len(parameters) and name != "<init>":
             self._order_receiver_check(count, is_direct=how in ("special", "polymorphic"))
-        self._produce("call", result, count, (how, index))
+        if how == "dynamic":
+            index = call_site_number(self.method_index, self.offset)
+        self._link(nodes.Call, how, index, result, count)
 
     def _order_receiver_check(self, count: int, is_direct: bool) -> None:
         """A null receiver is noticed only after the arguments have been evaluated."""
@@ -160,7 +179,7 @@ class Operations:
             return
         if is_direct:
             stack.make_atom(-count)
-            stack.emit(Node("null_check", "V", (stack.entries[-count],), None, ACTS, self.offset))
+            stack.emit(nodes.NullCheck("V", (stack.entries[-count],), ACTS, self.offset))
             return
         for position in range(len(stack.entries) - 1, len(stack.entries) - count, -1):
             if stack.entries[position].effect == ACTS:
@@ -168,29 +187,30 @@ class Operations:
                 return
 
     def new(self, opcode: Opcode, index: int) -> None:
-        self._produce("new", "L", 0, index).non_null = True
+        self._link(nodes.New, "new", index, "L", 0).non_null = True
 
     def newarray(self, opcode: Opcode, type_code: int) -> None:
-        self._produce("newarray", "L", 1, type_code).non_null = True
+        self._link(nodes.NewArray, "newarray", type_code, "L", 1).non_null = True
 
     def anewarray(self, opcode: Opcode, index: int) -> None:
         self.stack.settle(len(self.stack.entries))  # before the class is resolved
-        self._produce("anewarray", "L", 1, index).non_null = True
+        self._link(nodes.NewArray, "anewarray", index, "L", 1).non_null = True
 
     def multianewarray(self, opcode: Opcode, operands: tuple[int, int]) -> None:
         self.stack.settle(len(self.stack.entries))
-        self._produce("multianewarray", "L", operands[1], operands[0]).non_null = True
+        self._link(nodes.NewMultiArray, "class", operands[0], "L", operands[1]).non_null = True
 
     def instanceof(self, opcode: Opcode, index: int) -> None:
         self.stack.make_atom(-1)
-        self._produce("instanceof", "Z", 1, index)
+        self._link(nodes.InstanceOf, "class", index, "Z", 1)
 
     def checkcast(self, opcode: Opcode, index: int) -> None:
         self.stack.make_atom(-1)
-        self.stack.emit(Node("checkcast", "V", (self.stack.entries[-1],), index, ACTS, self.offset))
+        self.stack.emit(nodes.CheckCast("class", index, "V", (self.stack.entries[-1],), ACTS, self.offset))
 
     def monitorenter(self, opcode: Opcode, operand: None) -> None:
         self.stack.make_atom(-1)
-        self._produce(opcode.name, "V", 1)
+        operation = nodes.MonitorEnter if opcode.name == "monitorenter" else nodes.MonitorExit
+        self._produce(operation("V", self.stack.pop(1), ACTS, self.offset))
 
     monitorexit = monitorenter

@@ -13,15 +13,16 @@ import time
 from _thread import RLock, get_ident
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop, header_of
-from pyjava.vm.heap.references import PendingReferences
+from pyjava.vm.execution.allocators import allocate_with
+from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
+from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.memory_use import LARGEST_BLOCK, Reading, available_memory
-from pyjava.vm.host.raw_memory import NativeHeap
 from pyjava.vm.memory.metaspace import Metaspace
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.machine import Machine
 
 MEGABYTE = 1 << 20
@@ -40,11 +41,10 @@ class Collection:
         self.started, self.ended, self.before, self.after = started, ended, before, after
 
 
-class Heap:
-    __slots__ = ("__dict__", "allowance")  # machine code finds the allowance by its slot
-
+class Memory:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
+        self._heap = vm.heap
         options, available = vm.options, available_memory()
         percentage = float(options.flags.get("MaxRAMPercentage", 25))
         self.limit = options.max_heap or max(int(available * percentage / 100), options.initial_heap or 0)
@@ -54,8 +54,6 @@ class Heap:
         if not options.owns_process:  # much of it may be the host program's
             self.ceiling = available * 7 // 8
 
-        self.native = NativeHeap()
-        self.pending = PendingReferences(vm)
         self.metaspace = Metaspace(vm)
         self._created = time.monotonic()
         self.collections = self._errors = 0
@@ -66,25 +64,15 @@ class Heap:
         self._committed = self.initial
         self._baseline = Reading()  # at the last census
         self._array_bytes = 0  # allocated since then, whether or not they are still in use
-        self.allowance = self._granted = 0  # bytes that may be allocated before the next `make_room`
+        self._granted = 0  # the heap's allowance, as it was last renewed
         self._grant(0)
         self.lock = RLock()
-        self._diverted: list[tuple[dict[str, Any], type]] = []
-        self._hash_state = 0x2545F491
+        self._diverted: list[JavaClass] = []
         gc.callbacks.append(self._count_objects)
-        vm.state(lambda _: self)  # so that it is closed
 
     def close(self) -> None:
         if self._count_objects in gc.callbacks:
             gc.callbacks.remove(self._count_objects)
-        self.native.close()
-
-    def identity_hash(self, target: JavaObject) -> int:
-        header = header_of(target)
-        if not header.identity_hash:
-            # A multiplicative generator modulo the prime 2**31 - 1 never gives 0, and does not repeat early.
-            header.identity_hash = self._hash_state = self._hash_state * 48271 % 0x7FFFFFFF
-        return header.identity_hash
 
     # Figures
 
@@ -107,24 +95,18 @@ class Heap:
 
     # Allocation
 
-    def debit(self, size: int) -> None:
-        """For whatever makes an array without its allocator."""
-        self.allowance -= size
-        if self.allowance < 0:
-            self.make_room(size)
-
     def make_room(self, size: int) -> None:
         """Called before an array of `size` bytes is allocated, or with 0, once the allowance is used up."""
-        if not self._is_collection_due(size) or self.vm.class_lock._is_owned():  # type: ignore[attr-defined]
+        if not self._is_collection_due(size) or is_held(self.vm.classes.lock):
             return
         for attempt in range(2 + _WAITS_FOR_FINALIZERS):
             self.collect(clear_soft=attempt > 0)
             if self.live + size <= self.limit and self._baseline.total + size <= self.ceiling:
-                self.allowance -= size  # a large array is in the next reading
+                self._heap.allowance -= size  # a large array is in the next reading
                 return
-            if attempt and not self.pending:
+            if attempt and not self._heap.pending:
                 break
-            if self.pending:
+            if self._heap.pending:
                 time.sleep(0.05)  # finalizers and cleaners may let more go
         raise self.exhausted("Java heap space")
 
@@ -134,8 +116,10 @@ class Heap:
             os.write(self.vm.options.standard_streams[1], report.encode())
             self.vm.threads.halt(3)
             raise VmStop
-        self.allowance = self._granted = max(self.allowance, MEGABYTE)  # for the error, and for whoever catches it
-        thrown = self.vm.error("java/lang/OutOfMemoryError", area)
+        self._heap.allowance = self._granted = max(
+            self._heap.allowance, MEGABYTE
+        )  # for the error, and for whoever catches it
+        thrown = self.vm.exceptions.new("java/lang/OutOfMemoryError", area)
         self._errors += 1
         if self._errors > self.vm.release.heap_errors_with_stack_trace:
             thrown.throwable.backtrace = thrown.throwable.stackTrace = None
@@ -166,7 +150,7 @@ class Heap:
     def _growth(self, now: Reading) -> int:
         """An estimate of the heap's growth since the last census, more often over than under."""
         blocks = now.blocks - self._baseline.blocks
-        small_arrays = min(self._array_bytes + self._granted - self.allowance, max(blocks, 0) * LARGEST_BLOCK)
+        small_arrays = min(self._array_bytes + self._granted - self._heap.allowance, max(blocks, 0) * LARGEST_BLOCK)
         return max(now.large - self._baseline.large, 0) + max(blocks, 0) * _TYPICAL_OBJECT + max(small_arrays, 0)
 
     def _headroom(self) -> int:
@@ -174,13 +158,13 @@ class Heap:
 
     def _grant(self, growth: int) -> None:
         least = self.limit // _SLACK // 4
-        self.allowance = self._granted = min(max(self._headroom() - growth, least), _LARGEST_ALLOWANCE)
+        self._heap.allowance = self._granted = min(max(self._headroom() - growth, least), _LARGEST_ALLOWANCE)
 
     def _is_collection_due(self, size: int) -> bool:
         """If not, the allowance is renewed."""
         now, before = Reading(), self._baseline.total
         growth = self._growth(now) + size
-        self._array_bytes += self._granted - self.allowance
+        self._array_bytes += self._granted - self._heap.allowance
         self._grant(growth)
         next_total = min(before + max(before, _SMALLEST_GROWTH), max(self.ceiling, before + before // _SLACK))
         return growth > self._headroom() or now.total + size > next_total
@@ -188,29 +172,28 @@ class Heap:
     def _count_objects(self, phase: str, _: dict[str, int]) -> None:
         """Python collects its young objects each time that so many more exist, which counts them at no cost."""
         is_ours = phase == "stop" and get_ident() in self.vm.threads.running
-        if is_ours and not self._diverted and not self.lock._is_owned():  # type: ignore[attr-defined]
+        if is_ours and not self._diverted and not is_held(self.lock):
             size = gc.get_threshold()[0] * _TYPICAL_OBJECT * 4
             self._granted -= size
-            self.allowance -= size
+            self._heap.allowance -= size
             with self.vm.stack.extended():
-                if self.allowance < 0 and self._is_collection_due(0):
+                if self._heap.allowance < 0 and self._is_collection_due(0):
                     self._divert_allocators()
 
     def _divert_allocators(self) -> None:
         """A callback can neither collect nor throw, so make the next allocation, of any class, do that."""
-        self.allowance = self._granted = -1
-        root = self.vm.boot_loader.classes["java/lang/Object"]
+        self._heap.allowance = self._granted = -1
+        root = self.vm.classes.boot_loader.classes["java/lang/Object"]
         for link in list(root.instantiated_subtypes.data):  # type: ignore[union-attr]  # a copy needs no lock
             klass = link()
             if klass and klass.allocate and not klass.component:
-                namespace = klass.allocate.__globals__
-                self._diverted.append((namespace, klass.python_type))
-                namespace["<type>"] = partial(self._allocate_after_check, klass.python_type)
+                self._diverted.append(klass)
+                allocate_with(klass, partial(self._allocate_after_check, klass.python_type))
 
     def _restore_allocators(self) -> None:
         diverted, self._diverted = self._diverted, []
-        for namespace, python_type in diverted:
-            namespace["<type>"] = python_type
+        for klass in diverted:
+            allocate_with(klass, klass.python_type)
 
     def _allocate_after_check(self, python_type: Callable[[], JavaObject]) -> JavaObject:
         self._restore_allocators()

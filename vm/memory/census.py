@@ -5,13 +5,13 @@ Sizes are those that HotSpot gives with compressed pointers, so a program fits t
 
 from __future__ import annotations
 
-import gc
-from collections import Counter, deque
-from collections.abc import Collection, Iterator
-from functools import partial
-from itertools import chain, compress, repeat
-from operator import call, mul
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from collections.abc import Iterator
+from itertools import repeat
+from operator import mul
+from typing import TYPE_CHECKING
+
+from pyjava.vm.host.collector import instances_of
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -22,23 +22,9 @@ OBJECT_HEADER, ARRAY_HEADER, ALIGNMENT = 12, 16, 8
 _VALUE_SIZES = {"Z": 1, "B": 1, "C": 2, "S": 2, "I": 4, "F": 4, "L": 4, "[": 4, "J": 8, "D": 8}
 
 
-def instances_of(types: Collection[type], among: list[Any] | None = None) -> list[Any]:
-    """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside."""
-    objects: list[Any] = [] if among is None else among
-    selected = compress(objects, map(types.__contains__, map(type, objects)))
-    if among is not None:
-        return list(selected)
-    # No bytecode runs between these steps, so no other thread can find its half-built tuple shared with the list.
-    fill = partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None])))
-    found: list[Any] = []
-    steps: list[Any] = [fill, partial(found.extend, selected), objects.clear]
-    deque(map(call, steps), maxlen=0)
-    return found
-
-
 def instantiated_classes(vm: Machine) -> Iterator[JavaClass]:
     klass: JavaClass | None
-    for klass in [*vm.loaded_classes(), *vm.primitives.values()]:
+    for klass in [*vm.classes.loaded(), *vm.classes.primitives.values()]:
         while klass:
             if klass.python_type:
                 yield klass

@@ -38,13 +38,13 @@ class Metaspace:
         if klass.loader.object is None:
             return
         if len(self._unloadable) >= self._collect_at:
-            self.vm.heap.collect()
+            self.vm.memory.collect()
         for clear_soft in (False, True):
             if self.limit is None or self.used + _size(klass) <= self.limit:
                 return
-            self.vm.heap.collect(clear_soft)
+            self.vm.memory.collect(clear_soft)
         if self.limit is not None and self.used + _size(klass) > self.limit:
-            raise self.vm.heap.exhausted("Metaspace")
+            raise self.vm.memory.exhausted("Metaspace")
 
     def record(self, klass: JavaClass) -> None:
         """Called under the class lock."""
@@ -56,19 +56,19 @@ class Metaspace:
 
     def record_again(self, classes: list[JavaClass]) -> None:
         """Put those that a finalizer has revived back in the weak sets that lost them."""
-        with self.vm.class_lock:
+        with self.vm.classes.lock:
             for klass in classes:
                 if getattr(klass, "vm", None) is self.vm and hasattr(klass, "mirror") and not klass.is_primitive:
                     if _key(klass) in self._unloadable:
-                        self.vm.loaders.add(klass.loader)
+                        self.vm.classes.loaders.add(klass.loader)
                         klass.loader.defined.add(klass)
                     if klass.allocate and _key(klass.element) in self._unloadable:
                         enable_virtual_calls(klass)
 
     def report_unloaded(self) -> None:
         self.peak = max(self.peak, self.used)
-        with self.vm.class_lock:
-            alive = set(map(_key, self.vm.loaded_classes()))
+        with self.vm.classes.lock:
+            alive = set(map(_key, self.vm.classes.loaded()))
             gone = [self._unloadable.pop(key) for key in list(self._unloadable) if key not in alive]
             freed = sum([size for _, size in gone])
             self.used -= freed

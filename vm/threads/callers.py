@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.resolution import is_polymorphic
-from pyjava.vm.threads.frames import JavaFrame, java_frames
+from pyjava.vm.execution.bodies import JavaFrame
+from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -30,4 +31,4 @@ def calling_methods(frames: Iterator[JavaFrame] | None = None) -> Iterator[Metho
 
 def is_accessor(klass: JavaClass, kind: str) -> bool:
     """Whether core reflection calls a "Method" or a "Constructor" through this class."""
-    return klass.vm.boot_loader.classes.get(f"jdk/internal/reflect/{kind}AccessorImpl") in klass.supertypes
+    return klass.vm.classes.boot_loader.classes.get(f"jdk/internal/reflect/{kind}AccessorImpl") in klass.supertypes

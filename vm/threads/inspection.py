@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
-from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
 from pyjava.vm.classfile.opcodes import OPCODES
+from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
-from pyjava.vm.threads.frames import AllStacks, JavaFrame, walk_stack
+from pyjava.vm.host.frames import AllStacks, PythonFrame
+from pyjava.vm.host.variables import variables_of
+from pyjava.vm.ir.variables import LOCK, local_variable
+from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
 if TYPE_CHECKING:
@@ -22,10 +25,10 @@ _SYNCHRONIZER = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
 class Stack:
     """The frames of one thread that a stack trace shows, innermost first."""
 
-    def __init__(self, thread: JavaThread, top: FrameType | None) -> None:
+    def __init__(self, thread: JavaThread, top: PythonFrame | None) -> None:
         self.thread = thread
         self.frames: list[JavaFrame] = []
-        self._python_frames: list[FrameType | None] = []
+        self._python_frames: list[PythonFrame | None] = []
         for found, python_frame in walk_stack(top, thread.ident):
             if not found[0].is_hidden:
                 self.frames.append(found)
@@ -38,7 +41,7 @@ class Stack:
             for depth, (frame, python_frame) in enumerate(zip(self.frames, self._python_frames, strict=True))
             if python_frame
             for name in _lock_variables(frame)
-            if isinstance(target := python_frame.f_locals.get(name), JavaObject)
+            if isinstance(target := variables_of(python_frame).get(name), JavaObject)
             and header_of(target).owner == self.thread.ident
         ]
         # Machine code has no variables to read, so its monitors are those of the thread's that are left over.
@@ -63,7 +66,7 @@ def _objects_locked_by(thread: JavaThread) -> list[JavaObject]:
 
 def _may_have_locked(frame: JavaFrame, target: JavaObject) -> bool:
     method = frame[0].method
-    if list(_lock_variables(frame)) != ["lock"]:
+    if list(_lock_variables(frame)) != [LOCK]:
         return True
     return target is method.owner.mirror if method.is_static else method.owner in target.vm_supertypes
 
@@ -86,9 +89,9 @@ def _lock_variables(frame: JavaFrame) -> Iterator[str]:
                 continue
             load, _, number = OPCODES[code.bytecode[at]].name.partition("_")
             if load == "aload" and OPCODES[code.bytecode[at + (1 if number else 2)]].name == "monitorexit":
-                yield f"a{number or code.bytecode[at + 1]}"
+                yield local_variable("A", int(number or code.bytecode[at + 1]))
     if body.method.flags & ACC_SYNCHRONIZED:
-        yield "lock"
+        yield LOCK
 
 
 def platform_threads(vm: Machine) -> list[JavaThread]:
@@ -108,13 +111,13 @@ def owner_of_blocker(thread: JavaThread) -> JavaThread | None:
         return None
     if blocker is (thread.entering or thread.waiting_on):
         return vm.monitors.owner_of(blocker)
-    owner: Any = blocker.exclusiveOwnerThread if vm.boot_class(_SYNCHRONIZER) in blocker.vm_supertypes else None
+    owner: Any = blocker.exclusiveOwnerThread if vm.classes.boot_class(_SYNCHRONIZER) in blocker.vm_supertypes else None
     return owner and owner.vm_peer  # type: ignore[no-any-return]
 
 
 def held_synchronizers(vm: Machine) -> list[JavaObject]:
     """Every java.util.concurrent lock that has an owner. Like HotSpot, this has to search the heap."""
-    root = vm.boot_class(_SYNCHRONIZER).python_type
+    root = vm.classes.boot_class(_SYNCHRONIZER).python_type
     return (
         [each for each in gc.get_objects() if issubclass(type(each), root) and each.exclusiveOwnerThread]
         if root
@@ -143,7 +146,7 @@ def waits_of(vm: Machine) -> dict[JavaThread, Wait]:
     """The threads that wait for something that another thread holds: a lock, or the initialisation of a class."""
     waits = {}
     for thread in vm.threads.all():
-        klass, blocker = vm.initialisation_waiters.get(thread), blocker_of(thread)
+        klass, blocker = vm.classes.initialisation_waiters.get(thread), blocker_of(thread)
         if klass and klass.initialising_thread:
             waits[thread] = Wait(f"the initialisation of {klass.java_name}", klass.initialising_thread)
         elif blocker and not thread.waiting_on and (owner := owner_of_blocker(thread)) and owner is not thread:

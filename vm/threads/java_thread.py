@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from _thread import TIMEOUT_MAX, allocate_lock
 from collections.abc import Callable
 from time import monotonic
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import JavaObject, VmStop
 from pyjava.vm.host.threads import raise_in_thread
+from pyjava.vm.host.wakers import PollWaker
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -24,8 +24,6 @@ PARKED = 0x291
 TIMED_PARKED = 0x2A1
 BLOCKED = 0x401
 TERMINATED = 0x002
-
-_LONGEST_POLL = 2**31 - 1  # milliseconds
 
 
 class JavaThread:
@@ -54,15 +52,14 @@ class JavaThread:
         self._gate = allocate_lock()  # held, except to let `block` return
         self._gate.acquire()
         self._is_signalled = False
-        self._poll_waker: int | None = None  # an eventfd, from the first poll on
-        self._poll_waker_lock = allocate_lock()
+        self.poll_waker = PollWaker()
 
     def bind(self, thread: JavaObject) -> None:
         """Make the library see `thread`, whose constructor has run, as alive."""
         self.object = thread
         self.fields = thread.holder if self.vm.release.thread_has_field_holder else thread
         self.is_daemon = bool(self.fields.daemon)
-        self.is_virtual = self.vm.boot_loader.classes.get("java/lang/BaseVirtualThread") in thread.vm_supertypes
+        self.is_virtual = self.vm.classes.boot_loader.classes.get("java/lang/BaseVirtualThread") in thread.vm_supertypes
         self.fields.threadStatus = RUNNABLE
         thread.vm_peer = self
         thread.eetop = id(self)
@@ -88,7 +85,7 @@ class JavaThread:
     def check_interrupt(self, message: str | None = None) -> None:
         if self.object and self.object.interrupted:
             self.object.interrupted = 0
-            raise self.vm.error("java/lang/InterruptedException", message)
+            raise self.vm.exceptions.new("java/lang/InterruptedException", message)
 
     # Blocking
 
@@ -155,36 +152,19 @@ class JavaThread:
 
         Raises InterruptedError after `signal`, as a system call fails with EINTR.
         """
-        import select
-
-        if self._poll_waker is None:
-            self._poll_waker = os.eventfd(0, os.EFD_CLOEXEC | os.EFD_NONBLOCK)
-        waker = self._poll_waker
-        poller = select.poll()
-        for descriptor, events in {**descriptors, waker: select.POLLIN}.items():
-            poller.register(descriptor, events)
+        self.poll_waker.open()
         while not self.vm.threads.has_ended:
             if self._is_signalled:
                 self._is_signalled = False
                 raise InterruptedError
-            ready = dict(poller.poll(None if timeout is None else min(max(timeout * 1000, 0), _LONGEST_POLL)))
-            if not ready.pop(waker, 0):
+            if (ready := self.poll_waker.poll(descriptors, timeout)) is not None:
                 return ready
-            os.eventfd_read(waker)
         raise VmStop
 
     def signal(self) -> None:
         """End its current or next `poll`."""
         self._is_signalled = True
-        with self._poll_waker_lock:
-            if self._poll_waker is not None:
-                os.eventfd_write(self._poll_waker, 1)
-
-    def close_poll_waker(self) -> None:
-        with self._poll_waker_lock:
-            waker, self._poll_waker = self._poll_waker, None
-            if waker is not None:
-                os.close(waker)
+        self.poll_waker.wake()
 
     # Stopping
 

@@ -3,8 +3,8 @@
 An object's monitor is its `Header`. `owner` is a thread's `get_ident()` or None, and `recursions` counts the entries
 after the first. `entrants` and `waiters` are None, or queues of threads that are never empty.
 
-Python switches threads only at calls and loops, so a test and a store with neither between them are atomic. While
-`entrants` is None, entering and exiting are no more than such a pair on `owner`, and machine code may do the same.
+While `entrants` is None, entering and exiting are one atomic test and store of `owner` (see `host.atomics`), and
+machine code may do the same.
 """
 
 from __future__ import annotations
@@ -102,6 +102,13 @@ class Monitors:
                     if _move_to_entrants(waiters[0], target) and not everyone:
                         break
 
+    def abandon(self, thread: JavaThread) -> None:
+        """Take a thread that will never run again out of the queues."""
+        for target, queue in ((thread.waiting_on, "waiters"), (thread.entering, "entrants")):
+            if target and thread in (members := getattr(target.vm_header, queue) or []):
+                members.remove(thread)
+                setattr(target.vm_header, queue, members or None)
+
     def _owned_header(self, target: JavaObject) -> Header:
         header = header_of(target)
         if header.owner != get_ident():
@@ -111,7 +118,7 @@ class Monitors:
     def _not_owner(self) -> BaseException:
         if self.vm.threads.has_ended:  # a synchronized method is unwinding from a wait
             return VmStop()
-        return self.vm.error("java/lang/IllegalMonitorStateException", "current thread is not owner")
+        return self.vm.exceptions.new("java/lang/IllegalMonitorStateException", "current thread is not owner")
 
 
 def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
@@ -119,7 +126,7 @@ def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
     header, spare = target.vm_header, deque[JavaThread]()
     if thread.waiting_on is not target:
         return False
-    # No call until both queues are right, so that no thread sees it in neither or in both.
+    # Atomic until both queues are right, so that no thread sees it in neither or in both.
     thread.waiting_on, thread.entering = None, target
     header.entrants = header.entrants or spare
     header.entrants += (thread,)
@@ -134,7 +141,7 @@ def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
 def _join_entrants(thread: JavaThread, target: JavaObject) -> None:
     header, spare = target.vm_header, deque[JavaThread]()
     thread.entering = target
-    if thread.fields:  # with no call between, whoever sees it in a deadlock also sees it blocked
+    if thread.fields:  # Atomic, so whoever sees it in a deadlock also sees it blocked
         thread.fields.threadStatus = BLOCKED
     header.entrants = header.entrants or spare
     header.entrants.append(thread)

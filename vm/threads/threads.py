@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
-from _thread import get_ident, get_native_id
+from _thread import get_ident
 from collections.abc import Callable
-from time import monotonic, pthread_getcpuclockid, sleep
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.vm.events import ExceptionUncaught, VmHalting
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.host.threads import WaitingHost, make_room_for_waiters, max_host_threads, start_host_thread
+from pyjava.vm.host.threads import (
+    WaitingHost,
+    make_room_for_waiters,
+    max_host_threads,
+    own_id_and_clock,
+    start_host_thread,
+)
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
 
 if TYPE_CHECKING:
@@ -73,7 +79,7 @@ class Threads:
             except RuntimeError:
                 self._remove(thread)
                 thread.unbind(0)
-                raise self.vm.error("java/lang/OutOfMemoryError", _NO_MORE_THREADS) from None
+                raise self.vm.exceptions.new("java/lang/OutOfMemoryError", _NO_MORE_THREADS) from None
             if len(self._alive) - len(self.running) > _MAX_UNSCHEDULED:
                 sleep(0)
 
@@ -90,7 +96,7 @@ class Threads:
 
     def _run(self, thread_object: JavaObject) -> None:
         try:
-            self.vm.call(thread_object, "run()V")
+            self.vm.calls.virtual(thread_object, "run()V")
         except Thrown as thrown:
             self.dispatch_uncaught(thrown.throwable)
 
@@ -123,7 +129,7 @@ class Threads:
         self.vm.events.report(ExceptionUncaught(throwable))
 
     def _call_private(self, thread: JavaObject, signature: str, *arguments: Any) -> None:
-        self.vm.invoke(self.vm.boot_class("java/lang/Thread").methods[signature], thread, *arguments)
+        self.vm.calls.exact(self.vm.classes.boot_class("java/lang/Thread").methods[signature], thread, *arguments)
 
     # Threads that Java did not start
 
@@ -188,22 +194,22 @@ class Threads:
 
     def _create_object(self, name: str, group: JavaObject, is_daemon: bool) -> None:
         vm, thread = self.vm, self.current()
-        created = thread.object = vm.allocate("java/lang/Thread")  # its constructor asks for the current thread
+        created = thread.object = vm.objects.allocate("java/lang/Thread")  # its constructor asks for the current thread
         if not vm.release.thread_has_field_holder:
             created.priority = _NORMAL_PRIORITY
-        self._call_private(created, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", group, vm.string(name))
+        self._call_private(created, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", group, vm.strings.new(name))
         if vm.release.thread_has_field_holder:
             created.holder.daemon = int(is_daemon)
         else:
             created.daemon = int(is_daemon)
-            vm.call(group, "add(Ljava/lang/Thread;)V", created)
+            vm.calls.virtual(group, "add(Ljava/lang/Thread;)V", created)
         thread.bind(created)
         self._add(thread)
 
     # The records
 
     def _enter(self, thread: JavaThread) -> None:
-        thread.native_id, thread.cpu_clock = get_native_id(), pthread_getcpuclockid(get_ident())
+        thread.native_id, thread.cpu_clock = own_id_and_clock()
         thread.ident = get_ident()
         self.running[thread.ident] = thread
         thread.is_stoppable = True
@@ -244,7 +250,7 @@ class Threads:
 
     def forget(self, thread: JavaThread) -> None:
         """Drop the records of a thread that will run no more Java code."""
-        thread.close_poll_waker()
+        thread.poll_waker.close()
         self._remove(thread)
         if self.running.get(thread.ident) is thread:
             del self.running[thread.ident]
@@ -265,7 +271,7 @@ class Threads:
     def run_shutdown_hooks(self) -> None:
         with self.vm.events.phase("shutdown hooks"):
             try:  # noqa: SIM105
-                self.vm.call_static("java/lang/Shutdown", "shutdown()V")
+                self.vm.calls.static("java/lang/Shutdown", "shutdown()V")
             except Thrown:
                 pass  # the VM ends all the same
 

@@ -32,8 +32,8 @@ def compare(left: float, right: float, unordered: int) -> int:
 
 
 def to_float(value: float) -> float:
-    """Round to single precision. No call lies between the store and the load, so no other thread can."""
-    _FLOAT[0] = value
+    """Round to single precision."""
+    _FLOAT[0] = value  # Atomic with the load, so all threads can share the cell
     return _FLOAT[0]
 
 

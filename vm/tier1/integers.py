@@ -8,7 +8,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pyjava.vm.ir.form import BOUNDS
+from pyjava.vm.ir.nodes import (
+    BOUNDS,
+    Operator,
+)
 
 _BITS = {"B": 8, "S": 16, "I": 32, "J": 64}
 _SMALL = 2**30 - 1  # CPython compares numbers up to here fastest
@@ -50,7 +53,7 @@ def negated(value: Integer) -> Integer:
     return Integer(f"(-{value.text})", -value.high, -value.low, value.overflows_often)
 
 
-def combined(operator: str, kind: str, left: Integer, right: Integer) -> Integer:
+def combined(operator: Operator, kind: str, left: Integer, right: Integer) -> Integer:
     """add, sub, mul, and, or and xor."""
     left, right = _tamed(left, kind), _tamed(right, kind)
     often = left.overflows_often or right.overflows_often
@@ -76,7 +79,7 @@ def _tamed(value: Integer, kind: str) -> Integer:
     return wrapped(value, kind) if max(value.high, -value.low).bit_length() > 2 * _BITS[kind] else value
 
 
-def shifted(operator: str, kind: str, value: Integer, distance: Integer) -> Integer:
+def shifted(operator: Operator, kind: str, value: Integer, distance: Integer) -> Integer:
     mask = _BITS[kind] - 1
     if distance.low == distance.high and distance.text == literal(distance.low).text:
         distance = literal(distance.low & mask)
@@ -94,7 +97,7 @@ def shifted(operator: str, kind: str, value: Integer, distance: Integer) -> Inte
     return Integer(f"({value.text} >> {distance.text})", min(ends), max(ends), kind == "J")
 
 
-def divided(operator: str, kind: str, left: Integer, right: Integer, site: str) -> Integer:
+def divided(operator: Operator, kind: str, left: Integer, right: Integer, site: str) -> Integer:
     """div and rem of exact values. Python rounds towards minus infinity, so it serves only for positive ones."""
     symbol = "//" if operator == "div" else "%"
     low, high = BOUNDS[kind]

@@ -3,25 +3,42 @@
 from __future__ import annotations
 
 from pyjava.vm.ir.flow import reverse_postorder
-from pyjava.vm.ir.form import PURE, Block, Graph, Node, constant, variable
+from pyjava.vm.ir.graph import Block, Graph
+from pyjava.vm.ir.nodes import (
+    PURE,
+    Assign,
+    Branch,
+    Condition,
+    Goto,
+    Node,
+    Number,
+    Relation,
+    Return,
+    Switch,
+    Variable,
+)
+from pyjava.vm.ir.variables import (
+    stack_variable,
+)
+from pyjava.vm.tier1.conditions import Both, Either, Not
 
 _LINEAR_CASES = 3
-_STATE = "si65536"  # above any position of the operand stack
+_STATE = stack_variable("I", 1 << 16)  # above any position of the operand stack
 
 Case = tuple[int, int, Block]  # the lowest key, the highest key, and their target
 
 
 def simplify(graph: Graph) -> list[Block]:
-    """The blocks in reverse postorder, with no switch left. Conditions may now be `and`, `or` and `not` nodes."""
+    """The blocks in reverse postorder, with no switch left. Branches may now have compound `conditions`."""
     blocks = reverse_postorder(graph.entry)
     if len(blocks) == 1:
         return blocks
     for block in blocks:
         block.targets = [_shortcut(target) for target in block.targets]
-        if block.exit.op == "switch":
-            _lower_switch(block)
+        if isinstance(block.exit, Switch):
+            _lower_switch(block, block.exit.keys)
     for block in reversed(reverse_postorder(graph.entry)):
-        while block.exit.op == "branch" and _absorb_condition(block):
+        while isinstance(block.exit, Branch) and _absorb_condition(block):
             pass
     blocks = reverse_postorder(graph.entry)
     shared_returns = [block for block in blocks if len(block.predecessors) > 1 and _only_returns(block)]
@@ -32,17 +49,18 @@ def simplify(graph: Graph) -> list[Block]:
 
 
 def _only_returns(block: Block) -> bool:
-    return block.exit.op == "return" and not block.statements and block.exit.effect == PURE and block.exit.depth < 4
+    exit = block.exit
+    return isinstance(exit, Return) and not block.statements and exit.effect == PURE and exit.depth < 4
 
 
 def _shortcut(block: Block) -> Block:
-    return block.targets[0] if block.exit.op == "goto" and not block.statements else block
+    return block.targets[0] if isinstance(block.exit, Goto) and not block.statements else block
 
 
-def _lower_switch(block: Block) -> None:
+def _lower_switch(block: Block, keys: tuple[int, ...]) -> None:
     default = block.targets[0]
     cases: list[Case] = []
-    for key, target in sorted(zip(block.exit.value, block.targets[1:], strict=True), key=lambda case: case[0]):
+    for key, target in sorted(zip(keys, block.targets[1:], strict=True), key=lambda case: case[0]):
         if cases and cases[-1][1:] == (key - 1, target):
             cases[-1] = (cases[-1][0], key, target)
         elif target is not default:
@@ -53,8 +71,8 @@ def _lower_switch(block: Block) -> None:
 def _search(key: Node, cases: list[Case], default: Block, offset: int) -> Block:
     """A binary tree of branches."""
 
-    def test(relation: str, value: int) -> Node:
-        return Node("test", "I", (key, constant("I", value)), relation)
+    def test(relation: Relation, value: int) -> Node:
+        return Condition(relation, key, Number("I", value))
 
     if not cases:
         return default
@@ -64,16 +82,16 @@ def _search(key: Node, cases: list[Case], default: Block, offset: int) -> Block:
         targets = [_search(key, half, default, offset) for half in (cases[:middle], cases[middle:])]
     else:
         low, high, target = cases[0]
-        condition = test("eq", low) if low == high else Node("both", "I", (test("ge", low), test("le", high)))
+        condition = test("eq", low) if low == high else Both("I", (test("ge", low), test("le", high)))
         targets = [target, _search(key, cases[1:], default, offset)]
-    return Block(offset).end(Node("branch", "V", (condition,), offset=offset), *targets)
+    return Block(offset).end(Branch(condition, offset), *targets)
 
 
 def _absorb_condition(block: Block) -> bool:
     """Join a branch to one that follows it and shares a target, as `&&` or `||` did in the source."""
     for side, second in enumerate(block.targets):
         shared = block.targets[1 - side]
-        if second.exit.op != "branch" or second.statements or len(second.predecessors) > 1 or second is block:
+        if not isinstance(second.exit, Branch) or second.statements or len(second.predecessors) > 1 or second is block:
             continue
         if shared not in second.targets or second.exit.depth + block.exit.depth > 60:
             continue
@@ -88,14 +106,14 @@ def _absorb_condition(block: Block) -> bool:
         other.predecessors = [block if each is second else each for each in other.predecessors]
         if second.can_throw:
             block.can_throw, block.landing = True, second.landing
-        either = Node("either", "I", (first_test, second_test))
-        block.end(Node("branch", "V", (either,), offset=block.exit.offset), shared, other)
+        either = Either("I", (first_test, second_test))
+        block.end(Branch(either, block.exit.offset), shared, other)
         return True
     return False
 
 
 def _negation(condition: Node) -> Node:
-    return Node("not", "I", (condition,))
+    return Not("I", (condition,))
 
 
 def flatten(graph: Graph) -> None:
@@ -105,7 +123,7 @@ def flatten(graph: Graph) -> None:
 
     def jump_to(target: Block) -> Block:
         jump = Block(target.offset).goto(dispatcher)
-        jump.statements.append(Node("assign", "V", (constant("I", target.index),), _STATE, offset=target.offset))
+        jump.statements.append(Assign(_STATE, Number("I", target.index), target.offset))
         return jump
 
     for block in blocks:
@@ -122,5 +140,5 @@ def _bisect(blocks: list[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     middle = len(blocks) // 2
-    test = Node("test", "I", (variable(_STATE), constant("I", blocks[middle].index)), "lt")
-    return Block(0).end(Node("branch", "V", (test,)), _bisect(blocks[:middle]), _bisect(blocks[middle:]))
+    test = Condition("lt", Variable(_STATE), Number("I", blocks[middle].index))
+    return Block(0).end(Branch(test), _bisect(blocks[:middle]), _bisect(blocks[middle:]))

@@ -9,9 +9,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from pyjava.vm.host.code import CATCH_ROOM, IN_MACHINE_CODE
+from pyjava.vm.host.stack import BORROW_CATCH_ROOM
 from pyjava.vm.ir.flow import is_in_loop
-from pyjava.vm.ir.form import CAUGHT, Block
+from pyjava.vm.ir.graph import Block
+from pyjava.vm.ir.names import IN_MACHINE_CODE
+from pyjava.vm.ir.nodes import (
+    Branch,
+    Goto,
+)
+from pyjava.vm.ir.variables import (
+    CAUGHT,
+)
 from pyjava.vm.tier1.expressions import site
 from pyjava.vm.tier1.statements import StatementWriter
 from pyjava.vm.tier1.text import Item, Jump
@@ -97,17 +105,16 @@ class Structurer:
         followers = self._open(self.after_try, block)
         body, falling = self._write_block(block)
         jump, caught = self._jump(block.landing)
-        # With no stack left, `stack.room` would fail: a thread-local compares every name but `__dict__` with that one.
-        handler = [f"stack.__dict__['room'].value += {CATCH_ROOM}", f"{CAUGHT} = caught(error)", *jump]
+        handler = [BORROW_CATCH_ROOM, f"{CAUGHT} = caught(error)", *jump]
         return self._follow([("try:", body), ("except Exception as error:", handler)], falling + caught, followers)
 
     def _write_block(self, block: Block) -> Piece:
         followers = self._open(self.after_block, block)
         code: list[Item] = [line for statement in block.statements for line in self.writer.lines(statement)]
         rest: list[Item]
-        if block.exit.op == "goto":
+        if isinstance(block.exit, Goto):
             rest, falling = self._jump(block.targets[0])
-        elif block.exit.op == "branch":
+        elif isinstance(block.exit, Branch):
             rest, falling = self._write_branch(block)
         else:
             rest, falling = [*self.writer.lines(block.exit)], []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pyjava.vm.ir.form import Block
+    from pyjava.vm.ir.graph import Block
 
 # A line names the instruction that each part of it comes from as SITE_START offset SITE_END.
 SITE_START, SITE_END = "\x01", "\x02"

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import marshal
-from types import CodeType
 
 from pyjava.vm.classfile.model import ACC_STATIC, ACC_SYNCHRONIZED, ClassFile, ClassFileError
-from pyjava.vm.host.code import compile_function
+from pyjava.vm.host.code import CodeObject, compile_function, names_of
 from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.entries import entered_at
 from pyjava.vm.ir.flow import find_loops
+from pyjava.vm.ir.names import ATTRIBUTE_USES, OWN_CLASS, hot_flag
+from pyjava.vm.ir.variables import LOCK
 from pyjava.vm.tier1.simplify import flatten, simplify
 from pyjava.vm.tier1.statements import StatementWriter
 from pyjava.vm.tier1.structure import Structurer
 from pyjava.vm.tier1.text import Item, lay_out, with_sites_on_own_lines, without_sites
 
-_ATTRIBUTE_USES = ("field", "putfield", "initfield", "virtual", "interface")
-
 
 class Translation:
     def __init__(self, file: ClassFile, method_index: int, first_block: int | None = None) -> None:
         """From `first_block`, it goes on where machine code left off. That still holds the method's lock."""
-        flags, name, _, _ = file.methods[method_index]
-        self.writer = StatementWriter(method_index, name in ("<init>", "<clinit>"))
+        flags = file.methods[method_index][0]
+        self.writer = StatementWriter()
         self.is_flattened = False
         graph = build_graph(file, method_index)
         if first_block is not None:
@@ -31,7 +30,7 @@ class Translation:
         if find_loops(blocks):
             try:
                 self._compile(
-                    flags, graph.parameters, Structurer(blocks, self.writer, f"hot{method_index}").write(blocks[0])[0]
+                    flags, graph.parameters, Structurer(blocks, self.writer, hot_flag(method_index)).write(blocks[0])[0]
                 )
                 return
             except (SyntaxError, RecursionError, MemoryError):  # nested more deeply than CPython allows
@@ -44,11 +43,11 @@ class Translation:
 
     def _compile(self, flags: int, parameters: list[str], body: list[Item]) -> None:
         if flags & ACC_SYNCHRONIZED:
-            lock = "own_class" if flags & ACC_STATIC else parameters[0]
-            body = [f"monitorenter(lock := {lock})", ("try:", body), ("finally:", ["monitorexit(lock)"])]
+            lock = OWN_CLASS if flags & ACC_STATIC else parameters[0]
+            body = [f"monitorenter({LOCK} := {lock})", ("try:", body), ("finally:", [f"monitorexit({LOCK})"])]
         self.items: list[Item] = [(f"def method({', '.join(parameters)}):", body)]
         source, self.offsets = with_sites_on_own_lines(self._lines(" "))
-        self.code: CodeType = compile_function(source)
+        self.code: CodeObject = compile_function(source)
 
     def _lines(self, indentation: str) -> list[str]:
         lines: list[str] = []
@@ -62,12 +61,12 @@ class Translation:
 
 
 def translate_method(file: ClassFile, method_index: int, first_block: int | None = None) -> bytes:
-    """The arguments of `Linker.link_function`, marshalled."""
+    """The arguments of `Bindings.link_function`, marshalled."""
     try:
         translation = Translation(file, method_index, first_block)
     except (IndexError, KeyError) as error:  # only with verification off
         _, name, descriptor, _ = file.methods[method_index]
         raise ClassFileError(f"Malformed code in {file.name}.{name}{descriptor}", "java/lang/VerifyError") from error
     code = translation.code
-    attributes = tuple([position for position, name in enumerate(code.co_names) if name.startswith(_ATTRIBUTE_USES)])
+    attributes = tuple([position for position, name in enumerate(names_of(code)) if name.startswith(ATTRIBUTE_USES)])
     return marshal.dumps((code, attributes, translation.offsets, translation.writer.array_operands))

@@ -10,7 +10,7 @@ from pyjava.vm.verifier.verification_types import Types
 BAD_CODE = "Error exists in the bytecode"
 
 
-class Frame(NamedTuple):
+class TypeFrame(NamedTuple):
     """The types of the local variables and the operand stack at one instruction."""
 
     offset: int
@@ -32,8 +32,8 @@ class VerificationError(ClassFileError):
         offset: int,
         problem: str,
         reason: str,
-        current_frame: Frame | None = None,
-        stack_map_frame: Frame | None = None,
+        current_frame: TypeFrame | None = None,
+        stack_map_frame: TypeFrame | None = None,
     ) -> None:
         super().__init__(message, "java/lang/VerifyError")
         self.class_name = class_name
@@ -62,8 +62,8 @@ class Fault(Exception):
         self.shows_frame = shows_frame
         # Set where the fault is not about the current instruction and its incoming frame alone.
         self.offset: int | None = None
-        self.current_frame: Frame | None = None
-        self.stack_map_frame: Frame | None = None
+        self.current_frame: TypeFrame | None = None
+        self.stack_map_frame: TypeFrame | None = None
 
     def at(self, offset: int) -> Fault:
         self.offset = offset

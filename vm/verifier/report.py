@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.model import Code
 from pyjava.vm.verifier import stack_map
-from pyjava.vm.verifier.errors import Fault, Frame
+from pyjava.vm.verifier.errors import Fault, TypeFrame
 from pyjava.vm.verifier.verification_types import Types, describe
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def detailed_message(machine: TypeMachine, fault: Fault, offset: int) -> str:
     return f"{fault.problem}\nException Details:\n" + "".join(f"  {line}\n" for line in lines)
 
 
-def _frame(title: str, frame: Frame | None) -> Iterator[str]:
+def _frame(title: str, frame: TypeFrame | None) -> Iterator[str]:
     if frame:
         yield title
         yield f"  bci: @{frame.offset}"

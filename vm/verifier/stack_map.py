@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.model import CLASS, ClassFileError
-from pyjava.vm.verifier.errors import Fault, FormatFault, Frame
+from pyjava.vm.verifier.errors import Fault, FormatFault, TypeFrame
 from pyjava.vm.verifier.verification_types import (
     FIRST_HALF,
     SECOND_HALF,
@@ -74,9 +74,9 @@ def entries(table: bytes) -> Iterator[Entry]:
         raise UnreadableStackMapError("wrong attribute size")
 
 
-def read_frames(machine: TypeMachine) -> dict[int, Frame]:
+def read_frames(machine: TypeMachine) -> dict[int, TypeFrame]:
     """The declared frames of a method by offset. The machine must still hold the method's initial frame."""
-    frames: dict[int, Frame] = {}
+    frames: dict[int, TypeFrame] = {}
     code = machine.code
     if code.stack_map is None:
         return frames
@@ -92,7 +92,7 @@ def read_frames(machine: TypeMachine) -> dict[int, Frame]:
             machine.spend(len(locals_))
         stack = _types(machine, stack_items) if stack_items else ()
         _check_size(len(stack) <= code.max_stack)
-        frames[offset] = Frame(offset, locals_, stack, this_uninitialized)
+        frames[offset] = TypeFrame(offset, locals_, stack, this_uninitialized)
         if offset not in machine.offsets:
             fault = Fault("StackMapTable error: bad offset", "Invalid stackmap specification.").at(0)
             fault.current_frame = frames[offset]

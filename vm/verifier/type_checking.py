@@ -7,7 +7,7 @@ import struct
 from pyjava.vm.classfile.descriptors import source_signature
 from pyjava.vm.classfile.model import ClassFileError
 from pyjava.vm.verifier.assignability import assignable_when_checking
-from pyjava.vm.verifier.errors import Fault, FormatFault, Frame, type_fault
+from pyjava.vm.verifier.errors import Fault, FormatFault, TypeFrame, type_fault
 from pyjava.vm.verifier.instructions import instruction_offsets
 from pyjava.vm.verifier.report import detailed_message
 from pyjava.vm.verifier.rules import RULES, STORES
@@ -21,7 +21,7 @@ _WORK_PER_COMPARISON = 16
 
 
 class TypeChecker(TypeMachine):
-    frames: dict[int, Frame]
+    frames: dict[int, TypeFrame]
     _handlers: list[tuple[int, str]]  # those that cover the current instruction, with what they catch
     _handlers_accept: tuple[list[Type], bool] | None  # the locals and flag that they were last checked with
 
@@ -96,7 +96,7 @@ class TypeChecker(TypeMachine):
         if self.falls_through:
             raise Fault("Control flow falls through code end").at(len(bytecode))
 
-    def _enter(self, frame: Frame) -> None:
+    def _enter(self, frame: TypeFrame) -> None:
         """Continue with a declared frame."""
         if self.falls_through:
             problem = "Instruction type does not match stack map"
@@ -146,13 +146,13 @@ class TypeChecker(TypeMachine):
             self._match(self._frame_at(handler), (caught,), this_uninitialized, problem, at_entry=True)
         self._handlers_accept = self.locals[:], this_uninitialized
 
-    def _frame_at(self, target: int) -> Frame:
+    def _frame_at(self, target: int) -> TypeFrame:
         if target not in self.frames:
             raise Fault(f"Expecting a stackmap frame at branch target {target}", _NO_FRAME)
         return self.frames[target]
 
     def _match(
-        self, target: Frame, stack: Types, this_uninitialized: bool, problem: str, at_entry: bool = False
+        self, target: TypeFrame, stack: Types, this_uninitialized: bool, problem: str, at_entry: bool = False
     ) -> None:
         """The current locals, with this stack and flag, must be assignable to a declared frame (JVMS 4.10.1.4)."""
         self.spend(_WORK_PER_COMPARISON + (len(target.locals) + len(stack)) // 4)
@@ -168,7 +168,7 @@ class TypeChecker(TypeMachine):
         if reason is not None:
             fault = Fault(problem.format(target.offset), reason, shows_frame=not at_entry)
             fault.offset = target.offset if len(stack) == len(target.stack) else self.pc
-            fault.current_frame = Frame(self.pc, tuple(self.locals), stack, this_uninitialized)
+            fault.current_frame = TypeFrame(self.pc, tuple(self.locals), stack, this_uninitialized)
             fault.stack_map_frame = target
             raise fault
 

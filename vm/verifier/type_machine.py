@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pyjava.vm.classfile.model import ACC_STATIC, ClassFile, Code, MemberInfo, PoolEntry
-from pyjava.vm.verifier.errors import Fault, Frame, VerificationError, type_fault
+from pyjava.vm.verifier.errors import Fault, TypeFrame, VerificationError, type_fault
 from pyjava.vm.verifier.instructions import mnemonic_at
 from pyjava.vm.verifier.questions import VerificationContext
 from pyjava.vm.verifier.verification_types import (
@@ -273,8 +273,8 @@ class TypeMachine:
         if self._work > WORK_LIMIT:
             raise Fault("Method is too complex to verify", "Its frames take more work than the verifier allows")
 
-    def frame(self) -> Frame:
-        return Frame(self.pc, tuple(self.locals), tuple(self.stack), self.this_uninitialized)
+    def frame(self) -> TypeFrame:
+        return TypeFrame(self.pc, tuple(self.locals), tuple(self.stack), self.this_uninitialized)
 
     def error(self, message: str, fault: Fault, problem: str) -> VerificationError:
         return VerificationError(

@@ -106,7 +106,7 @@ def for_missing_class(places: Places, name: str, loaders: list[Loader]) -> Answe
     chain = dict.fromkeys(each for loader in loaders for each in with_ancestors(loader))
     looked = [{"loader": loader_name(each), "places": list(_describe_places(places, each))} for each in chain]
     searched = _all_places(places, loaders)
-    unseen = [each for each in _all_places(places, list(loaders[0].vm.loaders)) if each not in searched]
+    unseen = [each for each in _all_places(places, list(loaders[0].vm.classes.loaders)) if each not in searched]
     return {
         "looked_in": looked,
         "near_misses": [

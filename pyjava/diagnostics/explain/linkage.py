@@ -142,7 +142,7 @@ class Linkage:
 
     def _evidence(self, subjects: dict[str, Any], throwable: JavaObject | None = None) -> Answer:
         if name := subjects.get("missing"):
-            loaders = self.asked.get(name) or [subjects.get("loader") or self.vm.boot_loader]
+            loaders = self.asked.get(name) or [subjects.get("loader") or self.vm.classes.boot_loader]
             return evidence.for_missing_class(self.places, name, loaders)
         if "supplier" in subjects and throwable:
             return evidence.for_mismatch(self.places, throwable.vm_class.name, subjects)
@@ -151,7 +151,7 @@ class Linkage:
         if klass := subjects.get("erroneous") or subjects.get("unverifiable"):
             first = self.first_failures.get(klass.name)
             return {"supplier": klass.java_name, "supplier_source": source_of(klass), "first_failure": first}
-        loader = subjects["loader"] or self.vm.boot_loader
+        loader = subjects["loader"] or self.vm.classes.boot_loader
         return evidence.for_unreadable_class(self.places, subjects["unreadable"], loader, subjects["data"])
 
 

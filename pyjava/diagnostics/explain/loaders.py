@@ -34,14 +34,14 @@ class Loaders:
 
     def _answer(self) -> Answer:
         vm = self.vm
-        with vm.class_lock:
-            loaders = sorted(vm.loaders, key=lambda each: each.serial)
+        with vm.classes.lock:
+            loaders = sorted(vm.classes.loaders, key=lambda each: each.serial)
         chains = chains_to(vm, [each.object for each in loaders if not each.is_builtin])
         alive = [each for each in loaders if each.is_builtin or each.object in chains]
         children: dict[Loader, list[Loader]] = defaultdict(list)
         for loader in alive:
             if loader.object is not None:
-                children[vm.loader(loader.object.parent)].append(loader)
+                children[vm.classes.loader_of(loader.object.parent)].append(loader)
 
         def describe(loader: Loader) -> Answer:
             sources = Counter(source_of(each) for each in list(loader.defined) if not each.is_hidden)
@@ -53,7 +53,7 @@ class Loaders:
             }
 
         return {
-            "tree": describe(vm.boot_loader),
+            "tree": describe(vm.classes.boot_loader),
             "unreachable": len(loaders) - len(alive),
             "names": self.names.text,
             "kept_alive": [
@@ -68,7 +68,7 @@ class Loaders:
         names = [each.name for each in list(loader.defined)]
         if java_loader := loader.object:
             names.append(java_loader.vm_class.name)
-            given = java_loader.vm_class.vm.boot_class("java/lang/ClassLoader").field("name")
+            given = java_loader.vm_class.vm.classes.boot_class("java/lang/ClassLoader").field("name")
             names += [text_of(name)] if (name := getattr(java_loader, given.slot)) else []
         return any(map(self.names.match, names))
 

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 
 from pyjava.vm.classfile.descriptors import source_name, source_signature
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC, ACC_STATIC
+from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.threads.frames import JavaFrame, java_frames
+from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

@@ -13,8 +13,8 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.terminal import plain
-from pyjava.launcher.errors import LaunchError
 
 Answer = dict[str, Any]
 Drawing = Callable[[Answer], Iterable[RenderableType]]
@@ -28,7 +28,7 @@ class Output:
         try:
             self._file = open(path or 2, "w", errors="backslashreplace", closefd=bool(path))  # noqa: SIM115
         except OSError as error:
-            raise LaunchError(f"Error: cannot write {plain(path or '')}: {error.strerror}") from None
+            raise DiagnosticsError(f"cannot write {plain(path or '')}: {error.strerror}") from None
         width = _WIDTH_OF_A_FILE if path else None
         self._console = Console(file=self._file, width=width, markup=False, emoji=False, highlight=False)
         self._lock = RLock()

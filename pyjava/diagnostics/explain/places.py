@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from pyjava.diagnostics.explain.names import location_of, short
-from pyjava.launcher.manifest import MANIFEST_NAME, MAX_MANIFEST_BYTES, parse_main_section
 from pyjava.vm.classfile.checks import parse_checked
 from pyjava.vm.classfile.model import ClassFile, ClassFileError
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.image.manifest import MANIFEST_NAME, MAX_MANIFEST_BYTES, parse_main_section
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
@@ -141,8 +141,8 @@ def locations_of(loader: Loader) -> list[str]:
     urls = []
     if search_path is not None and search_path.vm_class.name == "jdk/internal/loader/URLClassPath":
         with suppress(Thrown):
-            listed = loader.vm.call(search_path, "getURLs()[Ljava/net/URL;").data
-            urls = [text_of(loader.vm.call(url, "toString()Ljava/lang/String;")) for url in listed]
+            listed = loader.vm.calls.virtual(search_path, "getURLs()[Ljava/net/URL;").data
+            urls = [text_of(loader.vm.calls.virtual(url, "toString()Ljava/lang/String;")) for url in listed]
     urls += sorted({klass.source or "" for klass in list(loader.defined) if not klass.is_hidden})
     return [each for each in dict.fromkeys(map(location_of, urls)) if each.startswith("/")]
 
@@ -151,5 +151,5 @@ def with_ancestors(loader: Loader) -> list[Loader]:
     """From the boot loader down to this one."""
     chain = [loader]
     while chain[-1].object is not None:
-        chain.append(loader.vm.loader(chain[-1].object.parent))
+        chain.append(loader.vm.classes.loader_of(chain[-1].object.parent))
     return chain[::-1]

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.heap.objects import JavaObject
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.threads.frames import AllStacks, describe_frame, walk_stack
+from pyjava.vm.host.frames import AllStacks
+from pyjava.vm.host.variables import variables_of
+from pyjava.vm.threads.frames import describe_frame, walk_stack
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -61,9 +63,9 @@ def _roots(vm: Machine) -> Iterator[Edge]:
             for frame, python_frame in walk_stack(tops.get(thread.ident), thread.ident):
                 place = describe_frame(frame), name
                 variables.append((frame[0].method.owner.mirror, '{} is running in the thread "{}"', place))
-                held = list(python_frame.f_locals.values()) if python_frame else []
+                held = list(variables_of(python_frame).values()) if python_frame else []
                 variables += [(each, 'a variable of {} in the thread "{}"', place) for each in held]
-    permanent = [klass for klass in vm.loaded_classes() if klass.loader.is_builtin and not klass.is_hidden]
+    permanent = [klass for klass in vm.classes.loaded() if klass.loader.is_builtin and not klass.is_hidden]
     for klass in permanent:
         yield from _static_fields(klass)
     yield from variables

@@ -14,7 +14,7 @@ from pyjava.vm.threads.frames import describe_frame
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
-    from pyjava.vm.threads.frames import JavaFrame
+    from pyjava.vm.execution.bodies import JavaFrame
 
 _REASONS = {
     "supertype": "it is a supertype of {}",
@@ -94,4 +94,4 @@ def _is_loading(frame: JavaFrame) -> bool:
         return True
     if method.owner.name in ("java/lang/Class", "java/lang/System$1", "java/lang/System$2"):
         return method.name.startswith(("forName", "findBootstrap", "defineClass"))
-    return method.owner.vm.boot_class("java/lang/ClassLoader") in method.owner.supertypes
+    return method.owner.vm.classes.boot_class("java/lang/ClassLoader") in method.owner.supertypes

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _SHOWN_FRAMES = 12  # the JSON form has all
 
 
-class Threads:
+class StuckThreads:
     def __init__(self, vm: Machine, names: Names, output: Output) -> None:
         self.vm = vm
         self.output = output

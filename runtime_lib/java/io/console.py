@@ -41,5 +41,5 @@ def set_echo(vm: Machine, on: bool) -> bool:
         settings[_LOCAL_MODES] = modes | termios.ECHO if on else modes & ~termios.ECHO
         termios.tcsetattr(fd, termios.TCSANOW, settings)
     except termios.error as error:
-        raise vm.error(IO_EXCEPTION, error.args[1]) from None
+        raise vm.exceptions.new(IO_EXCEPTION, error.args[1]) from None
     return modes & termios.ECHO != 0

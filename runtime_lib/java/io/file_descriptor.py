@@ -44,7 +44,7 @@ def sync(vm: Machine, this: JavaObject) -> None:
     try:
         os.fsync(this.fd)
     except (OSError, ValueError):
-        raise vm.error("java/io/SyncFailedException", "sync failed") from None
+        raise vm.exceptions.new("java/io/SyncFailedException", "sync failed") from None
 
 
 @natives.method("close0()V")

@@ -29,7 +29,7 @@ def open_stream(vm: Machine, stream: JavaObject, path: str, flags: int) -> None:
 def descriptor_of(vm: Machine, stream: JavaObject) -> int:
     fd: int = stream.fd.fd
     if fd == -1:
-        raise vm.error(IO_EXCEPTION, "Stream Closed")
+        raise vm.exceptions.new(IO_EXCEPTION, "Stream Closed")
     return fd
 
 
@@ -63,9 +63,9 @@ def length_of(vm: Machine, this: JavaObject) -> int:
 
 def _part_of(vm: Machine, array: JavaArray | None, offset: int, length: int) -> memoryview:
     if array is None:
-        raise vm.error("java/lang/NullPointerException")
+        raise vm.exceptions.new("java/lang/NullPointerException")
     if offset < 0 or length < 0 or offset + length > len(array.data):
-        raise vm.error("java/lang/IndexOutOfBoundsException")
+        raise vm.exceptions.new("java/lang/IndexOutOfBoundsException")
     return memoryview(array.data)[offset : offset + length]
 
 

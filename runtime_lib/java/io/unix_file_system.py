@@ -118,7 +118,7 @@ def delete(vm: Machine, this: JavaObject, file: JavaObject) -> bool:
 @natives.method("list(Ljava/io/File;)[Ljava/lang/String;", "list0(Ljava/io/File;)[Ljava/lang/String;")
 def list_directory(vm: Machine, this: JavaObject, file: JavaObject) -> JavaArray | None:
     try:
-        return vm.string_array(map(from_system, os.listdir(_path_of(file))))
+        return vm.objects.string_array(map(from_system, os.listdir(_path_of(file))))
     except OSError:
         return None
 
@@ -145,7 +145,7 @@ def space(vm: Machine, this: JavaObject, file: JavaObject, kind: int) -> int:
         store = os.statvfs(_path_of(file))
     except OSError:
         return 0
-    library = vm.boot_class("java/io/FileSystem")
+    library = vm.classes.boot_class("java/io/FileSystem")
     blocks = {"SPACE_TOTAL": store.f_blocks, "SPACE_FREE": store.f_bfree, "SPACE_USABLE": store.f_bavail}
     count = next(count for name, count in blocks.items() if library.field(name).value == kind)
     return min(count * store.f_frsize, 2**63 - 1)

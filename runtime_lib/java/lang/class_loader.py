@@ -77,7 +77,7 @@ def define_for_lookup(
     name, data = _internal(name), _region(vm, data, offset, length)
     if flags & _HIDDEN:
         with vm.stack:
-            record = read_class_file(host.loader, None, data, vm.verifies(host.loader))
+            record = read_class_file(host.loader, None, data, vm.classes.verifies(host.loader))
             klass = derive_hidden_class(
                 host,
                 record,
@@ -102,16 +102,16 @@ def _internal(name: str | None) -> str | None:
 
 def _region(vm: Machine, data: bytes, offset: int, length: int) -> bytes:
     if length < 0:
-        raise vm.error("java/lang/ArrayIndexOutOfBoundsException")
+        raise vm.exceptions.new("java/lang/ArrayIndexOutOfBoundsException")
     if offset < 0 or offset + length > len(data):
         message = f"Array region {offset}..{offset + length} out of bounds for length {len(data)}"
-        raise vm.error("java/lang/ArrayIndexOutOfBoundsException", message)
+        raise vm.exceptions.new("java/lang/ArrayIndexOutOfBoundsException", message)
     return data[offset : offset + length]
 
 
 @natives.method("findBootstrapClass(Ljava/lang/String;)Ljava/lang/Class;")
 def find_bootstrap_class(vm: Machine, name: str | None) -> JavaClass | None:
-    return find_class(vm.boot_loader, name.replace(".", "/"), "delegation") if name else None
+    return find_class(vm.classes.boot_loader, name.replace(".", "/"), "delegation") if name else None
 
 
 @natives.method("findLoadedClass0(Ljava/lang/String;)Ljava/lang/Class;")
@@ -127,8 +127,14 @@ def assertion_directives(vm: Machine) -> JavaObject:
     rules = vm.options.assertion_rules
     classes = {name: enabled for name, enabled in rules if not name.endswith("...")}
     packages = {name.removesuffix("..."): enabled for name, enabled in rules if name.endswith("...")}
-    directives = vm.allocate("java/lang/AssertionStatusDirectives")
-    directives.classes, directives.classEnabled = vm.string_array(classes), vm.array_of("Z", classes.values())
-    directives.packages, directives.packageEnabled = vm.string_array(packages), vm.array_of("Z", packages.values())
+    directives = vm.objects.allocate("java/lang/AssertionStatusDirectives")
+    directives.classes, directives.classEnabled = (
+        vm.objects.string_array(classes),
+        vm.objects.array_of("Z", classes.values()),
+    )
+    directives.packages, directives.packageEnabled = (
+        vm.objects.string_array(packages),
+        vm.objects.array_of("Z", packages.values()),
+    )
     directives.deflt = int(vm.options.user_assertions)
     return directives

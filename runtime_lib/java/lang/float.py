@@ -9,6 +9,7 @@ from struct import Struct
 
 from pyjava.runtime_lib.java.lang.double import bits_of_double, double_from_bits
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AsInstructions
 
 natives = NativeClass("java/lang/Float")
 
@@ -18,7 +19,7 @@ _DOUBLE_EXPONENT = 0x7FF << 52
 _EXTRA_FRACTION_BITS = 29
 
 
-@natives.leaf("floatToRawIntBits(F)I")
+@natives.leaf("floatToRawIntBits(F)I", compiled=AsInstructions("same_bits"))
 def bits_of_float(value: float) -> int:
     if value == value:
         return _INT.unpack(_FLOAT.pack(value))[0]  # type: ignore[no-any-return]
@@ -26,7 +27,7 @@ def bits_of_float(value: float) -> int:
     return wide >> 63 << 31 | _EXPONENT | wide >> _EXTRA_FRACTION_BITS & _FRACTION
 
 
-@natives.leaf("intBitsToFloat(I)F")
+@natives.leaf("intBitsToFloat(I)F", compiled=AsInstructions("same_bits"))
 def float_from_bits(bits: int) -> float:
     if bits & _EXPONENT != _EXPONENT:
         return _FLOAT.unpack(_INT.pack(bits))[0]  # type: ignore[no-any-return]

@@ -10,6 +10,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsInstructions
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -34,10 +35,12 @@ def _from_c_library(function: Function) -> Function:
 
 
 for _function in (math.sin, math.cos, math.tan, math.exp, math.log, math.sqrt):
-    natives.intrinsic(f"{_function.__name__}(D)D")(_from_c_library(_function))
+    natives.intrinsic(f"{_function.__name__}(D)D", compiled=AsInstructions(_function.__name__))(
+        _from_c_library(_function)
+    )
 
 
-@natives.intrinsic("pow(DD)D")
+@natives.intrinsic("pow(DD)D", compiled=AsInstructions("power"))
 def power(vm: Machine, original: Function) -> Function:
     def run(base: float, exponent: float) -> Any:
         if exponent == 2.0:
@@ -54,14 +57,16 @@ def _rounding(to_integer: Function) -> Function:
     return lambda value: math.copysign(to_integer(value), value) if -_ALL_WHOLE < value < _ALL_WHOLE else value
 
 
-natives.leaf("floor(D)D")(_rounding(math.floor))
-natives.leaf("ceil(D)D")(_rounding(math.ceil))
-natives.leaf("rint(D)D")(_rounding(round))
-natives.leaf("abs(D)D", "abs(F)F")(math.fabs)
-natives.leaf("multiplyHigh(JJ)J")(lambda left, right: left * right >> 64)
+natives.leaf("floor(D)D", compiled=AsInstructions("floor"))(_rounding(math.floor))
+natives.leaf("ceil(D)D", compiled=AsInstructions("ceil"))(_rounding(math.ceil))
+natives.leaf("rint(D)D", compiled=AsInstructions("round_even"))(_rounding(round))
+natives.leaf("abs(D)D", "abs(F)F", compiled=AsInstructions("abs"))(math.fabs)
+natives.leaf("multiplyHigh(JJ)J", compiled=AsInstructions("multiply_high"))(lambda left, right: left * right >> 64)
+natives.only_compiled(AsInstructions("min"), "min(II)I")
+natives.only_compiled(AsInstructions("max"), "max(II)I")
 
 
-@natives.leaf("round(D)J")
+@natives.leaf("round(D)J", compiled=AS_BYTECODE)
 def round_half_up(value: float) -> int:
     if -_ALL_WHOLE < value < _ALL_WHOLE:
         return (math.floor(value * 2.0) + 1) >> 1

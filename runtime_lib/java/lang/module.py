@@ -21,39 +21,39 @@ natives = NativeClass("java/lang/Module")
 def define_module(
     vm: Machine, java_module: JavaObject, is_open: int, version: str | None, location: str | None, names: JavaArray
 ) -> None:
-    name, loader = text_of(java_module.name), vm.loader(java_module.loader)
+    name, loader = text_of(java_module.name), vm.classes.loader_of(java_module.loader)
     packages = [text_of(each).replace(".", "/") for each in names.data]
-    is_base = name == "java.base" and not vm.modules_are_defined
+    is_base = name == "java.base" and not vm.classes.modules_are_defined
     if not is_base:
         _check_definition(name, loader, packages)
-    module = vm.java_base if is_base else Module(name, loader)
+    module = vm.classes.java_base if is_base else Module(name, loader)
     module.is_open, module.version, module.location = bool(is_open), version, location
     module.define(java_module, packages)
     if is_base:
         _patch_early_mirrors(vm, java_module)
-        vm.modules_are_defined = True
+        vm.classes.modules_are_defined = True
 
 
 def _check_definition(name: str, loader: Loader, packages: list[str]) -> None:
     vm = loader.vm
     if name == "java.base":
-        raise vm.error("java/lang/IllegalArgumentException", "Class loader must be the boot class loader")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "Class loader must be the boot class loader")
     if not loader.is_privileged and (package := next((p for p in packages if p.partition("/")[0] == "java"), None)):
         assert loader.object is not None
-        raise vm.error(
+        raise vm.exceptions.new(
             "java/lang/IllegalArgumentException",
             f"Class loader (instance of): {loader.object.vm_class.java_name} tried to define prohibited package name: "
             f"{package.replace('/', '.')}",
         )
     if name in loader.module_names:
-        raise vm.error("java/lang/IllegalStateException", f"Module {name} is already defined")
-    with vm.class_lock:
+        raise vm.exceptions.new("java/lang/IllegalStateException", f"Module {name} is already defined")
+    with vm.classes.lock:
         loaded = {klass.package for klass in loader.defined} if loader.object else set()
     for package in packages:
         if package in loader.packages or package in loaded:
             other = loader.module_of(package).name
             place = f"another module, {other}," if other else "the unnamed module"
-            raise vm.error(
+            raise vm.exceptions.new(
                 "java/lang/IllegalStateException",
                 f"Package {package} for module {name} is already in {place} defined to the class loader",
             )
@@ -62,14 +62,14 @@ def _check_definition(name: str, loader: Loader, packages: list[str]) -> None:
 def _patch_early_mirrors(vm: Machine, java_base: JavaObject) -> None:
     """Classes loaded before now belong to java.base, which had no object yet."""
     klass: JavaClass | None
-    for klass in (*vm.loaded_classes(), *vm.primitives.values()):
-        while klass and klass.module is vm.java_base:
+    for klass in (*vm.classes.loaded(), *vm.classes.primitives.values()):
+        while klass and klass.module is vm.classes.java_base:
             klass.mirror.module = java_base
             klass = klass.array_class
 
 
 def module_of(vm: Machine, java_module: JavaObject) -> Module:
-    return java_module.vm_peer or vm.loader(java_module.loader).unnamed_module
+    return java_module.vm_peer or vm.classes.loader_of(java_module.loader).unnamed_module
 
 
 @natives.method("addReads0(Ljava/lang/Module;Ljava/lang/Module;)V")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cache
-from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.allocators import object_copier
 from pyjava.vm.execution.functions import native_function
+from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.arrays import REFERENCE_SIZE
-from pyjava.vm.host.code import compile_function, make_function
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -20,12 +19,12 @@ if TYPE_CHECKING:
 natives = NativeClass("java/lang/Object")
 
 
-@natives.leaf("getClass()Ljava/lang/Class;")
+@natives.leaf("getClass()Ljava/lang/Class;", compiled=AsRoutine("native_get_class"))
 def get_class(this: JavaObject) -> JavaObject:
     return this.vm_class.mirror
 
 
-@natives.factory("hashCode()I")
+@natives.factory("hashCode()I", compiled=AsRoutine("native_identity_hash"))
 def hash_code(vm: Machine, method: Method) -> Function:
     identity_hash = vm.heap.identity_hash
 
@@ -41,7 +40,7 @@ def hash_code(vm: Machine, method: Method) -> Function:
 @natives.method("wait(J)V", "wait0(J)V")
 def wait(vm: Machine, this: JavaObject, milliseconds: int) -> None:
     if milliseconds < 0:
-        raise vm.error("java/lang/IllegalArgumentException", "timeout value is negative")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "timeout value is negative")
     vm.monitors.wait(this, milliseconds / 1000 or None)
 
 
@@ -67,11 +66,11 @@ def clone(vm: Machine, method: Method) -> Function:
 
 def _clone_first_instance(vm: Machine, this: JavaObject) -> Any:
     klass = this.vm_class
-    is_cloneable = vm.boot_class("java/lang/Cloneable") in klass.supertypes
-    if not is_cloneable or vm.boot_class("java/lang/ref/Reference") in klass.supertypes:
-        raise vm.error("java/lang/CloneNotSupportedException", klass.java_name)
+    is_cloneable = vm.classes.boot_class("java/lang/Cloneable") in klass.supertypes
+    if not is_cloneable or vm.classes.boot_class("java/lang/ref/Reference") in klass.supertypes:
+        raise vm.exceptions.new("java/lang/CloneNotSupportedException", klass.java_name)
     with vm.stack.extended():
-        klass.copy = _array_copier(klass, this) if klass.component else _object_copier(klass)
+        klass.copy = _array_copier(klass, this) if klass.component else object_copier(klass)
     return klass.copy(this)
 
 
@@ -83,23 +82,9 @@ def _array_copier(klass: JavaClass, example: Any) -> Function:
         size = len(original.data) * element_size
         heap.allowance -= size
         if heap.allowance < 0:
-            heap.make_room(size)
+            klass.vm.memory.make_room(size)
         created = instance_type()
         created.data = original.data[:]
         return created
 
     return copy
-
-
-def _object_copier(klass: JavaClass) -> Function:
-    slots = [field.slot for field in klass.layout]
-    if hasattr(klass.python_type, "vm_peer"):
-        slots.append("vm_peer")
-    code = _copier_template(len(slots)).replace(co_names=("<type>", *slots))
-    return make_function(code, {"<type>": klass.python_type})
-
-
-@cache
-def _copier_template(slots: int) -> CodeType:
-    stores = "".join([f" created.slot{number} = original.slot{number}\n" for number in range(slots)])
-    return compile_function(f"def copy(original):\n created = python_type()\n{stores} return created")

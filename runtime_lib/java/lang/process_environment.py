@@ -26,4 +26,6 @@ def inherited_environment() -> dict[bytes, bytes]:
 @natives.method("environ()[[B")
 def environment(vm: Machine) -> JavaArray:
     """Names and values, alternating."""
-    return vm.array_of("[B", [vm.byte_array(text) for variable in inherited_environment().items() for text in variable])
+    return vm.objects.array_of(
+        "[B", [vm.objects.byte_array(text) for variable in inherited_environment().items() for text in variable]
+    )

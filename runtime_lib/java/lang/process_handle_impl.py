@@ -117,12 +117,12 @@ def describe(vm: Machine, this: JavaObject, pid: int) -> None:
     if status := _status_of(pid):
         this.startTime, this.totalTime = status.start_milliseconds, status.processor_nanoseconds
     with suppress(OSError, KeyError):
-        this.user = vm.string(pwd.getpwuid(os.stat(f"/proc/{pid}").st_uid).pw_name)
+        this.user = vm.strings.new(pwd.getpwuid(os.stat(f"/proc/{pid}").st_uid).pw_name)
     with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
         if command_line := file.read():
             program, *arguments = from_system(command_line).removesuffix("\0").split("\0")
             with suppress(OSError):
                 program = os.readlink(f"/proc/{pid}/exe")
-            this.command = vm.string(program)
-            this.commandLine = vm.string(" ".join([program, *arguments]))
-            this.arguments = vm.string_array(arguments) if arguments else None
+            this.command = vm.strings.new(program)
+            this.commandLine = vm.strings.new(" ".join([program, *arguments]))
+            this.arguments = vm.objects.string_array(arguments) if arguments else None

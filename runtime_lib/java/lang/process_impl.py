@@ -59,7 +59,7 @@ def start(
         pid = _spawn(command, environment, directory and directory[:-1], theirs)
     except OSError as error:
         lent += [fd for fd in ours if fd != _PIPE]
-        raise vm.error(IO_EXCEPTION, _describe(vm, error)) from None
+        raise vm.exceptions.new(IO_EXCEPTION, _describe(vm, error)) from None
     finally:
         for fd in lent:
             release(vm, fd)

@@ -20,21 +20,21 @@ def available_processors(vm: Machine, this: JavaObject) -> int:
 
 @natives.method("maxMemory()J")
 def max_memory(vm: Machine, this: JavaObject) -> int:
-    return vm.heap.limit
+    return vm.memory.limit
 
 
 @natives.method("totalMemory()J")
 def total_memory(vm: Machine, this: JavaObject) -> int:
-    return vm.heap.usage()[1]
+    return vm.memory.usage()[1]
 
 
 @natives.method("freeMemory()J")
 def free_memory(vm: Machine, this: JavaObject) -> int:
-    used, committed = vm.heap.usage()
+    used, committed = vm.memory.usage()
     return committed - used
 
 
 @natives.method("gc()V")
 def collect(vm: Machine, this: JavaObject) -> None:
     if not vm.options.flags.get("DisableExplicitGC"):
-        vm.heap.collect()
+        vm.memory.collect()

@@ -17,4 +17,4 @@ natives = NativeClass("java/lang/StackFrameInfo")
 def add_name_and_type(vm: Machine, this: JavaObject) -> None:
     method = this.vm_peer[0].method
     this.name = vm.strings.literal(method.name)
-    this.type = this.type or vm.string(method.descriptor)
+    this.type = this.type or vm.strings.new(method.descriptor)

@@ -7,8 +7,9 @@ from itertools import dropwhile, islice
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.invoke.reflection import METHOD_MODIFIERS
-from pyjava.vm.threads.frames import JavaFrame, java_frames
+from pyjava.vm.threads.frames import java_frames
 from pyjava.vm.well_known import CALLER_SENSITIVE
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Walks:
 
 @natives.method(f"callStackWalk(JI{_BUFFER})Ljava/lang/Object;")
 def walk(vm: Machine, this: JavaObject, mode: int, skip: int, size: int, start: int, buffer: JavaArray) -> Any:
-    walker = vm.boot_class(_WALKER)
+    walker = vm.classes.boot_class(_WALKER)
 
     def belongs_to_walker(frame: JavaFrame) -> bool:
         owner = frame[0].method.owner
@@ -52,7 +53,7 @@ def walk(vm: Machine, this: JavaObject, mode: int, skip: int, size: int, start: 
     try:
         count = _fill(vm, frames, size, start, buffer, refuses_sensitive=bool(mode & _GET_CALLER_CLASS))
         batch = count if vm.release.stack_walk_counts_frames else size
-        return vm.invoke(
+        return vm.calls.exact(
             walker.methods["doStackWalk(JIIII)Ljava/lang/Object;"], this, anchor, skip, batch, start, start + count
         )
     finally:
@@ -98,7 +99,7 @@ def _fill(
     batch = list(islice(frames, size - start if vm.release.stack_walk_counts_frames else size))
     if refuses_sensitive and batch and (method := batch[0][0].method).is_annotated(CALLER_SENSITIVE):
         message = f"StackWalker::getCallerClass called from @CallerSensitive '{method.source_signature}' method"
-        raise vm.error("java/lang/UnsupportedOperationException", message)
+        raise vm.exceptions.new("java/lang/UnsupportedOperationException", message)
     for index, frame in enumerate(batch, start):
         if buffer.vm_component.name == "java/lang/Class":
             buffer.data[index] = frame[0].method.owner.mirror
@@ -115,12 +116,12 @@ def _describe(vm: Machine, info: JavaObject, frame: JavaFrame) -> None:
     if not vm.release.stack_walk_counts_frames:
         member, info.bci = info.memberName, offset
         member.clazz, member.flags, member.vm_peer = mirror, flags, method
-        member.name, member.type = vm.strings.literal(method.name), vm.string(method.descriptor)
+        member.name, member.type = vm.strings.literal(method.name), vm.strings.new(method.descriptor)
         return
     flags |= _IS_CALLER_SENSITIVE * method.is_annotated(CALLER_SENSITIVE) | _IS_HIDDEN * body.is_hidden
     info.flags = info.flags & _RETAIN_CLASS_REFERENCE | flags
     if info.vm_class.name == "java/lang/ClassFrameInfo":
         info.classOrMemberName = mirror
     else:
-        resolved = info.classOrMemberName = vm.allocate("java/lang/invoke/ResolvedMethodName")
+        resolved = info.classOrMemberName = vm.objects.allocate("java/lang/invoke/ResolvedMethodName")
         resolved.vmholder, info.bci = mirror, offset

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.exceptions.backtrace import frames_of
-from pyjava.vm.threads.frames import JavaFrame
+from pyjava.vm.execution.bodies import JavaFrame
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray, JavaObject
@@ -54,6 +54,6 @@ def stack_trace_of(vm: Machine, frames: Iterable[JavaFrame]) -> JavaArray:
     elements = []
     for frame in frames:
         if not frame[0].is_hidden:
-            elements.append(vm.allocate("java/lang/StackTraceElement"))
+            elements.append(vm.objects.allocate("java/lang/StackTraceElement"))
             describe(vm, elements[-1], frame)
-    return vm.array_of("java/lang/StackTraceElement", elements)
+    return vm.objects.array_of("java/lang/StackTraceElement", elements)

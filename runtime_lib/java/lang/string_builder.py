@@ -6,6 +6,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -31,7 +32,7 @@ def _append(builder: Any, added: array[int]) -> bool:
     return True
 
 
-@natives.intrinsic("append(Ljava/lang/String;)Ljava/lang/StringBuilder;")
+@natives.intrinsic("append(Ljava/lang/String;)Ljava/lang/StringBuilder;", compiled=AS_BYTECODE)
 def append_string(vm: Machine, original: Function) -> Function:
     def run(this: Any, text: Any) -> Any:
         if text is None or text.coder or this.coder or not _append(this, text.value.data):
@@ -41,7 +42,7 @@ def append_string(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("append(C)Ljava/lang/StringBuilder;")
+@natives.intrinsic("append(C)Ljava/lang/StringBuilder;", compiled=AS_BYTECODE)
 def append_character(vm: Machine, original: Function) -> Function:
     def run(this: Any, character: int) -> Any:
         data, count = this.value.data, this.count
@@ -54,7 +55,7 @@ def append_character(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("append(I)Ljava/lang/StringBuilder;", "append(J)Ljava/lang/StringBuilder;")
+@natives.intrinsic("append(I)Ljava/lang/StringBuilder;", "append(J)Ljava/lang/StringBuilder;", compiled=AS_BYTECODE)
 def append_number(vm: Machine, original: Function) -> Function:
     def run(this: Any, number: int) -> Any:
         return original(this, number) if this.coder or not _append(this, array("b", b"%d" % number)) else this
@@ -62,7 +63,7 @@ def append_number(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("toString()Ljava/lang/String;")
+@natives.intrinsic("toString()Ljava/lang/String;", compiled=AS_BYTECODE)
 def to_string(vm: Machine, original: Function) -> Function:
     def run(this: Any) -> Any:
         return original(this) if this.coder or not this.count else vm.strings.latin1(this.value.data[: this.count])

@@ -6,6 +6,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -30,5 +31,5 @@ def _inflating(typecode: str, units_per_character: int) -> Function:
     return make
 
 
-natives.intrinsic("inflate([BI[CII)V")(_inflating("H", 1))
-natives.intrinsic("inflate([BI[BII)V")(_inflating("b", 2))
+natives.intrinsic("inflate([BI[CII)V", compiled=AS_BYTECODE)(_inflating("H", 1))
+natives.intrinsic("inflate([BI[BII)V", compiled=AS_BYTECODE)(_inflating("b", 2))

@@ -6,6 +6,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -16,7 +17,7 @@ natives = NativeClass("java/lang/StringUTF16")
 natives.constant(False, "isBigEndian()Z")
 
 
-@natives.intrinsic("compress([CI[BII)I")
+@natives.intrinsic("compress([CI[BII)I", compiled=AS_BYTECODE)
 def compress(vm: Machine, original: Function) -> Function:
     def run(source: Any, start: int, target: Any, target_start: int, length: int) -> Any:
         if 0 <= start < start + length <= len(source.data) and 0 <= target_start <= len(target.data) - length:
@@ -29,7 +30,7 @@ def compress(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("getChars([BII[CI)V")
+@natives.intrinsic("getChars([BII[CI)V", compiled=AS_BYTECODE)
 def copy_characters(vm: Machine, original: Function) -> Function:
     def run(value: Any, start: int, end: int, target: Any, target_start: int) -> None:
         length = end - start

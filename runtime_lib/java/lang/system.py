@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.execution.functions import native_function
+from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.objects import JavaArray
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ natives.leaf("currentTimeMillis()J")(lambda: time.time_ns() // 1_000_000)
 natives.leaf("nanoTime()J")(time.monotonic_ns)
 
 
-@natives.factory(_ARRAYCOPY)
+@natives.factory(_ARRAYCOPY, compiled=AsRoutine("native_arraycopy"))
 def make_arraycopy(vm: Machine, method: Method) -> Function:
     """A valid copy between arrays of one class needs no Java frame, since it throws nothing."""
     checked = native_function(method, checked_arraycopy, (None,) * 5, None)
@@ -44,21 +45,23 @@ def make_arraycopy(vm: Machine, method: Method) -> Function:
 
 def checked_arraycopy(vm: Machine, source: Any, start: int, target: Any, position: int, length: int) -> None:
     if source is None or target is None:
-        raise vm.error("java/lang/NullPointerException")
+        raise vm.exceptions.new("java/lang/NullPointerException")
     for role, value in (("source", source), ("destination", target)):
         if not isinstance(value, JavaArray):
-            raise vm.error(_ARRAY_STORE, f"arraycopy: {role} type {value.vm_class.java_name} is not an array")
+            raise vm.exceptions.new(_ARRAY_STORE, f"arraycopy: {role} type {value.vm_class.java_name} is not an array")
     given, wanted = source.vm_component, target.vm_component
     if given is not wanted and (given.is_primitive or wanted.is_primitive):
-        raise vm.error(_ARRAY_STORE, f"arraycopy: type mismatch: can not copy {_kind(source)}[] into {_kind(target)}[]")
+        raise vm.exceptions.new(
+            _ARRAY_STORE, f"arraycopy: type mismatch: can not copy {_kind(source)}[] into {_kind(target)}[]"
+        )
     if problem := _bounds_problem(source, start, target, position, length):
-        raise vm.error(_OUT_OF_BOUNDS, f"arraycopy: {problem}")
+        raise vm.exceptions.new(_OUT_OF_BOUNDS, f"arraycopy: {problem}")
     copied = source.data[start : start + length]
     if wanted not in given.supertypes:
         for count, element in enumerate(copied):
             if element is not None and wanted not in element.vm_supertypes:
                 target.data[position : position + count] = copied[:count]
-                raise vm.error(_ARRAY_STORE, f"arraycopy: {_element_problem(given, wanted)}")
+                raise vm.exceptions.new(_ARRAY_STORE, f"arraycopy: {_element_problem(given, wanted)}")
     if length:
         target.data[position : position + length] = copied
 
@@ -92,7 +95,7 @@ def _element_problem(given: JavaClass, wanted: JavaClass) -> str:
     )
 
 
-@natives.factory("identityHashCode(Ljava/lang/Object;)I")
+@natives.factory("identityHashCode(Ljava/lang/Object;)I", compiled=AsRoutine("native_identity_hash"))
 def make_identity_hash(vm: Machine, method: Method) -> Function:
     identity_hash = vm.heap.identity_hash
     return lambda value: 0 if value is None else identity_hash(value)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import sys
 import time
 from _thread import get_ident
 from typing import TYPE_CHECKING, Any
@@ -11,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 from pyjava.runtime_lib.java.lang.stack_trace_element import stack_trace_of
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.execution.functions import native_function
+from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
-from pyjava.vm.threads.frames import java_frame_at
+from pyjava.vm.host.frames import calling_frame, java_positions
+from pyjava.vm.host.variables import parameter_of
 from pyjava.vm.threads.inspection import platform_threads, stacks_of
 
 if TYPE_CHECKING:
@@ -31,7 +32,11 @@ natives.constant(
 
 
 # A virtual thread has a platform thread to itself, so each thread is its own carrier.
-@natives.factory("currentThread()Ljava/lang/Thread;", "currentCarrierThread()Ljava/lang/Thread;")
+@natives.factory(
+    "currentThread()Ljava/lang/Thread;",
+    "currentCarrierThread()Ljava/lang/Thread;",
+    compiled=AsRoutine("native_current_thread"),
+)
 def current_thread(vm: Machine, method: Method) -> Function:
     running = vm.threads.running
     return lambda: running[get_ident()].object
@@ -56,7 +61,7 @@ def on_spin_wait(vm: Machine, method: Method) -> Function:
 @natives.method("sleep0(J)V", "sleepNanos0(J)V")
 def sleep_nanoseconds(vm: Machine, nanoseconds: int) -> None:
     if nanoseconds < 0:
-        raise vm.error("java/lang/IllegalArgumentException", "timeout value is negative")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "timeout value is negative")
     if nanoseconds == 0:
         yield_processor()
     vm.threads.current().sleep(nanoseconds / 1e9)
@@ -79,13 +84,13 @@ def interrupt(this: JavaObject) -> None:
 @natives.method("holdsLock(Ljava/lang/Object;)Z")
 def holds_lock(vm: Machine, target: JavaObject | None) -> bool:
     if target is None:
-        raise vm.error("java/lang/NullPointerException")
+        raise vm.exceptions.new("java/lang/NullPointerException")
     return vm.monitors.is_held(target)
 
 
 @natives.method("getThreads()[Ljava/lang/Thread;")
 def get_threads(vm: Machine) -> JavaArray:
-    return vm.array_of("java/lang/Thread", [thread.object for thread in platform_threads(vm)])
+    return vm.objects.array_of("java/lang/Thread", [thread.object for thread in platform_threads(vm)])
 
 
 @natives.method("getStackTrace0()Ljava/lang/Object;")
@@ -99,7 +104,7 @@ def dump_threads(vm: Machine, thread_objects: JavaArray) -> JavaArray:
     threads = [each.vm_peer for each in thread_objects.data]
     stacks = stacks_of([thread for thread in threads if thread])
     traces = [stack_trace_of(vm, stacks[thread].frames) if thread else None for thread in threads]
-    return vm.array_of("[Ljava/lang/StackTraceElement;", traces)
+    return vm.objects.array_of("[Ljava/lang/StackTraceElement;", traces)
 
 
 def _next_thread_id(vm: Machine) -> ctypes.c_int64:
@@ -129,12 +134,10 @@ def set_scoped_value_cache(vm: Machine, cache: JavaObject | None) -> None:
 @natives.method("findScopedValueBindings()Ljava/lang/Object;")
 def find_scoped_value_bindings(vm: Machine) -> Any:
     """The bindings in force are the first parameter of the innermost `runWith`."""
-    frame: Any = sys._getframe()
-    while frame := frame.f_back:
-        if found := java_frame_at(frame, frame.f_lineno):
-            method = found[0].method
-            if method.name == "runWith" and method.owner.name in ("java/lang/Thread", "java/lang/ScopedValue$Carrier"):
-                return frame.f_locals.get(frame.f_code.co_varnames[1])
+    for (body, _), frame in java_positions(calling_frame()):
+        method = body.method
+        if method.name == "runWith" and method.owner.name in ("java/lang/Thread", "java/lang/ScopedValue$Carrier"):
+            return parameter_of(frame, 1)
     return None
 
 

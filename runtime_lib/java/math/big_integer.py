@@ -32,8 +32,8 @@ def _is_ordinary(number: Any) -> bool:
 
 
 def _maker(vm: Machine) -> Callable[[int], Any]:
-    klass = vm.boot_class("java/math/BigInteger")
-    allocate, allocate_words, zero = klass.allocator(), vm.boot_class("[I").allocator(), klass.field("ZERO")
+    klass = vm.classes.boot_class("java/math/BigInteger")
+    allocate, allocate_words, zero = klass.allocator(), vm.classes.boot_class("[I").allocator(), klass.field("ZERO")
 
     def make(value: int) -> Any:
         if not value:
@@ -92,7 +92,9 @@ def divide_with_remainder(vm: Machine, original: Function) -> Function:
 
     def run(this: Any, divisor: Any) -> Any:
         if _is_ordinary(this) and _is_ordinary(divisor):
-            return vm.array_of("java/math/BigInteger", [make(each) for each in _divide(_value(this), _value(divisor))])
+            return vm.objects.array_of(
+                "java/math/BigInteger", [make(each) for each in _divide(_value(this), _value(divisor))]
+            )
         return original(this, divisor)
 
     return run
@@ -126,9 +128,9 @@ def power(vm: Machine, original: Function) -> Function:
 def to_string(vm: Machine, original: Function) -> Function:
     def run(this: Any, radix: int) -> Any:
         if this.signum and radix == 16:
-            return vm.string(f"{_value(this):x}")
+            return vm.strings.new(f"{_value(this):x}")
         if this.signum and radix == 10 and len(this.mag.data) <= _LONGEST_DECIMAL:
-            return vm.string(str(_value(this)))
+            return vm.strings.new(str(_value(this)))
         return original(this, radix)
 
     return run
@@ -140,8 +142,8 @@ def append_digits(vm: Machine, original: Function) -> Function:
 
     def run(this: Any, radix: int, builder: Any, width: int) -> None:
         if this.signum > 0 and radix == 10 and len(this.mag.data) <= _LONGEST_DECIMAL:
-            digits = vm.string(str(_value(this)).zfill(width))
-            vm.call(builder, "append(Ljava/lang/String;)Ljava/lang/StringBuilder;", digits)
+            digits = vm.strings.new(str(_value(this)).zfill(width))
+            vm.calls.virtual(builder, "append(Ljava/lang/String;)Ljava/lang/StringBuilder;", digits)
         else:
             original(this, radix, builder, width)
 

@@ -30,7 +30,7 @@ def look_up_by_policy(vm: Machine, this: JavaObject, host: str, policy: int) -> 
 
 @natives.method("lookupAllHostAddr(Ljava/lang/String;)[Ljava/net/InetAddress;")
 def look_up(vm: Machine, this: JavaObject, host: str) -> JavaArray:
-    preference = vm.boot_class("java/net/InetAddress").field("preferIPv6Address").value
+    preference = vm.classes.boot_class("java/net/InetAddress").field("preferIPv6Address").value
     return name_lookup.addresses_of(vm, host, socket.AF_UNSPEC, _PREFERRED_FAMILIES.get(preference))
 
 

@@ -36,7 +36,9 @@ def is_ipv6_available(vm: Machine) -> bool:
 
 
 def _decide_on_ipv6(vm: Machine) -> bool:
-    if vm.call_static("java/lang/Boolean", "getBoolean(Ljava/lang/String;)Z", vm.string("java.net.preferIPv4Stack")):
+    if vm.calls.static(
+        "java/lang/Boolean", "getBoolean(Ljava/lang/String;)Z", vm.strings.new("java.net.preferIPv4Stack")
+    ):
         return False
     try:
         with open("/proc/net/if_inet6", "rb") as addresses:
@@ -53,10 +55,10 @@ def bytes_of(address: JavaObject) -> bytes:
 
 def new_address(vm: Machine, content: bytes, scope: int = 0, host: str | None = None) -> JavaObject:
     content = content.removeprefix(_IPV4_MAPPED_PREFIX)
-    arguments = None if host is None else vm.string(host), vm.byte_array(content)
+    arguments = None if host is None else vm.strings.new(host), vm.objects.byte_array(content)
     if len(content) == 4:
-        return vm.new("java/net/Inet4Address", "(Ljava/lang/String;[B)V", *arguments)
-    return vm.new("java/net/Inet6Address", "(Ljava/lang/String;[BI)V", *arguments, scope or -1)
+        return vm.objects.new("java/net/Inet4Address", "(Ljava/lang/String;[B)V", *arguments)
+    return vm.objects.new("java/net/Inet6Address", "(Ljava/lang/String;[BI)V", *arguments, scope or -1)
 
 
 def ipv6_socket_address(content: bytes, port: int = 0, scope: int = 0) -> bytes:
@@ -67,7 +69,7 @@ def to_socket_address(vm: Machine, address: JavaObject, port: int, prefer_ipv6: 
     content = bytes_of(address)
     if len(content) == 16:
         if not is_ipv6_available(vm):
-            raise vm.error(sockets.SOCKET_EXCEPTION, "Protocol family unavailable")
+            raise vm.exceptions.new(sockets.SOCKET_EXCEPTION, "Protocol family unavailable")
         return ipv6_socket_address(content, port, address.holder6.scope_id)
     if prefer_ipv6 and is_ipv6_available(vm):
         return ipv6_socket_address(_IPV4_MAPPED_PREFIX + content if any(content) else bytes(16), port)

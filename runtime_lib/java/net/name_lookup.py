@@ -41,7 +41,7 @@ def name_of(vm: Machine, this: JavaObject, address: bytes) -> str:
     try:
         return socket.getnameinfo((_text_of(address), 0), socket.NI_NAMEREQD)[0]
     except OSError:
-        raise vm.error(_UNKNOWN_HOST) from None
+        raise vm.exceptions.new(_UNKNOWN_HOST) from None
 
 
 def addresses_of(vm: Machine, host: str, family: int, first_family: int | None = None) -> JavaArray:
@@ -49,11 +49,11 @@ def addresses_of(vm: Machine, host: str, family: int, first_family: int | None =
     try:
         answers = socket.getaddrinfo(to_system(host), None, family, socket.SOCK_STREAM)
     except OSError as error:
-        raise vm.error(_UNKNOWN_HOST, f"{host}: {error.strerror}") from None
+        raise vm.exceptions.new(_UNKNOWN_HOST, f"{host}: {error.strerror}") from None
     answers.sort(key=lambda answer: answer[0] != first_family)
     scopes = {socket.inet_pton(kind, str(place[0])): int(place[-1]) for kind, _, _, _, place in answers}
     found = [new_address(vm, address, scope, host) for address, scope in scopes.items()]
-    return vm.array_of("java/net/InetAddress", found)
+    return vm.objects.array_of("java/net/InetAddress", found)
 
 
 def answers(vm: Machine, address: bytes, scope: int, milliseconds: int, source: bytes | None, hops: int) -> bool:

@@ -77,23 +77,23 @@ def _interfaces(vm: Machine) -> list[JavaObject]:
 
 
 def _new_interface(vm: Machine, name: str, bindings: list[Binding], parent: JavaObject | None) -> JavaObject:
-    interface = vm.new(_INTERFACE)
-    interface.name = interface.displayName = vm.string(name)
+    interface = vm.objects.new(_INTERFACE)
+    interface.name = interface.displayName = vm.strings.new(name)
     interface.index = parent.index if parent else socket.if_nametoindex(name)
     interface.parent, interface.virtual = parent, parent is not None
-    interface.bindings = vm.array_of(
+    interface.bindings = vm.objects.array_of(
         "java/net/InterfaceAddress", [_new_binding(vm, each, interface) for each in bindings]
     )
-    interface.addrs = vm.array_of("java/net/InetAddress", [each.address for each in interface.bindings.data])
+    interface.addrs = vm.objects.array_of("java/net/InetAddress", [each.address for each in interface.bindings.data])
     aliases = [each for each in bindings if each.interface != name]
-    interface.childs = vm.array_of(
+    interface.childs = vm.objects.array_of(
         _INTERFACE, [_new_interface(vm, each.interface, [each], interface) for each in aliases]
     )
     return interface
 
 
 def _new_binding(vm: Machine, binding: Binding, interface: JavaObject) -> JavaObject:
-    created = vm.new("java/net/InterfaceAddress")
+    created = vm.objects.new("java/net/InterfaceAddress")
     created.address = new_address(vm, binding.address, interface.index)
     created.maskLength = binding.prefix_length
     if len(binding.address) == 16:
@@ -110,7 +110,7 @@ def _find(vm: Machine, is_wanted: Callable[[JavaObject], bool]) -> JavaObject | 
 @natives.method(f"getAll()[L{_INTERFACE};")
 def get_all(vm: Machine) -> JavaArray | None:
     interfaces = _interfaces(vm)
-    return vm.array_of(_INTERFACE, interfaces) if interfaces else None
+    return vm.objects.array_of(_INTERFACE, interfaces) if interfaces else None
 
 
 @natives.method(f"getByName0(Ljava/lang/String;)L{_INTERFACE};")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from _thread import get_ident
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.host.frames import calling_frame
+from pyjava.vm.host.variables import parameter_of
 from pyjava.vm.threads.frames import walk_stack
 
 if TYPE_CHECKING:
@@ -36,10 +37,10 @@ def stack_context(vm: Machine) -> JavaObject | None:
     """The domains as far as the nearest `doPrivileged` and its caller. Null means that all code is the system's."""
     domains: dict[JavaObject | None, None] = {}
     is_privileged, privileged_context = False, None
-    for (body, _), frame in walk_stack(sys._getframe(), get_ident()):
+    for (body, _), frame in walk_stack(calling_frame(), get_ident()):
         klass = body.method.owner
         if frame and body.method.name == "executePrivileged" and klass.name == "java/security/AccessController":
-            privileged_context, caller = (frame.f_locals[name] for name in frame.f_code.co_varnames[1:3])
+            privileged_context, caller = parameter_of(frame, 1), parameter_of(frame, 2)
             is_privileged, klass = True, caller.vm_peer if caller else klass
         domains[klass.protection_domain] = None
         if is_privileged:
@@ -47,7 +48,7 @@ def stack_context(vm: Machine) -> JavaObject | None:
     domains.pop(None, None)
     if not domains and is_privileged and privileged_context is None:
         return None
-    context = vm.allocate("java/security/AccessControlContext")
-    context.context = vm.array_of("java/security/ProtectionDomain", domains) if domains else None
+    context = vm.objects.allocate("java/security/AccessControlContext")
+    context.context = vm.objects.array_of("java/security/ProtectionDomain", domains) if domains else None
     context.privilegedContext, context.isPrivileged, context.isAuthorized = privileged_context, int(is_privileged), 1
     return context

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sequences import hash_of
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -33,7 +34,7 @@ def _can_hold(target: Any, value: Any) -> bool:
     return value is None or type(target.data) is not list or target.vm_component in value.vm_supertypes
 
 
-@natives.intrinsic(*[f"fill([{each}{each})V" for each in (*_PRIMITIVES, _OBJECT)])
+@natives.intrinsic(*[f"fill([{each}{each})V" for each in (*_PRIMITIVES, _OBJECT)], compiled=AS_BYTECODE)
 def fill(vm: Machine, original: Function) -> Function:
     def run(target: Any, value: Any) -> None:
         if target is not None and target.data and _can_hold(target, value):
@@ -44,7 +45,7 @@ def fill(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic(*[f"fill([{each}II{each})V" for each in (*_PRIMITIVES, _OBJECT)])
+@natives.intrinsic(*[f"fill([{each}II{each})V" for each in (*_PRIMITIVES, _OBJECT)], compiled=AS_BYTECODE)
 def fill_part(vm: Machine, original: Function) -> Function:
     def run(target: Any, start: int, end: int, value: Any) -> None:
         if target is not None and 0 <= start < end <= len(target.data) and _can_hold(target, value):
@@ -55,7 +56,7 @@ def fill_part(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic(*[f"copyOf([{each}I)[{each}" for each in (*_PRIMITIVES, _OBJECT)])
+@natives.intrinsic(*[f"copyOf([{each}I)[{each}" for each in (*_PRIMITIVES, _OBJECT)], compiled=AS_BYTECODE)
 def copy(vm: Machine, original: Function) -> Function:
     def run(source: Any, length: int) -> Any:
         if source is None or not 0 <= length <= _STRIDE:
@@ -67,7 +68,7 @@ def copy(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic(*[f"copyOfRange([{each}II)[{each}" for each in (*_PRIMITIVES, _OBJECT)])
+@natives.intrinsic(*[f"copyOfRange([{each}II)[{each}" for each in (*_PRIMITIVES, _OBJECT)], compiled=AS_BYTECODE)
 def copy_part(vm: Machine, original: Function) -> Function:
     def run(source: Any, start: int, end: int) -> Any:
         if source is None or not 0 <= start <= end <= len(source.data) or end - start > _STRIDE:
@@ -79,12 +80,12 @@ def copy_part(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.leaf(*[f"equals([{each}[{each})Z" for each in _INTEGRAL])
+@natives.leaf(*[f"equals([{each}[{each})Z" for each in _INTEGRAL], compiled=AS_BYTECODE)
 def equals(left: Any, right: Any) -> Any:
     return left is right or (left is not None and right is not None and left.data == right.data)
 
 
-@natives.leaf(*[f"hashCode([{each})I" for each in "BCSI"])
+@natives.leaf(*[f"hashCode([{each})I" for each in "BCSI"], compiled=AS_BYTECODE)
 def hash_code(source: Any) -> int:
     return 0 if source is None else hash_of(source.data, 1)
 

@@ -28,7 +28,7 @@ def start_launcher_agent(vm: Machine, path: str) -> None:
         jar.extend_boot_path()
         jar.start("Agentmain", "")
     except (BadAgentJar, AgentFailure):
-        raise vm.error("java/lang/InternalError", "agent load/agentmain failed") from None
+        raise vm.exceptions.new("java/lang/InternalError", "agent load/agentmain failed") from None
 
 
 @natives.method("jarFile(J)Ljava/lang/String;")
@@ -61,7 +61,7 @@ def set_retransformers(vm: Machine, this: JavaObject, agent: int, has_any: int) 
 @natives.method("retransformClasses0(J[Ljava/lang/Class;)V")
 def retransform(vm: Machine, this: JavaObject, agent: int, mirrors: JavaArray) -> None:
     if None in mirrors.data:
-        raise vm.error("java/lang/NullPointerException")
+        raise vm.exceptions.new("java/lang/NullPointerException")
     vm.state(Agents).redefine_classes([(mirror.vm_peer, None) for mirror in mirrors.data])
 
 
@@ -74,7 +74,7 @@ def redefine(vm: Machine, this: JavaObject, agent: int, definitions: JavaArray) 
 
 @natives.method("getAllLoadedClasses0(J)[Ljava/lang/Class;")
 def all_classes(vm: Machine, this: JavaObject, agent: int) -> JavaArray:
-    return _with_arrays(vm, vm.loaded_classes())
+    return _with_arrays(vm, vm.classes.loaded())
 
 
 @natives.method("getInitiatedClasses0(JLjava/lang/ClassLoader;)[Ljava/lang/Class;")
@@ -85,7 +85,7 @@ def initiated_classes(vm: Machine, this: JavaObject, agent: int, loader: Loader)
 def _with_arrays(vm: Machine, classes: list[JavaClass]) -> JavaArray:
     found = []
     klass: JavaClass | None
-    for klass in (*classes, *(primitive.array_class for primitive in vm.primitives.values())):
+    for klass in (*classes, *(primitive.array_class for primitive in vm.classes.primitives.values())):
         while klass:
             found.append(klass)
             klass = klass.array_class
@@ -104,4 +104,4 @@ def append_to_search(vm: Machine, this: JavaObject, agent: int, jar: str, is_for
 
 @natives.method("setNativeMethodPrefixes(J[Ljava/lang/String;Z)V")
 def set_native_prefixes(vm: Machine, this: JavaObject, agent: int, prefixes: JavaArray, retransforming: int) -> None:
-    vm.native_prefixes[agent, bool(retransforming)] = [text_of(prefix) for prefix in prefixes.data if prefix]
+    vm.execution.native_prefixes[agent, bool(retransforming)] = [text_of(prefix) for prefix in prefixes.data if prefix]

@@ -13,9 +13,9 @@ natives = NativeClass("sun/management/GarbageCollectorImpl")
 
 @natives.method("getCollectionCount()J")
 def count(vm: Machine, this: JavaObject) -> int:
-    return vm.heap.collections
+    return vm.memory.collections
 
 
 @natives.method("getCollectionTime()J")
 def milliseconds(vm: Machine, this: JavaObject) -> int:
-    return int(vm.heap.collection_seconds * 1000)
+    return int(vm.memory.collection_seconds * 1000)

@@ -25,15 +25,15 @@ def usage(vm: Machine, this: JavaObject) -> JavaObject:
 @natives.method("getPeakUsage0()Ljava/lang/management/MemoryUsage;")
 def peak_usage(vm: Machine, this: JavaObject) -> JavaObject:
     if this.isHeap:
-        return heap_usage(vm, max(vm.heap.used(), vm.heap.peak))
-    return metaspace_usage(vm, max(vm.heap.metaspace.used, vm.heap.metaspace.peak))
+        return heap_usage(vm, max(vm.memory.used(), vm.memory.peak))
+    return metaspace_usage(vm, max(vm.memory.metaspace.used, vm.memory.metaspace.peak))
 
 
 @natives.method("resetPeakUsage0()V")
 def reset_peak(vm: Machine, this: JavaObject) -> None:
-    (vm.heap if this.isHeap else vm.heap.metaspace).peak = 0
+    (vm.memory if this.isHeap else vm.memory.metaspace).peak = 0
 
 
 @natives.method("getCollectionUsage0()Ljava/lang/management/MemoryUsage;")
 def usage_after_collection(vm: Machine, this: JavaObject) -> JavaObject | None:
-    return heap_usage(vm, vm.heap.live if vm.heap.collections else 0) if this.isHeap else None
+    return heap_usage(vm, vm.memory.live if vm.memory.collections else 0) if this.isHeap else None

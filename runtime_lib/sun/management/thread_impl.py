@@ -63,7 +63,7 @@ def dump_threads(
     threads = [by_id.get(each) for each in ids.data] if ids else list(platform_threads(vm))
     stacks = stacks_of([thread for thread in threads if thread])
     synchronizers = held_synchronizers(vm) if with_synchronizers else []
-    return vm.array_of(
+    return vm.objects.array_of(
         _THREAD_INFO,
         [thread and _thread_info(vm, stacks[thread], max_depth, with_monitors, synchronizers) for thread in threads],
     )
@@ -77,7 +77,7 @@ def _thread_info(
     monitors = [each for each in stack.locked_monitors() if each[1] < len(frames)] if with_monitors else []
     owner = owner_of_blocker(thread)
     is_timed = vm.state(ThreadMonitoring).measures_contention
-    return vm.new(
+    return vm.objects.new(
         _THREAD_INFO,
         _THREAD_INFO_CONSTRUCTOR,
         thread.object,
@@ -89,9 +89,11 @@ def _thread_info(
         thread.waited_count,
         int(thread.waited_seconds * 1000) if is_timed else -1,
         stack_trace_of(vm, frames),
-        vm.array_of("java/lang/Object", [target for target, _ in monitors]),
-        vm.array_of("I", [depth for _, depth in monitors]),
-        vm.array_of("java/lang/Object", [each for each in synchronizers if each.exclusiveOwnerThread is thread.object]),
+        vm.objects.array_of("java/lang/Object", [target for target, _ in monitors]),
+        vm.objects.array_of("I", [depth for _, depth in monitors]),
+        vm.objects.array_of(
+            "java/lang/Object", [each for each in synchronizers if each.exclusiveOwnerThread is thread.object]
+        ),
     )
 
 
@@ -106,7 +108,9 @@ def find_deadlocked_threads(vm: Machine) -> JavaArray | None:
 
 
 def _members_of(vm: Machine, cycles: list[list[JavaThread]]) -> JavaArray | None:
-    return vm.array_of("java/lang/Thread", [each.object for cycle in cycles for each in cycle]) if cycles else None
+    return (
+        vm.objects.array_of("java/lang/Thread", [each.object for cycle in cycles for each in cycle]) if cycles else None
+    )
 
 
 # CPU time, in nanoseconds
@@ -146,12 +150,12 @@ def user_cpu_time(vm: Machine, thread_id: int) -> int:
 
 @natives.method("getThreadTotalCpuTime1([J[J)V")
 def total_cpu_times(vm: Machine, ids: JavaArray, times: JavaArray) -> None:
-    times.data[:] = vm.array_of("J", _measured(vm, _total_time, ids.data)).data
+    times.data[:] = vm.objects.array_of("J", _measured(vm, _total_time, ids.data)).data
 
 
 @natives.method("getThreadUserCpuTime1([J[J)V")
 def user_cpu_times(vm: Machine, ids: JavaArray, times: JavaArray) -> None:
-    times.data[:] = vm.array_of("J", _measured(vm, _user_time, ids.data)).data
+    times.data[:] = vm.objects.array_of("J", _measured(vm, _user_time, ids.data)).data
 
 
 # Settings and counters

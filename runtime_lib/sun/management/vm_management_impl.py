@@ -38,12 +38,12 @@ def version(vm: Machine) -> str:
 @natives.method("initOptionalSupportFields()V")
 def declare_support(vm: Machine) -> None:
     for name in _SUPPORTED:
-        vm.boot_class(natives.class_names[0]).field(name).value = 1
+        vm.classes.boot_class(natives.class_names[0]).field(name).value = 1
 
 
 @natives.method("getVmArguments0()[Ljava/lang/String;")
 def arguments(vm: Machine, this: JavaObject) -> JavaArray:
-    return vm.string_array(vm.options.arguments)
+    return vm.objects.string_array(vm.options.arguments)
 
 
 natives.method("getAvailableProcessors()I")(available_processors)
@@ -51,12 +51,12 @@ natives.constant(False, "isThreadAllocatedMemoryEnabled()Z")  # allocations are 
 
 _GAUGES: dict[str, Callable[[Machine], int]] = {
     "getProcessId()I": lambda vm: os.getpid(),
-    "getStartupTime()J": lambda vm: int((time.time() - vm.heap.uptime()) * 1000),
-    "getUptime0()J": lambda vm: int(vm.heap.uptime() * 1000),
+    "getStartupTime()J": lambda vm: int((time.time() - vm.memory.uptime()) * 1000),
+    "getUptime0()J": lambda vm: int(vm.memory.uptime() * 1000),
     "getVerboseClass()Z": lambda vm: vm.state(Verbosity).classes,
     "getVerboseGC()Z": lambda vm: vm.state(Verbosity).collections,
-    "getTotalClassCount()J": lambda vm: vm.heap.metaspace.loaded_count,
-    "getUnloadedClassCount()J": lambda vm: vm.heap.metaspace.unloaded_count,
+    "getTotalClassCount()J": lambda vm: vm.memory.metaspace.loaded_count,
+    "getUnloadedClassCount()J": lambda vm: vm.memory.metaspace.unloaded_count,
     "getTotalThreadCount()J": lambda vm: vm.threads.started_count,
     "getLiveThreadCount()I": lambda vm: len(platform_threads(vm)),
     "getPeakThreadCount()I": lambda vm: vm.threads.peak_count,

@@ -6,6 +6,12 @@ free an object happens before its last use. Such a *hazard* is a store of a refe
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from pyjava.vm.ir import nodes
+from pyjava.vm.ir.builder import build_graph
+from pyjava.vm.ir.entries import numbered_blocks
 from pyjava.vm.ir.flow import (
     find_loops,
     is_in_loop,
@@ -14,12 +20,22 @@ from pyjava.vm.ir.flow import (
     reverse_postorder,
     variables_read,
 )
-from pyjava.vm.ir.form import CAUGHT, Block, Graph, Node, kind_of_variable
+from pyjava.vm.ir.graph import Block, Graph
+from pyjava.vm.ir.nodes import Node
+from pyjava.vm.ir.variables import (
+    CAUGHT,
+    is_on_stack,
+    is_temporary,
+    kind_of_variable,
+)
+
+if TYPE_CHECKING:
+    from pyjava.vm.tier2.runtime.records import MethodRecord
 
 _RUNS_PYTHON = frozenset(
-    ("call", "new", "newarray", "anewarray", "multianewarray", "monitorenter", "monitorexit", "take")
+    (nodes.Call, nodes.New, nodes.NewArray, nodes.NewMultiArray, nodes.MonitorEnter, nodes.MonitorExit, nodes.Take)
 )
-_STORES = frozenset(("putfield", "putstatic", "array_store"))
+_STORES = frozenset((nodes.PutField, nodes.PutStatic, nodes.ArrayStore))
 
 
 class NotCompilable(Exception):
@@ -27,11 +43,15 @@ class NotCompilable(Exception):
 
 
 def runs_python(node: Node) -> bool:
-    return node.op in _RUNS_PYTHON or (bool(node.depth and node.effect) and any(map(runs_python, node.args)))
+    return type(node) in _RUNS_PYTHON or (bool(node.depth and node.effect) and any(map(runs_python, node.args)))
 
 
 def _stores_reference(node: Node) -> bool:
-    return node.op in _STORES and node.args[-1].kind == "A"
+    return type(node) in _STORES and node.args[-1].kind == "A"
+
+
+def _assignments(block: Block) -> list[nodes.Assign]:
+    return [each for each in block.statements if isinstance(each, nodes.Assign)]
 
 
 def _references(names: set[str]) -> set[str]:
@@ -52,12 +72,14 @@ class Analysis:
         self.has_loops = any(block.is_header for block in self.blocks)
         self.polls = {block for block in self.blocks if block.is_header and not self._is_brief(block)}
         self.owners: set[str] = {CAUGHT} if any(block.is_landing for block in self.blocks) else set()
-        self.owning_temporaries: set[tuple[Block, int]] = set()  # a temporary is judged at each of its assignments
+        self.owning_temporaries: set[tuple[Block, nodes.Assign]] = (
+            set()
+        )  # a temporary is judged at each of its assignments
         self.has_hazard = bool(self.polls or self.owners)
         self._find_owners()
 
     def _note_assignments(self, block: Block) -> None:
-        names = {each.value for each in block.statements if each.op == "assign"}
+        names = {each.name for each in _assignments(block)}
         if block.is_landing:
             names.add(CAUGHT)
         self.assigned[None] |= names
@@ -69,32 +91,32 @@ class Analysis:
     def _is_brief(self, header: Block) -> bool:
         """Whether this is an innermost `for (; i < n; i++)` with no calls, which soon ends by itself."""
         body = [block for block in self.blocks if is_in_loop(block, header)]
-        if header.exit.op != "branch" or any(block.loop is not header for block in body):
+        if not isinstance(header.exit, nodes.Branch) or any(block.loop is not header for block in body):
             return False
         if any(runs_python(each) for block in body for each in (*block.statements, block.exit)):
             return False
         test = header.exit.args[0]
         stays = [is_in_loop(target, header) for target in header.targets]
-        if test.args[0].op != "var" or test.args[0].kind != "I":
+        if not isinstance(test, nodes.Condition) or (test.relation, stays) not in (
+            ("lt", [True, False]),
+            ("ge", [False, True]),
+        ):
             return False
-        if (test.value, stays) not in (("lt", [True, False]), ("ge", [False, True])):
+        counter = test.args[0]
+        if not isinstance(counter, nodes.Variable) or counter.kind != "I":
             return False
-        counter = test.args[0].value
-        steps = [
-            (block, each.args[0])
-            for block in body
-            for each in block.statements
-            if each.op == "assign" and each.value == counter
-        ]
+        steps = [(block, each) for block in body for each in _assignments(block) if each.name == counter.name]
         if len(steps) != 1 or [each for each in header.predecessors if each in body] != [steps[0][0]]:
             return False
-        step = steps[0][1]
-        return step.op == "add" and [(each.op, each.value) for each in step.args] == [("var", counter), ("const", 1)]
+        match steps[0][1].args[0]:
+            case nodes.Arithmetic(operator="add", args=(nodes.Variable(name=counter.name), nodes.Number(value=1))):
+                return True
+        return False
 
-    def owns(self, block: Block, position: int) -> bool:
+    def owns(self, block: Block, assignment: nodes.Assign) -> bool:
         """Whether this assignment counts a reference."""
-        name = block.statements[position].value
-        return (block, position) in self.owning_temporaries if name[0] == "t" else name in self.owners
+        name = assignment.name
+        return (block, assignment) in self.owning_temporaries if is_temporary(name) else name in self.owners
 
     def _find_owners(self) -> None:
         """Owning is a hazard too, since it releases the former value, so this repeats until nothing changes."""
@@ -119,26 +141,41 @@ class Analysis:
             statement = statements[position]
             calls = runs_python(statement)
             frees = calls or _stores_reference(statement) or position in ends_owner
-            assigned = statement.value if statement.op == "assign" and statement.args[0].kind == "A" else None
-            if assigned and (frees or assigned in exposed or assigned in handled):
-                if assigned[0] == "t":
-                    self.owning_temporaries.add((block, position))
+            assigned = statement if isinstance(statement, nodes.Assign) and statement.args[0].kind == "A" else None
+            if assigned and (frees or assigned.name in exposed or assigned.name in handled):
+                if is_temporary(assigned.name):
+                    self.owning_temporaries.add((block, assigned))
                 else:
-                    self.owners.add(assigned)
-            if frees or (assigned and self.owns(block, position)):
+                    self.owners.add(assigned.name)
+            if frees or (assigned and self.owns(block, assigned)):
                 self.has_hazard = True
                 exposed |= _references(live[position + 1])
-            exposed.discard(assigned or "")
+            if assigned:
+                exposed.discard(assigned.name)
             exposed |= _references(variables_read(statement)) | handled if calls else handled
         return exposed | _references(self.live[block]) if block in self.polls else exposed
 
     def _ends_of_owners(self, block: Block, statements: list[Node], live: list[set[str]]) -> set[int]:
         """The statements after which an operand that owns its object is dead, and so is released."""
-        held = {name for name in self.owners if name[0] == "s"}
+        held = {name for name in self.owners if is_on_stack(name)}
         ends = set()
         for position, statement in enumerate(statements):
             if held and (held & live[position]) - live[position + 1]:
                 ends.add(position)
-            if statement.op == "assign" and statement.value.startswith("ta"):
-                (held.add if self.owns(block, position) else held.discard)(statement.value)
+            if isinstance(statement, nodes.Assign) and is_temporary(statement.name):
+                (held.add if self.owns(block, statement) else held.discard)(statement.name)
         return ends
+
+
+class Analyses:
+    """Those of whole methods, each made once however often its method is compiled or inlined."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[MethodRecord, Analysis] = WeakKeyDictionary()
+
+    def of(self, record: MethodRecord) -> Analysis:
+        if record not in self._known:
+            graph = build_graph(record.body.pool.file, record.body.index)
+            numbered_blocks(graph)
+            self._known[record] = Analysis(graph)
+        return self._known[record]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from struct import pack
 
+from pyjava.vm.ir.nodes import (
+    Operator,
+    Relation,
+)
 from pyjava.vm.tier2.compile.writer import TYPES, Writer
-
-OPERATORS = frozenset(("add", "sub", "mul", "div", "rem", "and", "or", "xor", "shl", "shr", "ushr", "neg"))
 
 _SHIFTS = {"shl": "shl", "shr": "ashr", "ushr": "lshr"}
 _NARROW = {"Z": ("i1", "zext"), "B": ("i8", "sext"), "C": ("i16", "zext"), "S": ("i16", "sext")}
+_ORDER: tuple[tuple[Relation, int], ...] = (("lt", -1), ("gt", 1), ("eq", 0))
 _FLOAT_RELATIONS = {"eq": "oeq", "ne": "une", "lt": "olt", "ge": "oge", "gt": "ogt", "le": "ole"}
 
 
@@ -17,7 +20,7 @@ def literal(kind: str, value: float) -> str:
     return f"0x{pack('>d', value).hex()}" if kind in "FD" else str(int(value))
 
 
-def operate(out: Writer, operator: str, kind: str, left: str, right: str = "") -> str:
+def operate(out: Writer, operator: Operator, kind: str, left: str, right: str = "") -> str:
     """An integer divisor has been checked for zero."""
     llvm_type = TYPES[kind]
     if kind in "FD":
@@ -34,7 +37,7 @@ def operate(out: Writer, operator: str, kind: str, left: str, right: str = "") -
     return out.compute(f"{operator} {llvm_type} {left}, {right}")
 
 
-def _divide(out: Writer, operator: str, llvm_type: str, left: str, right: str) -> str:
+def _divide(out: Writer, operator: Operator, llvm_type: str, left: str, right: str) -> str:
     """The processor traps on the least number divided by -1, so that divisor is kept from it."""
     if right[0] != "%" and right != "-1":
         return out.compute(f"s{operator} {llvm_type} {left}, {right}")
@@ -57,7 +60,7 @@ def convert(out: Writer, source: str, descriptor: str, value: str) -> str:
     return out.compute(f"{conversion} {TYPES[source]} {value} to {TYPES[descriptor]}")
 
 
-def test(out: Writer, relation: str, kind: str, left: str, right: str) -> str:
+def test(out: Writer, relation: Relation, kind: str, left: str, right: str) -> str:
     if kind in "FD":
         return out.compute(f"fcmp {_FLOAT_RELATIONS[relation]} {TYPES[kind]} {left}, {right}")
     return out.compute(f"icmp {'s' * (relation not in ('eq', 'ne'))}{relation} {TYPES[kind]} {left}, {right}")
@@ -67,6 +70,6 @@ def compare(out: Writer, kind: str, left: str, right: str, unordered: int) -> st
     if kind == "J":
         return out.call("llvm.scmp.i32.i64", left, right)
     result = str(unordered)
-    for relation, value in (("lt", -1), ("gt", 1), ("eq", 0)):
+    for relation, value in _ORDER:
         result = out.compute(f"select i1 {test(out, relation, kind, left, right)}, i32 {value}, i32 {result}")
     return result

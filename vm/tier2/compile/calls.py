@@ -8,18 +8,19 @@ from pyjava.vm.classes.members import Method
 from pyjava.vm.classes.selection import plainly_selected
 from pyjava.vm.classfile.model import ACC_FINAL, ACC_PRIVATE
 from pyjava.vm.execution.dispatch import Dispatch
+from pyjava.vm.execution.machine_forms import AsInstructions, AsRoutine, machine_form_of
 from pyjava.vm.tier2.compile.analysis import NotCompilable
 from pyjava.vm.tier2.compile.frame import Join
 from pyjava.vm.tier2.compile.heap_access import has_type
-from pyjava.vm.tier2.compile.intrinsics import instructions_for, native_routine
+from pyjava.vm.tier2.compile.intrinsics import INSTRUCTIONS
 from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.values import NOTHING, Value
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
-    from pyjava.vm.ir.form import Node
+    from pyjava.vm.ir.nodes import Node
     from pyjava.vm.tier2.compile.scope import Scope
-    from pyjava.vm.tier2.runtime.methods import MethodRecord
+    from pyjava.vm.tier2.runtime.records import MethodRecord
 
 # Sizes are bytes of bytecode.
 _TRIVIAL_SIZE = 12  # no larger than the call that it replaces
@@ -31,7 +32,7 @@ _MAX_GUARDS = 2
 
 
 def call(scope: Scope, node: Node, *values: Value) -> Value:
-    callee, arguments = scope.operands[node], list(values)
+    callee, arguments = scope.resolved.callees[node], list(values)
     if isinstance(callee, Method):
         return _call_method(scope, node, callee, arguments)
     if isinstance(callee, Dispatch):
@@ -51,9 +52,9 @@ def _call_link(scope: Scope, node: Node, link: str, arguments: list[Value]) -> V
 def _call_method(scope: Scope, node: Node, method: Method, arguments: list[Value]) -> Value:
     frame = scope.frame
     record = frame.methods.record_of(method)
-    if instructions := instructions_for(method):
+    if isinstance(form := machine_form_of(method), AsInstructions):
         frame.inlined.append(record)
-        result = instructions(scope.out, *[each.text for each in arguments])
+        result = INSTRUCTIONS[form.name](scope.out, *arguments)
         return Value(node.kind, result) if result else NOTHING
     if _is_worth_inlining(scope, record):
         return scope.inline(record, arguments, node)
@@ -90,7 +91,7 @@ def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: lis
 def _likely_targets(scope: Scope, dispatch: Dispatch) -> list[tuple[JavaClass, MethodRecord]]:
     """The classes that this method has been called on so far, if they are few, where their methods can be inlined."""
     through = dispatch.through
-    with through.vm.class_lock:
+    with through.vm.classes.lock:
         subtypes = through.instantiated_subtypes
         if not scope.frame.may_inline or not subtypes or len(subtypes) > _MAX_SUBTYPES:
             return []
@@ -113,17 +114,19 @@ def _outlives(klass: JavaClass, other: JavaClass) -> bool:
 
 def _is_worth_inlining(scope: Scope, callee: MethodRecord) -> bool:
     frame, method = scope.frame, callee.method
-    if not frame.may_inline or callee.refusal or native_routine(method) or len(scope.outer) >= _MAX_DEPTH:
+    if not frame.may_inline or callee.refusal or len(scope.outer) >= _MAX_DEPTH:
+        return False
+    if isinstance(machine_form_of(method), AsRoutine):
         return False
     size, budget = (_LOOP_SIZE, _LOOP_BUDGET) if scope.is_in_loop else (_SMALL_SIZE, _SMALL_BUDGET)
     if callee.size > _TRIVIAL_SIZE and (callee.size > size or frame.inlined_size + callee.size > budget):
         return False
     if callee is scope.record or any(body is callee.body for body, _ in scope.outer):
         return False
-    if method.owner.vm.expects_redefinition and not method.owner.loader.is_privileged:
+    if method.owner.vm.execution.expects_redefinition and not method.owner.loader.is_privileged:
         return False  # a running frame could go on with the old code until its next loop
     try:
-        entry = callee.analysis.blocks[0]
+        entry = frame.analyses.of(callee).blocks[0]
     except NotCompilable:
         return False
     return operands_for(callee, frame.unit.record.method).of_block(entry) is not None

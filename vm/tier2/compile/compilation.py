@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.entries import entered_at, numbered_blocks
-from pyjava.vm.tier2.compile.analysis import Analysis, NotCompilable
-from pyjava.vm.tier2.compile.frame import ENTRY_POINT, Frame
+from pyjava.vm.tier2.compile.analysis import Analyses, Analysis
+from pyjava.vm.tier2.compile.frame import ENTRY_POINT, CompiledFrame
 from pyjava.vm.tier2.compile.lowering import Lowering
 from pyjava.vm.tier2.runtime import backend
 from pyjava.vm.tier2.runtime.links import Link, kinds_of
-from pyjava.vm.tier2.runtime.methods import Unit
+from pyjava.vm.tier2.runtime.records import Unit
 
 if TYPE_CHECKING:
-    from pyjava.vm.tier2.runtime.methods import MethodRecord, Methods
+    from pyjava.vm.tier2.runtime.methods import Methods
+    from pyjava.vm.tier2.runtime.records import MethodRecord, Site
 
-MAX_METHOD_SIZE = 8000  # bytes of bytecode, as in HotSpot
 _MAX_THOROUGH_LINES = 4000
 _ATTEMPTS_TO_SCALARISE = 3
 
@@ -24,19 +24,21 @@ _ATTEMPTS_TO_SCALARISE = 3
 class Compilation:
     """`is_quick` leaves out all optimisation."""
 
-    def __init__(self, methods: Methods, record: MethodRecord, loop_offset: int | None, is_quick: bool) -> None:
-        if record.refusal or record.size > MAX_METHOD_SIZE:
-            raise NotCompilable(record.refusal or "it is too large")
+    def __init__(
+        self, methods: Methods, analyses: Analyses, record: MethodRecord, loop_offset: int | None, is_quick: bool
+    ) -> None:
         self.methods = methods
         self.is_quick = is_quick
-        analysis, names = (record.analysis, []) if loop_offset is None else _from_loop(record, loop_offset)
+        analysis, names = (analyses.of(record), []) if loop_offset is None else _from_loop(record, loop_offset)
         # Every object is taken not to escape, until an attempt shows that it does.
-        escaping: set[Any] = set()
+        escaping: set[Site] = set()
         for attempt in range(_ATTEMPTS_TO_SCALARISE + 1):
             self.unit = Unit(record, loop_offset)
             self.unit.state_names = names
             is_hopeful = attempt < _ATTEMPTS_TO_SCALARISE and not is_quick
-            self.frame = Frame(self.unit, methods, escaping if is_hopeful else None, may_inline=not is_quick)
+            self.frame = CompiledFrame(
+                self.unit, methods, analyses, escaping if is_hopeful else None, may_inline=not is_quick
+            )
             Lowering(self.frame, record, analysis, (), in_loop=False).lower_root()
             self.text = self.frame.finish()
             if not self.frame.escaped:
@@ -49,7 +51,9 @@ class Compilation:
         effort = backend.QUICK if self.is_quick else backend.THOROUGH if is_thorough else backend.PLAIN
         own = {name[1:]: address for address, name in out.symbols.items()}
         unit.referents, unit.has_calls, unit.has_loops = out.referents, self.frame.has_calls, self.frame.has_loops
-        unit.library = runtime.load(*runtime.routines.module([self.text], [ENTRY_POINT]), own, [ENTRY_POINT], effort)
+        unit.library = runtime.loader.load(
+            *runtime.routines.module([self.text], [ENTRY_POINT]), own, [ENTRY_POINT], effort
+        )
         unit.address = unit.library[ENTRY_POINT]
         kinds, result = kinds_of(unit.record.method)
         entry = Link.to(unit.address, kinds if unit.loop_offset is None else "A", result, None, unit)

@@ -2,45 +2,54 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pyjava.vm.tier2.compile.values import FRAGILE, NOTHING, OWNED, SCALARISED, STABLE, Scalarised, Value
+from pyjava.vm.host.layout import WORD
+from pyjava.vm.tier2.compile.values import FRAGILE, NOTHING, OWNED, STABLE, Value
 from pyjava.vm.tier2.compile.writer import TYPES, Writer
-from pyjava.vm.tier2.runtime.routines import OUTCOME, PARAMETERS, TAGS, UNLIKELY
+from pyjava.vm.tier2.runtime.convention import (
+    FRAME_ARGUMENTS,
+    FRAME_CALLER,
+    FRAME_SITE,
+    FRAME_SITES,
+    OUTCOME,
+    PARAMETERS,
+    REGISTERS,
+)
+from pyjava.vm.tier2.runtime.routines import TAGS, UNLIKELY
 
 if TYPE_CHECKING:
-    from pyjava.vm.threads.frames import JavaFrame
+    from pyjava.vm.tier2.compile.analysis import Analyses
     from pyjava.vm.tier2.runtime.links import Link
-    from pyjava.vm.tier2.runtime.methods import MethodRecord, Methods, Unit
-
-Site = tuple["JavaFrame", ...]  # innermost first
+    from pyjava.vm.tier2.runtime.methods import Methods
+    from pyjava.vm.tier2.runtime.records import MethodRecord, Site, Unit
 
 ENTRY_POINT = "method"
 EXIT = "exit"
-_REGISTERS = ("%first", "%second", "%third")
-_FRAME_HEADER = 3  # words
 _WORDS_PER_ROOM = 64  # a Java thread has about a kilobyte of C stack for each frame that it may push
 _FEW_SLOTS = 4
 
 
-class Frame:
+class CompiledFrame:
     """Slots own the objects that the code is using. They are a stack, and those above `top` are empty."""
 
-    def __init__(self, unit: Unit, methods: Methods, escaping: set[Any] | None, may_inline: bool) -> None:
+    def __init__(
+        self, unit: Unit, methods: Methods, analyses: Analyses, escaping: set[Site] | None, may_inline: bool
+    ) -> None:
         self.unit = unit
         self.methods = methods
+        self.analyses = analyses
         self.out = Writer(methods.runtime.routines)
         self.escaping = escaping  # the origins of objects that must be allocated; None for all
         self.may_inline = may_inline
-        self.scalarised: list[Scalarised] = []
-        self.escaped: set[Any] = set()
+        self.escaped: set[Site] = set()  # the origins of those that this attempt should have allocated
         self.inlined: list[MethodRecord] = []
         self.inlined_size = 0
         self.non_null: set[str] = set()  # values that have been checked on the way here
         self.has_loops = self.has_calls = False
         self.top = self._height = self._field_slots = 0
         self.sites: dict[Site, int] = {}
-        self._outgoing = len(_REGISTERS)
+        self._outgoing = len(REGISTERS)
         self._failures: dict[tuple[str, str], tuple[str, list[tuple[str, list[str]]]]] = {}
 
     # Slots
@@ -87,14 +96,14 @@ class Frame:
         self._outgoing = max(self._outgoing, len(arguments))
         for position, each in enumerate(arguments[first:], first):
             word = self.out.to_word(each.kind, each.text)
-            self.out.emit(f"store i64 {word}, ptr {self.out.offset('%own', 8 * (_FRAME_HEADER + position))}")
+            self.out.emit(f"store i64 {word}, ptr {self.out.offset('%own', WORD * (FRAME_ARGUMENTS + position))}")
 
     def call(self, link: str, arguments: list[Value], kind: str, handler: str) -> Value:
         out = self.out
         self.has_calls = True
-        self.pass_in_memory(arguments, len(_REGISTERS))
-        words = [out.to_word(each.kind, each.text) for each in arguments[: len(_REGISTERS)]]
-        listed = ", ".join([f"i64 {each}" for each in (*words, "undef", "undef", "undef")[: len(_REGISTERS)]])
+        self.pass_in_memory(arguments, len(REGISTERS))
+        words = [out.to_word(each.kind, each.text) for each in arguments[: len(REGISTERS)]]
+        listed = ", ".join([f"i64 {each}" for each in (*words, "undef", "undef", "undef")[: len(REGISTERS)]])
         code = out.compute(f"load ptr, ptr {link}")
         return self.result_of(
             out.compute(f"call {OUTCOME} {code}(ptr {link}, ptr %own, i64 %left, {listed})"), kind, handler
@@ -122,15 +131,15 @@ class Frame:
     def incoming(self, kinds: str) -> list[Value]:
         out, values = self.out, []
         for position, kind in enumerate(kinds):
-            if position < len(_REGISTERS):
-                word = _REGISTERS[position]
+            if position < len(REGISTERS):
+                word = REGISTERS[position]
             else:
-                word = out.compute(f"load i64, ptr {out.offset('%frame', 8 * (_FRAME_HEADER + position))}")
+                word = out.compute(f"load i64, ptr {out.offset('%frame', WORD * (FRAME_ARGUMENTS + position))}")
             values.append(Value(kind, out.from_word(kind, word)))
         return values
 
     def finish(self) -> str:
-        """The function's text. Afterwards `escaped` tells whether it is of any use."""
+        """The function's text."""
         out = self.out
         self._write_failures()
         out.start(EXIT)
@@ -144,16 +153,12 @@ class Frame:
         result, thrown = (out.compute(f"load i64, ptr %{name}") for name in ("result", "thrown"))
         half = out.compute(f"insertvalue {OUTCOME} undef, i64 {result}, 0")
         out.emit(f"ret {OUTCOME} {out.compute(f'insertvalue {OUTCOME} {half}, i64 {thrown}, 1')}")
-        text = "\n".join(
-            [f"define {OUTCOME} @{ENTRY_POINT}({PARAMETERS}) nounwind {{", *self._prologue(slots), *out.lines, "}"]
-        )
-        if SCALARISED in text:
-            self.escaped.update([each.origin for each in self.scalarised if each.text in text])
         self.unit.sites += self.sites
-        return text
+        heading = f"define {OUTCOME} @{ENTRY_POINT}({PARAMETERS}) nounwind {{"
+        return "\n".join([heading, *self._prologue(slots), *out.lines, "}"])
 
     def _prologue(self, slots: list[str]) -> list[str]:
-        words = _FRAME_HEADER + self._outgoing
+        words = FRAME_ARGUMENTS + self._outgoing
         room = 1 + (words + len(slots) + len(self.out.variables)) // _WORDS_PER_ROOM
         return [
             *self.out.variables,
@@ -161,14 +166,15 @@ class Frame:
             "%thrown = alloca i64",
             f"%own = alloca [{words} x i64]",
             f"%slots = alloca [{len(slots)} x ptr]",
-            f"call void @llvm.memset.p0.i64(ptr %slots, i8 0, i64 {8 * len(slots)}, i1 false)",
+            f"call void @llvm.memset.p0.i64(ptr %slots, i8 0, i64 {WORD * len(slots)}, i1 false)",
             *(f"{slot} = getelementptr ptr, ptr %slots, i64 {at}" for at, slot in enumerate(slots)),
             f"%slot{self._height} = getelementptr ptr, ptr %slots, i64 {len(slots)}",
             f"%slots_end = getelementptr ptr, ptr %slots, i64 {len(slots)}",
-            "store ptr %frame, ptr %own",
-            "%sites = getelementptr i8, ptr %own, i64 8",
+            f"%caller = getelementptr ptr, ptr %own, i64 {FRAME_CALLER}",
+            "store ptr %frame, ptr %caller",
+            f"%sites = getelementptr ptr, ptr %own, i64 {FRAME_SITES}",
             f"store ptr {self.out.symbol(self.unit.sites)}, ptr %sites",
-            "%site = getelementptr i8, ptr %own, i64 16",
+            f"%site = getelementptr ptr, ptr %own, i64 {FRAME_SITE}",
             f"%left = sub i64 %room, {room}",
             "br label %body",
             "body:",
@@ -194,7 +200,7 @@ class Frame:
 class Join:
     """Where several paths meet, each with a value that is not owned."""
 
-    def __init__(self, frame: Frame, kind: str) -> None:
+    def __init__(self, frame: CompiledFrame, kind: str) -> None:
         self.frame = frame
         self.kind = kind
         self.label = frame.out.name("join")
@@ -212,7 +218,7 @@ class Join:
         values = [value for _, value, _ in self.arrivals]
         self.frame.non_null = set.intersection(*[checked for _, _, checked in self.arrivals])
         life = min([each.life for each in values])
-        if self.kind == "V" or len({each.text for each in values}) == 1:
+        if self.kind == "V" or len({each.name for each in values}) == 1:
             return values[0].living(life)
         sources = ", ".join([f"[{value.text}, %{label}]" for label, value, _ in self.arrivals])
         is_non_null = all(each.is_non_null for each in values)

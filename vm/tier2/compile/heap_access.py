@@ -13,17 +13,23 @@ from pyjava.vm.classfile.descriptors import KINDS
 from pyjava.vm.classfile.model import ACC_FINAL
 from pyjava.vm.execution.allocators import python_type_of
 from pyjava.vm.heap.arrays import COUNTED_REFERENCE_SIZE, TYPECODES, new_multi_array
-from pyjava.vm.host.layout import ARRAY_DATA, FIRST_FIELD, ITEMS, SIZE, TYPE, WORD, slot_offset
+from pyjava.vm.host.layout import ITEMS, SIZE, TYPE, WORD, instance_size, slot_offset
+from pyjava.vm.ir.nodes import (
+    ArrayAccess,
+    MonitorEnter,
+    Node,
+)
 from pyjava.vm.tier2.compile.arithmetic import literal
 from pyjava.vm.tier2.compile.frame import Join
-from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, SCALARISED, Scalarised, Value
+from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, Scalarised, Value
 from pyjava.vm.tier2.compile.writer import NULL, TYPES, Writer
+from pyjava.vm.tier2.runtime.offsets import ARRAY_DATA, FIRST_FIELD
 from pyjava.vm.tier2.runtime.routines import LIKELY, TAGS
 from pyjava.vm.well_known import CLASS_WITH_CHANGING_FINALS
 
 if TYPE_CHECKING:
-    from pyjava.vm.ir.form import Node
     from pyjava.vm.tier2.compile.scope import Scope
+    from pyjava.vm.tier2.runtime.records import Site
 
 _ELEMENTS = {"a": "ptr", "b": "i8", "c": "i16", "s": "i16", "i": "i32", "l": "i64", "f": "float", "d": "double"}
 _FIRST_VERSION_WITH_STRICT_FINALS = 53
@@ -69,14 +75,14 @@ def _store(out: Writer, place: str, value: Value) -> Value:
 
 
 def _field_place(scope: Scope, node: Node, target: Value) -> str:
-    field = scope.operands[node]
+    field = scope.resolved.fields[node]
     scope.check_null(target, node)
     return scope.out.offset(target.text, slot_offset(python_type_of(field.owner), field.slot))
 
 
 def getfield(scope: Scope, node: Node, target: Value) -> Value:
     if isinstance(target, Scalarised):
-        place = target.fields[scope.operands[node]]
+        place = target.fields[scope.resolved.fields[node]]
         return Value(node.kind, scope.out.compute(f"load {TYPES[node.kind]}, ptr {place}"), FRAGILE)
     return _load(scope.out, node.kind, _field_place(scope, node, target))
 
@@ -86,7 +92,7 @@ def putfield(scope: Scope, node: Node, target: Value, value: Value) -> Value:
         if not (scope.is_non_null(target) or node.args[0].non_null) and value.life == OWNED:
             value = scope.frame.hold(value)
         return _store(scope.out, _field_place(scope, node, target), value)
-    field = scope.operands[node]
+    field = scope.resolved.fields[node]
     if value.kind == "A":
         scope.frame.put_in_slot(target.slots[field], value)
     scope.out.emit(f"store {value.typed}, ptr {target.fields[field]}")
@@ -98,7 +104,7 @@ def _static_place(out: Writer, field: Field) -> str:
 
 
 def getstatic(scope: Scope, node: Node) -> Value:
-    field = scope.operands[node]
+    field = scope.resolved.fields[node]
     owner = field.owner
     is_settled = field.flags & ACC_FINAL and owner.state == INITIALISED and owner.name != CLASS_WITH_CHANGING_FINALS
     if is_settled and owner.pool.file.major_version >= _FIRST_VERSION_WITH_STRICT_FINALS:
@@ -107,7 +113,7 @@ def getstatic(scope: Scope, node: Node) -> Value:
 
 
 def putstatic(scope: Scope, node: Node, value: Value) -> Value:
-    return _store(scope.out, _static_place(scope.out, scope.operands[node]), value)
+    return _store(scope.out, _static_place(scope.out, scope.resolved.fields[node]), value)
 
 
 # Arrays
@@ -124,17 +130,17 @@ def arraylength(scope: Scope, node: Node, target: Value) -> Value:
     return Value("I", _data_and_length(scope, node, target)[1])
 
 
-def _element(scope: Scope, node: Node, target: Value, index: Value) -> str:
+def _element(scope: Scope, node: ArrayAccess, target: Value, index: Value) -> str:
     out = scope.out
     data, length = _data_and_length(scope, node, target)
     items = _load_shape(out, "ptr", data, ITEMS)  # before the check, so that a loop can load it once
     scope.fail_if(out.compute(f"icmp uge {index.typed}, {length}"), "index", node, index.text, length)
     position = out.compute(f"zext nneg {index.typed} to i64")
-    return out.compute(f"getelementptr inbounds {_ELEMENTS[node.value]}, ptr {items}, i64 {position}")
+    return out.compute(f"getelementptr inbounds {_ELEMENTS[node.element]}, ptr {items}, i64 {position}")
 
 
-def array_load(scope: Scope, node: Node, target: Value, index: Value) -> Value:
-    out, letter = scope.out, node.value
+def array_load(scope: Scope, node: ArrayAccess, target: Value, index: Value) -> Value:
+    out, letter = scope.out, node.element
     place = _element(scope, node, target, index)
     if letter == "a":
         return _load(out, "A", place)
@@ -144,8 +150,8 @@ def array_load(scope: Scope, node: Node, target: Value, index: Value) -> Value:
     return Value(node.kind, loaded)
 
 
-def array_store(scope: Scope, node: Node, target: Value, index: Value, value: Value) -> Value:
-    out, letter = scope.out, node.value
+def array_store(scope: Scope, node: ArrayAccess, target: Value, index: Value, value: Value) -> Value:
+    out, letter = scope.out, node.element
     place = _element(scope, node, target, index)
     if letter == "a":
         if not value.is_null:
@@ -165,13 +171,13 @@ def _created(scope: Scope, klass: JavaClass, outcome: str) -> Value:
 
 
 def new(scope: Scope, node: Node) -> Value:
-    out, frame, klass = scope.out, scope.frame, scope.operands[node]
+    out, frame, klass = scope.out, scope.frame, scope.resolved.classes[node]
     python_type, origin = klass.instance_type(), scope.site(node)
     is_plain = not hasattr(python_type, "vm_peer") and not hasattr(python_type, "__del__")
     may_stay = frame.escaping is not None and origin not in frame.escaping
     if may_stay and is_plain and len(klass.layout) <= _MAX_SCALARISED_FIELDS:
         return _scalarised(scope, klass, origin)
-    defaults = [None] * ((python_type.__basicsize__ - FIRST_FIELD) // WORD)
+    defaults = [None] * ((instance_size(python_type) - FIRST_FIELD) // WORD)
     for field in klass.layout:
         defaults[(slot_offset(python_type, field.slot) - FIRST_FIELD) // WORD] = DEFAULT_VALUES[field.descriptor[0]]
     allocator = frame.link(frame.methods.runtime.link_to(klass.allocator(), "", "A"))
@@ -180,10 +186,9 @@ def new(scope: Scope, node: Node) -> Value:
     return _created(scope, klass, outcome)
 
 
-def _scalarised(scope: Scope, klass: JavaClass, origin: Any) -> Value:
+def _scalarised(scope: Scope, klass: JavaClass, origin: Site) -> Value:
     out, frame = scope.out, scope.frame
-    created = Scalarised(f"{out.name(SCALARISED)}_", klass, origin)
-    frame.scalarised.append(created)
+    created = Scalarised(out.name("%scalarised"), klass, origin, frame.escaped)
     for field in klass.layout:
         kind = KINDS[field.descriptor[0]]
         created.fields[field] = out.variable(TYPES[kind])
@@ -196,7 +201,7 @@ def _scalarised(scope: Scope, klass: JavaClass, origin: Any) -> Value:
 
 
 def newarray(scope: Scope, node: Node, length: Value) -> Value:
-    out, frame, klass = scope.out, scope.frame, scope.operands[node]
+    out, frame, klass = scope.out, scope.frame, scope.resolved.classes[node]
     typecode = TYPECODES.get(klass.name[1])
     zero: Any = array(typecode, [0]) if typecode else [None]
     allocator = frame.link(frame.methods.runtime.link_to(klass.allocator(), "I", "A"))
@@ -207,7 +212,7 @@ def newarray(scope: Scope, node: Node, length: Value) -> Value:
 
 
 def multianewarray(scope: Scope, node: Node, *lengths: Value) -> Value:
-    frame, klass = scope.frame, scope.operands[node]
+    frame, klass = scope.frame, scope.resolved.classes[node]
     link = frame.methods.runtime.link_to(partial(new_multi_array, klass), "I" * len(lengths), "A")
     frame.set_site(scope.site(node))
     return Value("A", frame.call(frame.link(link), list(lengths), "A", scope.handler).text, OWNED, klass)
@@ -218,7 +223,7 @@ def multianewarray(scope: Scope, node: Node, *lengths: Value) -> Value:
 
 def _fits(scope: Scope, node: Node, value: Value, if_null: str) -> str:
     """An i1 that tells whether the value is an instance of the node's class."""
-    out, frame, klass = scope.out, scope.frame, scope.operands[node]
+    out, frame, klass = scope.out, scope.frame, scope.resolved.classes[node]
     if value.is_null:
         return if_null
     if value.klass:
@@ -245,7 +250,7 @@ def instanceof(scope: Scope, node: Node, value: Value) -> Value:
 def checkcast(scope: Scope, node: Node, value: Value) -> Value:
     fits = _fits(scope, node, value, "true")
     if fits != "true":
-        target = scope.out.symbol(scope.operands[node])
+        target = scope.out.symbol(scope.resolved.classes[node])
         scope.fail_if(scope.out.compute(f"xor i1 {fits}, true"), "cast", node, value.text, target)
     return NOTHING
 
@@ -260,6 +265,7 @@ def monitor(scope: Scope, node: Node, target: Value) -> Value:
     if not isinstance(target, Scalarised):
         scope.check_null(target, node)
         scope.frame.set_site(scope.site(node))
-        thrown = scope.out.call(node.op.replace("monitor", "monitor_"), "%own", "%left", target.text)
+        routine = "monitor_enter" if isinstance(node, MonitorEnter) else "monitor_exit"
+        thrown = scope.out.call(routine, "%own", "%left", target.text)
         scope.frame.check(thrown, scope.handler)
     return NOTHING

@@ -7,40 +7,55 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
-from pyjava.vm.ir.form import CAUGHT, Block, Node
+from pyjava.vm.ir import nodes
+from pyjava.vm.ir.graph import Block
+from pyjava.vm.ir.nodes import Node, Relation
+from pyjava.vm.ir.variables import (
+    CAUGHT,
+    is_on_stack,
+    is_temporary,
+)
 from pyjava.vm.tier2.compile import arithmetic, calls, heap_access
 from pyjava.vm.tier2.compile.analysis import runs_python
-from pyjava.vm.tier2.compile.frame import EXIT, Frame, Join
+from pyjava.vm.tier2.compile.frame import EXIT, CompiledFrame, Join
 from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.scope import Scope
 from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, STABLE, Scalarised, Value
+from pyjava.vm.tier2.runtime.convention import OUTCOME, SPARE_ROOM, WORD_KINDS
 from pyjava.vm.tier2.runtime.links import kinds_of
-from pyjava.vm.tier2.runtime.routines import OUTCOME, UNLIKELY
-from pyjava.vm.tier2.runtime.runtime import SPARE_ROOM
+from pyjava.vm.tier2.runtime.routines import UNLIKELY
 from pyjava.vm.tier2.runtime.traps import trap_link
 
 if TYPE_CHECKING:
     from pyjava.vm.tier2.compile.analysis import Analysis
-    from pyjava.vm.tier2.compile.frame import Site
-    from pyjava.vm.tier2.runtime.methods import MethodRecord
+    from pyjava.vm.tier2.runtime.records import MethodRecord, Site
 
-_OPERATIONS: dict[str, Callable[..., Value]] = {
-    **{
-        name: getattr(heap_access, name)
-        for name in ("getfield", "putfield", "getstatic", "putstatic", "arraylength", "array_load", "array_store",
-                     "new", "newarray", "multianewarray", "instanceof", "checkcast", "null_check")
-    },
-    "anewarray": heap_access.newarray,
-    "monitorenter": heap_access.monitor,
-    "monitorexit": heap_access.monitor,
-    "call": calls.call,
-}  # fmt: skip
-_TAKE_OWNERSHIP = ("putfield", "putstatic")
+_OPERATIONS: dict[type[Node], Callable[..., Value]] = {
+    nodes.GetField: heap_access.getfield,
+    nodes.PutField: heap_access.putfield,
+    nodes.GetStatic: heap_access.getstatic,
+    nodes.PutStatic: heap_access.putstatic,
+    nodes.ArrayLength: heap_access.arraylength,
+    nodes.ArrayLoad: heap_access.array_load,
+    nodes.ArrayStore: heap_access.array_store,
+    nodes.New: heap_access.new,
+    nodes.NewArray: heap_access.newarray,
+    nodes.NewMultiArray: heap_access.multianewarray,
+    nodes.InstanceOf: heap_access.instanceof,
+    nodes.CheckCast: heap_access.checkcast,
+    nodes.NullCheck: heap_access.null_check,
+    nodes.MonitorEnter: heap_access.monitor,
+    nodes.MonitorExit: heap_access.monitor,
+    nodes.Call: calls.call,
+}
+_TAKE_OWNERSHIP = (nodes.PutField, nodes.PutStatic)
 _SMALL_METHOD = 80  # bytes of bytecode; routines are inlined throughout such a method, and elsewhere only in loops
 
 
 class Lowering(Scope):
-    def __init__(self, frame: Frame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool) -> None:
+    def __init__(
+        self, frame: CompiledFrame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool
+    ) -> None:
         self.result_kind = kinds_of(record.method)[1]
         self.result_slot = frame.new_slot() if outer and self.result_kind == "A" else None
         super().__init__(frame, record, analysis, outer, in_loop)
@@ -67,18 +82,18 @@ class Lowering(Scope):
         out.jump(EXIT)
 
     def inline(self, callee: MethodRecord, arguments: list[Value], node: Node) -> Value:
-        frame = self.frame
-        if callee.analysis.has_hazard or callee.method.flags & ACC_SYNCHRONIZED:
+        frame, analysis = self.frame, self.frame.analyses.of(callee)
+        if analysis.has_hazard or callee.method.flags & ACC_SYNCHRONIZED:
             arguments = [frame.hold(each) for each in arguments]
         frame.inlined.append(callee)
         frame.inlined_size += callee.size
-        inner = Lowering(frame, callee, callee.analysis, self.site(node), self.is_in_loop)
+        inner = Lowering(frame, callee, analysis, self.site(node), self.is_in_loop)
         result = inner._lower_method(arguments, self.handler, takes_lock=True)
         for slot in inner.filled_slots:
             self.out.call("drop", slot)
         frame.top = inner.first_slot - (inner.result_slot is not None and not inner.fills_result_slot)
         self._choose_inlining()
-        return next((each for each in arguments if each.text == result.text and each.kind == "A"), result)
+        return next((each for each in arguments if each.name == result.name and each.kind == "A"), result)
 
     def _lower_method(self, arguments: list[Value], handler: str, takes_lock: bool) -> Value:
         out, frame, method = self.out, self.frame, self.record.method
@@ -124,25 +139,25 @@ class Lowering(Scope):
         self._choose_inlining()
         if block.is_landing:
             self._catch()
-        operands = self.linked.of_block(block)
-        if operands is None:
+        resolved = self.linked.of_block(block)
+        if resolved is None:
             self._trap(block)
             return
-        self.operands = operands
+        self.resolved = resolved
         self.frame.has_loops |= block.is_header
         self.handler = self.labels[block.landing] if block.landing else self.unwind
         if block in self.analysis.polls:
             self._poll(block)
         live = self.analysis.live_before[block]
-        owners = {name for name in self.analysis.owners if name[0] == "s"}
+        owners = {name for name in self.analysis.owners if is_on_stack(name)}
         for position, statement in enumerate(block.statements):
             if block.landing:
                 self._note(block.landing, block)
-            if statement.op == "assign":
-                owns = self.analysis.owns(block, position)
-                self.write(statement.value, self.evaluate(statement.args[0]), owns)
-                if statement.value[0] == "t":
-                    (owners.add if owns else owners.discard)(statement.value)
+            if isinstance(statement, nodes.Assign):
+                owns = self.analysis.owns(block, statement)
+                self.write(statement.name, self.evaluate(statement.args[0]), owns)
+                if is_temporary(statement.name):
+                    (owners.add if owns else owners.discard)(statement.name)
             elif (value := self.evaluate(statement)).life == OWNED and value.kind == "A":
                 out.call("release", value.text)
             self._end_statement((owners & live[position]) - live[position + 1])
@@ -165,19 +180,19 @@ class Lowering(Scope):
     def _lower_exit(self, block: Block, owners: set[str]) -> None:
         out, exit = self.out, block.exit
         dead = owners.difference(*[self.analysis.live[target] for target in block.targets])
-        if exit.op == "goto":
+        if isinstance(exit, nodes.Goto):
             self._go_to(block.targets[0], block)
-        elif exit.op == "branch":
+        elif isinstance(exit, nodes.Branch):
             self._branch(block, dead)
-        elif exit.op == "switch":
+        elif isinstance(exit, nodes.Switch):
             key = self.evaluate(exit.args[0])
             cases = [
-                f"i32 {at}, label %{self.labels[each]}" for at, each in zip(exit.value, block.targets[1:], strict=True)
+                f"i32 {at}, label %{self.labels[each]}" for at, each in zip(exit.keys, block.targets[1:], strict=True)
             ]
             out.emit(f"switch {key.typed}, label %{self.labels[block.targets[0]]} [{' '.join(cases)}]")
             for target in dict.fromkeys(block.targets):
                 self._note(target, block)
-        elif exit.op == "return":
+        elif isinstance(exit, nodes.Return):
             self._return(self.evaluate(exit.args[0]) if exit.args else NOTHING)
         else:
             throwable = self.evaluate(exit.args[0])
@@ -188,25 +203,26 @@ class Lowering(Scope):
 
     def _branch(self, block: Block, dead: set[str]) -> None:
         test = block.exit.args[0]
+        assert isinstance(test, nodes.Condition)
         left, right = self._evaluate_operands(test)
-        outcome = self._known_outcome(test.value, left, right)
+        outcome = self._known_outcome(test.relation, left, right)
         if outcome is not None:
             self._end_statement(dead)
             self._go_to(block.targets[not outcome], block)
             return
-        condition = arithmetic.test(self.out, test.value, left.kind, left.text, right.text)
+        condition = arithmetic.test(self.out, test.relation, left.kind, left.text, right.text)
         self._end_statement(dead)
         taken, other = (self.labels[each] for each in block.targets)
         self.out.emit(f"br i1 {condition}, label %{taken}, label %{other}")
         for target, relation in zip(block.targets, ("ne", "eq"), strict=True):
-            self._note(target, block, left.text if right.is_null and test.value == relation else None)
+            self._note(target, block, left.name if right.is_null and test.relation == relation else None)
 
-    def _known_outcome(self, relation: str, left: Value, right: Value) -> bool | None:
+    def _known_outcome(self, relation: Relation, left: Value, right: Value) -> bool | None:
         if left.kind in "IJ" and not {left.text[0], right.text[0]} & {"%", "u"}:
             return bool(getattr(operator, relation)(int(left.text), int(right.text)))
         if left.kind != "A":
             return None
-        if left.text == right.text:
+        if left.name == right.name:
             return relation == "eq"
         is_scalarised = isinstance(left, Scalarised) or isinstance(right, Scalarised)
         return relation == "ne" if is_scalarised or (right.is_null and self.is_non_null(left)) else None
@@ -280,12 +296,12 @@ class Lowering(Scope):
         was_hot, out.is_hot = out.is_hot, False
         state = [self.read(name) for name in sorted(self.analysis.live[block])]
         frame.pass_in_memory(state, 0)
-        link = trap_link(frame, self.record, block, [each.kind for each in state], self.result_kind, not self.outer)
+        link = trap_link(frame.methods, frame.unit, self.record, block, [each.kind for each in state], not self.outer)
         frame.set_site(self.outer)
         first_slot = f"%slot{self.first_slot}" if self.outer else "%slots"
         room = out.compute(f"add i64 %room, {SPARE_ROOM}")
         outcome = out.call("trap", frame.link(link), "%own", room, first_slot, "%slots_end")
-        if block.exit.op == "throw" and not block.landing:
+        if isinstance(block.exit, nodes.Throw) and not block.landing:
             out.emit(f"store i64 {out.compute(f'extractvalue {OUTCOME} {outcome}, 1')}, ptr %thrown")
             out.jump(self.unwind)
         else:
@@ -295,25 +311,29 @@ class Lowering(Scope):
     # Expressions
 
     def evaluate(self, node: Node) -> Value:
-        out, op, kind = self.out, node.op, node.kind
-        if op == "var":
-            return self.read(node.value)
-        if op in ("const", "string", "constant"):
-            return heap_access.constant_of(out, kind, node.value if op == "const" else self.operands[node])
+        out, kind = self.out, node.kind
+        if isinstance(node, nodes.Variable):
+            return self.read(node.name)
+        if isinstance(node, nodes.Null):
+            return heap_access.constant_of(out, kind, None)
+        if isinstance(node, nodes.Number):
+            return heap_access.constant_of(out, kind, node.value)
+        if isinstance(node, nodes.LoadConstant):
+            return heap_access.constant_of(out, kind, self.resolved.constants[node])
         operands = self._evaluate_operands(node)
-        if op in _OPERATIONS:
-            return _OPERATIONS[op](self, node, *operands)
+        if operation := _OPERATIONS.get(type(node)):
+            return operation(self, node, *operands)
         texts = [each.text for each in operands]
-        if op == "take":
-            word = out.call("take", texts[0], ord({"I": "J", "F": "D"}.get(kind, kind)))
-            return Value(kind, out.from_word(kind, word), OWNED)
-        if op == "convert":
-            return Value(kind, arithmetic.convert(out, operands[0].kind, node.value, texts[0]))
-        if op == "compare":
-            return Value(kind, arithmetic.compare(out, operands[0].kind, texts[0], texts[1], node.value))
-        if op in ("div", "rem") and kind in "IJ" and (texts[1][0] in "%u" or texts[1] == "0"):
+        if isinstance(node, nodes.Take):
+            return Value(kind, out.from_word(kind, out.call("take", texts[0], WORD_KINDS[kind])), OWNED)
+        if isinstance(node, nodes.Convert):
+            return Value(kind, arithmetic.convert(out, operands[0].kind, node.descriptor, texts[0]))
+        if isinstance(node, nodes.Compare):
+            return Value(kind, arithmetic.compare(out, operands[0].kind, texts[0], texts[1], node.unordered))
+        assert isinstance(node, nodes.Arithmetic)
+        if node.operator in ("div", "rem") and kind in "IJ" and (texts[1][0] in "%u" or texts[1] == "0"):
             self.fail_if(out.compute(f"icmp eq {operands[1].typed}, 0"), "zero", node)
-        return Value(kind, arithmetic.operate(out, op, kind, *texts))
+        return Value(kind, arithmetic.operate(out, node.operator, kind, *texts))
 
     def _evaluate_operands(self, node: Node) -> list[Value]:
         values = []
@@ -321,7 +341,7 @@ class Lowering(Scope):
             value = self.evaluate(operand)
             if value.kind == "A":
                 later = node.args[position:]
-                is_passed_on = not later and node.op in _TAKE_OWNERSHIP
+                is_passed_on = not later and isinstance(node, _TAKE_OWNERSHIP)
                 if (value.life == OWNED and not is_passed_on) or any(map(runs_python, later)):
                     value = self.frame.hold(value)
             values.append(value)

@@ -13,25 +13,35 @@ from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classes.java_class import INITIALISED, JavaClass
 from pyjava.vm.classfile.model import CLASS
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
-from pyjava.vm.execution.binding import linker_of
-from pyjava.vm.execution.dispatch import dispatch_for
+from pyjava.vm.execution.binding import bindings_of
+from pyjava.vm.execution.dispatch import Dispatch, dispatch_for
 from pyjava.vm.execution.instructions import class_to_instantiate, field_operand, method_operand
 from pyjava.vm.heap.objects import Thrown
+from pyjava.vm.ir import nodes
+from pyjava.vm.ir.names import split_call_site_number
+from pyjava.vm.ir.nodes import Node
 
 if TYPE_CHECKING:
-    from pyjava.vm.classes.members import Method
+    from pyjava.vm.classes.members import Field, Function, Method
     from pyjava.vm.execution.bodies import Body
-    from pyjava.vm.ir.form import Block, Node
-    from pyjava.vm.tier2.runtime.methods import MethodRecord
+    from pyjava.vm.ir.graph import Block
+    from pyjava.vm.tier2.runtime.records import MethodRecord
 
-_WITH_OPERAND = frozenset(
-    ("string", "constant", "getfield", "putfield", "getstatic", "putstatic", "call", "new", "newarray", "anewarray",
-     "multianewarray", "instanceof", "checkcast")
-)  # fmt: skip
+_FIELD_ACCESSES = (nodes.GetField, nodes.PutField, nodes.GetStatic, nodes.PutStatic)
 
 
 class _Unlinked(Exception):
     pass
+
+
+class Resolved:
+    """What the linked nodes of one block stand for."""
+
+    def __init__(self) -> None:
+        self.constants: dict[Node, Any] = {}  # Java values
+        self.classes: dict[Node, JavaClass] = {}
+        self.fields: dict[Node, Field] = {}
+        self.callees: dict[Node, Method | Dispatch | Function] = {}
 
 
 def operands_for(record: MethodRecord, root: Method) -> Operands:
@@ -46,74 +56,79 @@ class Operands:
     def __init__(self, body: Body, root: Method, may_link: bool) -> None:
         self.body = body
         self.pool = body.pool
-        self.linker = linker_of(body.pool)
+        self.bindings = bindings_of(body.pool)
         self.may_link = may_link
         # Only the thread that initialises a class can be in one of its static methods before that is done.
         self.running_class = root.owner if root.is_static else None
-        self.write_prefix = "init" if body.method.name in ("<init>", "<clinit>") else "put"
 
-    def of_block(self, block: Block) -> dict[Node, Any] | None:
-        """The operand of each node that has one, or None if any is unlinked."""
-        may_link = self.may_link and block.exit.op != "throw"
-        found = {}
-        for statement in (*block.statements, block.exit):
-            for node in statement.walk():
-                if node.op in _WITH_OPERAND:
-                    try:
-                        found[node] = self._operand(node, may_link)
-                    except (_Unlinked, Thrown):
-                        return None
+    def of_block(self, block: Block) -> Resolved | None:
+        """None if any is unlinked."""
+        may_link = self.may_link and not isinstance(block.exit, nodes.Throw)
+        found = Resolved()
+        try:
+            for statement in (*block.statements, block.exit):
+                for node in statement.walk():
+                    if isinstance(node, nodes.LoadConstant):
+                        found.constants[node] = self._constant(node, may_link)
+                    elif isinstance(node, nodes.Call):
+                        found.callees[node] = self._callee(node, may_link)
+                    elif isinstance(node, _FIELD_ACCESSES):
+                        found.fields[node] = self._field(node, may_link)
+                    elif isinstance(node, nodes.Linked):
+                        found.classes[node] = self._class(node, may_link)
+        except (_Unlinked, Thrown):
+            return None
         return found
 
-    def _operand(self, node: Node, may_link: bool) -> Any:
-        op, index, pool = node.op, node.value, self.pool
-        if op == "newarray":
-            return array_class_of(pool.owner.vm.primitives[ARRAY_TYPES[index]])
-        if op == "call":
-            return self._callee(node, may_link)
-        if op == "string":
-            return pool.constant_at(index) if may_link else self._bound(f"constant{index}")
-        if op == "constant":
-            if may_link and pool.entries[index][0] == CLASS:
-                self._require(f"constant{index}", index, may_link)
-                return pool.constant_at(index)
-            return self._bound(f"constant{index}")
-        if op.endswith(("field", "static")):
-            is_static, writer = op.endswith("static"), self.body.method.name if op.startswith("put") else None
-            use = self.write_prefix + op[3:] if writer else op.removeprefix("get" * (not is_static))
-            self._require(f"{use}{index}", pool.entries[index][1], may_link)
-            field = field_operand(pool, index, is_static, writer)
-            return self._initialised(field.owner, field) if is_static else field
-        if op == "new":
-            self._require(f"new{index}", index, may_link)
-            klass = class_to_instantiate(pool, index)
-            return self._initialised(klass, klass)
-        self._require(f"{op if op == 'anewarray' else 'class'}{index}", index, may_link)
-        return array_class_of(pool.class_at(index)) if op == "anewarray" else pool.class_at(index)
+    def _constant(self, node: nodes.LoadConstant, may_link: bool) -> Any:
+        is_class = self.pool.entries[node.index][0] == CLASS
+        if not may_link or not (is_class or isinstance(node, nodes.LoadString)):
+            return self._bound(node)
+        if is_class:
+            self._require(node, node.index, may_link)
+        return self.pool.constant_at(node.index)
 
-    def _callee(self, node: Node, may_link: bool) -> Any:
-        """A method, a `Dispatch` or a function."""
-        (how, index), pool = node.value, self.pool
-        if how == "dynamic":
-            function = self._bound(f"dynamic{(self.body.index << 16) + node.offset}")
-            return pool.owner.vm.call_sites.linked_method(pool, self.body.index, node.offset) or function
-        if how == "polymorphic":
-            return self._bound(f"polymorphic{index}")
-        self._require(f"{how}{index}", pool.entries[index][1], may_link)
-        if how in ("virtual", "interface"):
-            return dispatch_for(method_operand(pool, index, how), pool.class_at(pool.entries[index][1]))
-        method = self.linker.direct_callee(how, index)
-        return self._initialised(method.owner, method) if how == "static" else method
+    def _field(self, node: nodes.Linked, may_link: bool) -> Field:
+        is_static = isinstance(node, nodes.GetStatic | nodes.PutStatic)
+        self._require(node, self.pool.entries[node.index][1], may_link)
+        field = field_operand(self.pool, node.index, is_static, self.body.method.name if node.kind == "V" else None)
+        if is_static:
+            self._require_initialised(field.owner)
+        return field
 
-    def _bound(self, name: str) -> Any:
-        if name not in self.linker.globals:
+    def _class(self, node: nodes.Linked, may_link: bool) -> JavaClass:
+        pool = self.pool
+        if node.use == "newarray":
+            return array_class_of(pool.owner.vm.classes.primitives[ARRAY_TYPES[node.index]])
+        self._require(node, node.index, may_link)
+        if node.use == "new":
+            self._require_initialised(class_to_instantiate(pool, node.index))
+        klass = pool.class_at(node.index)
+        return array_class_of(klass) if node.use == "anewarray" else klass
+
+    def _callee(self, node: nodes.Call, may_link: bool) -> Method | Dispatch | Function:
+        pool, use, index = self.pool, node.use, node.index
+        if use in ("dynamic", "polymorphic"):
+            function: Function = self._bound(node)
+            linked_method = pool.owner.vm.call_sites.linked_method
+            return (use == "dynamic" and linked_method(pool, *split_call_site_number(index))) or function
+        self._require(node, pool.entries[index][1], may_link)
+        if use in ("virtual", "interface"):
+            return dispatch_for(method_operand(pool, index, use), pool.class_at(pool.entries[index][1]))
+        method = self.bindings.direct_callee(use, index)
+        if use == "static":
+            self._require_initialised(method.owner)
+        return method
+
+    def _bound(self, node: nodes.Linked) -> Any:
+        if node.link_name not in self.bindings.globals:
             raise _Unlinked
-        return self.linker.globals[name]
+        return self.bindings.globals[node.link_name]
 
-    def _require(self, name: str, class_index: int, may_link: bool) -> None:
-        """Either tier 1 has linked this name, or linking it would load no class."""
-        linker, pool = self.linker, self.pool
-        if name in linker.globals or name in linker.attributes or name in linker.unfinished:
+    def _require(self, node: nodes.Linked, class_index: int, may_link: bool) -> None:
+        """Either tier 1 has linked this node, or linking it would load no class."""
+        pool = self.pool
+        if self.bindings.is_linked(node.link_name):
             return
         element = pool.entries[class_index][1].lstrip("[")
         if pool.entries[class_index][1][0] == "[":
@@ -121,7 +136,6 @@ class Operands:
         if not may_link or not (class_index in pool.resolved or not element or element in pool.owner.loader.classes):
             raise _Unlinked
 
-    def _initialised(self, klass: JavaClass, operand: Any) -> Any:
+    def _require_initialised(self, klass: JavaClass) -> None:
         if klass.state != INITIALISED and klass is not self.running_class:
             raise _Unlinked
-        return operand

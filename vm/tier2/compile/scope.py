@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pyjava.vm.ir.form import kind_of_variable
+from pyjava.vm.ir.nodes import (
+    Node,
+)
+from pyjava.vm.ir.variables import (
+    is_temporary,
+    kind_of_variable,
+)
+from pyjava.vm.tier2.compile.operands import Resolved
 from pyjava.vm.tier2.compile.values import LASTING, STABLE, Scalarised, Value
 from pyjava.vm.tier2.compile.writer import NULL, TYPES
 
 if TYPE_CHECKING:
-    from pyjava.vm.ir.form import Block, Node
+    from pyjava.vm.ir.graph import Block
     from pyjava.vm.tier2.compile.analysis import Analysis
-    from pyjava.vm.tier2.compile.frame import Frame, Site
-    from pyjava.vm.tier2.runtime.methods import MethodRecord
+    from pyjava.vm.tier2.compile.frame import CompiledFrame
+    from pyjava.vm.tier2.runtime.records import MethodRecord, Site
 
 
 class Scope:
     """Every variable has a place that LLVM turns into registers. `known` has the values that need no load from it."""
 
-    def __init__(self, frame: Frame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool) -> None:
+    def __init__(
+        self, frame: CompiledFrame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool
+    ) -> None:
         self.frame = frame
         self.out = frame.out
         self.record = record
@@ -26,10 +35,10 @@ class Scope:
         self.outer = outer  # the frames of the methods that it is inlined in
         self.is_called_in_loop = self.is_in_loop = in_loop
         self.handler = ""  # where to go when something is thrown
-        self.operands: dict[Node, Any] = {}  # those of the current block
+        self.resolved = Resolved()  # for the current block
         self.known: dict[str, Value] = {}
         self.first_slot = frame.top
-        owners = analysis.owners | {block.statements[at].value for block, at in analysis.owning_temporaries}
+        owners = analysis.owners | {assignment.name for _, assignment in analysis.owning_temporaries}
         self.slots = {name: frame.new_slot() for name in sorted(owners)}
         self.first_temporary = frame.top
         self.filled_slots: dict[str, None] = {}
@@ -43,13 +52,13 @@ class Scope:
         self.frame.fail_if(condition, service, self.site(node), self.handler, *operands)
 
     def is_non_null(self, value: Value) -> bool:
-        return value.is_non_null or value.text in self.frame.non_null
+        return value.is_non_null or value.name in self.frame.non_null
 
     def check_null(self, value: Value, node: Node) -> None:
         """The value is the node's first operand."""
         if not (self.is_non_null(value) or node.args[0].non_null):
             self.fail_if(self.out.compute(f"icmp eq ptr {value.text}, {NULL}"), "null", node)
-            self.frame.non_null.add(value.text)
+            self.frame.non_null.add(value.name)
 
     def inline(self, callee: MethodRecord, arguments: list[Value], node: Node) -> Value:
         raise NotImplementedError
@@ -73,7 +82,7 @@ class Scope:
         elif owns:
             self.filled_slots[self.slots[name]] = None
             self.frame.put_in_slot(self.slots[name], value)
-        if not isinstance(value, Scalarised) and name[0] != "t" and name in self.analysis.assigned[None]:
+        if not isinstance(value, Scalarised) and not is_temporary(name) and name in self.analysis.assigned[None]:
             self.out.emit(f"store {value.typed}, ptr {self._place(name)}")
         self.known[name] = value.living(max(value.life, STABLE))
 
@@ -97,7 +106,7 @@ class Scope:
         self.known = {
             name: first[name]
             for name in live - changing
-            if name in first and all(name in known and known[name].text == first[name].text for known, _ in ways)
+            if name in first and all(name in known and known[name].name == first[name].name for known, _ in ways)
         }
         for known, _ in ways:
             self._forget(known, live - self.known.keys())
@@ -107,4 +116,4 @@ class Scope:
         """These variables will be read from their places, where only a real object can be."""
         for name in names:
             if isinstance(value := known.get(name), Scalarised):
-                self.frame.escaped.add(value.origin)
+                value.escape()

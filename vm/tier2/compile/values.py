@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyjava.vm.tier2.compile.writer import NULL, TYPES
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field
+    from pyjava.vm.tier2.runtime.records import Site
 
 # How long a reference stays valid.
 OWNED = 0  # it is counted, and whoever has it must pass that count on
@@ -16,20 +17,24 @@ FRAGILE = 1  # until the next hazard: only the field that it was read from holds
 STABLE = 2  # to the end of the statement
 LASTING = 3  # to the end of the method
 
-SCALARISED = "%scalarised"  # starts a name that LLVM does not know, so an object whose name is written has escaped
-
 
 class Value:
-    __slots__ = ("is_non_null", "kind", "klass", "life", "text")
+    """`name` tells values apart, and `text` is what an instruction uses."""
+
+    __slots__ = ("is_non_null", "kind", "klass", "life", "name")
 
     def __init__(
-        self, kind: str, text: str, life: int = LASTING, klass: JavaClass | None = None, is_non_null: bool = False
+        self, kind: str, name: str, life: int = LASTING, klass: JavaClass | None = None, is_non_null: bool = False
     ) -> None:
         self.kind = kind
-        self.text = text
+        self.name = name
         self.life = life
         self.klass = klass  # its exact class, if that is known
         self.is_non_null = is_non_null or klass is not None
+
+    @property
+    def text(self) -> str:
+        return self.name
 
     @property
     def typed(self) -> str:
@@ -37,22 +42,36 @@ class Value:
 
     @property
     def is_null(self) -> bool:
-        return self.text == NULL
+        return self.name == NULL
 
     def living(self, life: int) -> Value:
-        return self if life == self.life else Value(self.kind, self.text, life, self.klass, self.is_non_null)
+        return self if life == self.life else Value(self.kind, self.name, life, self.klass, self.is_non_null)
 
 
 class Scalarised(Value):
     """An object that is never allocated, because it does not leave the compiled code. Its fields are variables."""
 
-    __slots__ = ("fields", "origin", "slots")
+    __slots__ = ("_escaped", "_origin", "fields", "slots")
 
-    def __init__(self, text: str, klass: JavaClass, origin: Any) -> None:
-        super().__init__("A", text, LASTING, klass)
-        self.origin = origin  # names its `new` instruction from one attempt to the next
+    def __init__(self, name: str, klass: JavaClass, origin: Site, escaped: set[Site]) -> None:
+        super().__init__("A", name, LASTING, klass)
+        self._origin = origin  # names its `new` instruction from one attempt to the next
+        self._escaped = escaped
         self.fields: dict[Field, str] = {}
         self.slots: dict[Field, str] = {}
+
+    def escape(self) -> None:
+        """It must be a real object after all, so this attempt at compiling is of no use."""
+        self._escaped.add(self._origin)
+
+    @property
+    def text(self) -> str:
+        """It has no address to give."""
+        self.escape()
+        return "poison"
+
+    def living(self, life: int) -> Value:
+        return self
 
 
 NOTHING = Value("V", "")

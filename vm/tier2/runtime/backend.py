@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import os
 from _thread import RLock
 from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from llvmlite import binding as llvm
+
+from pyjava.vm.host.locks import hold_across_forks
 
 QUICK, PLAIN, THOROUGH = range(3)  # how much effort goes into a module
 
 _library_numbers = count()
 _lock = RLock()  # a forked child must not inherit LLVM in the middle of another thread's work
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
+hold_across_forks(_lock)
 
 
 @cache
@@ -26,7 +29,8 @@ def host() -> tuple[str, str]:
 
 
 def version() -> str:
-    return " ".join([str(llvm.llvm_version_info), *host()])
+    """All that object code depends on besides its text, this file's choice of passes included."""
+    return " ".join([str(llvm.llvm_version_info), *host(), str(crc32(Path(__file__).read_bytes()))])
 
 
 def _new_machine(level: int) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.descriptors import KINDS, split_method_descriptor
+from pyjava.vm.tier2.runtime.convention import WORD_KINDS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
@@ -15,12 +16,6 @@ if TYPE_CHECKING:
 # The words of a link. `DEFINITION` starts a PyMethodDef, and `KINDS_START` the kind of each argument.
 CODE, FUNCTION, COUNTDOWN, SELF, COUNT, RESULT, DEFINITION = range(7)
 KINDS_START = DEFINITION + 4
-LAYOUT = {
-    "link_function": FUNCTION, "link_countdown": COUNTDOWN, "link_self": SELF, "link_count": COUNT,
-    "link_result": RESULT, "link_kinds": KINDS_START,
-}  # fmt: skip
-
-_WORD_KINDS = {kind: ord(word) for kind, word in zip("IJFDAV", "JJDDAV", strict=True)}
 _METH_FASTCALL = 0x80
 _NAME = ctypes.create_string_buffer(b"machine_code")
 _new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
@@ -39,8 +34,8 @@ class Link(array):  # type: ignore[type-arg]
 
     @classmethod
     def to(cls, code: int, kinds: Iterable[str], result: str, function: Function | None, subject: Any = None) -> Link:
-        words = [_WORD_KINDS[kind] for kind in kinds]
-        link = cls("q", [code, 0, 0, 0, len(words), _WORD_KINDS[result], 0, 0, 0, 0, *words])
+        words = [WORD_KINDS[kind] for kind in kinds]
+        link = cls("q", [code, 0, 0, 0, len(words), WORD_KINDS[result], 0, 0, 0, 0, *words])
         link[SELF], link.subject = id(link), subject
         link.lead_to(function)
         return link

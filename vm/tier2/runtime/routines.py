@@ -9,12 +9,12 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from pyjava.vm.tier2.runtime.convention import OUTCOME, PARAMETERS
+
 # Loads and stores of different kinds of memory never touch the same place, and saying so lets LLVM move them.
 MEMORY_KINDS = ("count", "frame", "reference", "number", "box", "float", "shape", "b", "c", "s", "i", "l", "f", "d")
 LIKELY, UNLIKELY = "!1", "!2"
 TAGS = {kind: f"!{10 + 2 * number}" for number, kind in enumerate(MEMORY_KINDS)}
-PARAMETERS = "ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third"
-OUTCOME = "{i64, i64}"
 INLINED = ".inline"  # ends the name of a routine's private copy
 
 _METADATA = "\n".join(
@@ -42,9 +42,9 @@ class Routine(NamedTuple):
 
 
 class Routines:
-    def __init__(self, settings: dict[str, int]) -> None:
-        """`settings` has the numbers that the text leaves open."""
-        names = {**settings, **TAGS, "likely": LIKELY, "unlikely": UNLIKELY}
+    def __init__(self, numbers: dict[str, int]) -> None:
+        """`numbers` are those that the text leaves open."""
+        names = {**numbers, **TAGS, "likely": LIKELY, "unlikely": UNLIKELY}
         names |= {"parameters": PARAMETERS, "fall_back": _FALL_BACK}
         version = "python311" if sys.version_info < (3, 12) else "python312"
         texts = [_read(name, names) for name in ("declarations", version, "values", "calls", "objects", "natives")]

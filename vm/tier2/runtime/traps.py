@@ -6,35 +6,38 @@ from _thread import get_ident
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.execution.binding import linker_of
+from pyjava.vm.execution.binding import bindings_of
 from pyjava.vm.execution.functions import resumed
 from pyjava.vm.heap.objects import Thrown
-from pyjava.vm.host.code import CATCH_ROOM
-from pyjava.vm.tier2.runtime.runtime import SPARE_ROOM
+from pyjava.vm.host.stack import CATCH_ROOM
+from pyjava.vm.ir.nodes import (
+    CheckCast,
+    InstanceOf,
+)
+from pyjava.vm.tier2.runtime.convention import SPARE_ROOM
+from pyjava.vm.tier2.runtime.links import Link, kinds_of
 
 if TYPE_CHECKING:
-    from pyjava.vm.ir.form import Block
-    from pyjava.vm.tier2.compile.frame import Frame
-    from pyjava.vm.tier2.runtime.links import Link
-    from pyjava.vm.tier2.runtime.methods import MethodRecord
-
-_HITS_BEFORE_RECOMPILING = 100  # and twice as many after each compilation
+    from pyjava.vm.ir.graph import Block
+    from pyjava.vm.tier2.runtime.methods import Methods
+    from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 
 
-def trap_link(frame: Frame, record: MethodRecord, block: Block, kinds: list[str], result: str, is_root: bool) -> Link:
-    unit, vm, number = frame.unit, record.method.owner.vm, block.number
-    countdown = _HITS_BEFORE_RECOMPILING << len(unit.record.units)
-    jit: Any = vm.jit
-    borrowers = frame.methods.runtime.borrowers
+def trap_link(
+    methods: Methods, unit: Unit, record: MethodRecord, block: Block, kinds: list[str], is_root: bool
+) -> Link:
+    """The link that runs the rest of a method, which is the unit's own or inlined in it, from a block."""
+    vm, number, borrowers = record.method.owner.vm, block.number, methods.runtime.borrowers
+    countdown = methods.policy.traps_allowed(unit)
 
     def resume(state: list[Any]) -> Any:
         nonlocal countdown
         countdown -= 1
         if is_root and unit.loop_offset is not None:
-            jit.retire(unit)  # or tier 1 would come straight back, one frame deeper each time
+            methods.retire(unit)  # or tier 1 would come straight back, one frame deeper each time
         elif countdown == 0:
             _resolve_type_tests(record, block)
-            jit.compile_again(unit)
+            methods.policy.compile_again(unit)
         if number not in record.resumptions:
             record.resumptions[number] = resumed(record.body, number)
         # The block may be a handler at the very limit of the stack, which needs some of the spare room to run at all.
@@ -51,13 +54,13 @@ def trap_link(frame: Frame, record: MethodRecord, block: Block, kinds: list[str]
             if is_lent:
                 borrowers.remove(get_ident())
 
-    return frame.methods.runtime.link_to(resume, kinds, result)
+    return methods.runtime.link_to(resume, kinds, kinds_of(record.method)[1])
 
 
 def _resolve_type_tests(record: MethodRecord, block: Block) -> None:
     """Tier 1 resolves the class of a type test only for an object, so a block that has only met null stays unlinked."""
-    linker = linker_of(record.body.pool)
+    bindings = bindings_of(record.body.pool)
     for node in (node for statement in (*block.statements, block.exit) for node in statement.walk()):
-        if node.op in ("instanceof", "checkcast"):
+        if isinstance(node, InstanceOf | CheckCast):
             with suppress(Thrown):  # the failure is remembered, for when the test meets an object
-                linker.globals[f"class{node.value}"] = record.body.pool.class_at(node.value)
+                bindings.globals[node.link_name] = record.body.pool.class_at(node.index)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classfile.model import ACC_INTERFACE
+from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.invoke.reflection import is_record, mirrors_of, raw_attribute
 
@@ -28,7 +29,7 @@ natives.leaf("getProtectionDomain0()Ljava/security/ProtectionDomain;")(
 )
 
 
-@natives.leaf("isInstance(Ljava/lang/Object;)Z")
+@natives.leaf("isInstance(Ljava/lang/Object;)Z", compiled=AsRoutine("native_is_instance"))
 def is_instance(this: JavaObject, value: JavaObject | None) -> bool:
     return value is not None and this.vm_peer in value.vm_supertypes
 
@@ -97,14 +98,14 @@ def type_annotations(vm: Machine, this: JavaClass) -> JavaArray | None:
 def constant_pool(vm: Machine, this: JavaClass) -> JavaObject | None:
     if this.component or this.is_primitive:
         return None
-    pool = vm.allocate("jdk/internal/reflect/ConstantPool")
+    pool = vm.objects.allocate("jdk/internal/reflect/ConstantPool")
     pool.constantPoolOop = this.mirror
     return pool
 
 
 @natives.method("getSigners()[Ljava/lang/Object;")
 def signers(vm: Machine, this: JavaClass) -> JavaArray | None:
-    return this.signers and vm.array_of(this.signers.vm_component, this.signers.data)
+    return this.signers and vm.objects.array_of(this.signers.vm_component, this.signers.data)
 
 
 @natives.method("setSigners([Ljava/lang/Object;)V")

@@ -21,11 +21,11 @@ natives = NativeClass("java/lang/Class")
 @natives.method("forName0(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;")
 def for_name(vm: Machine, name: str, initialise: int, loader: Loader, caller: JavaObject | None) -> JavaClass:
     if "/" in name:
-        raise vm.error("java/lang/ClassNotFoundException", name)
+        raise vm.exceptions.new("java/lang/ClassNotFoundException", name)
     internal_name = name.replace(".", "/")
     klass = find_class(loader, internal_name, "reflection") if _is_class_name(internal_name) else None
     if klass is None:
-        raise vm.error("java/lang/ClassNotFoundException", internal_name)
+        raise vm.exceptions.new("java/lang/ClassNotFoundException", internal_name)
     if initialise:
         initialise_class(klass, "reflection")
     return klass
@@ -45,8 +45,8 @@ def _is_class_name(name: str) -> bool:
 def primitive_class(vm: Machine, name: str) -> JavaClass:
     for descriptor, primitive_name in PRIMITIVE_NAMES.items():
         if primitive_name == name:
-            return vm.primitives[descriptor]
-    raise vm.error("java/lang/ClassNotFoundException", name)
+            return vm.classes.primitives[descriptor]
+    raise vm.exceptions.new("java/lang/ClassNotFoundException", name)
 
 
 @natives.leaf("initClassName()Ljava/lang/String;")

@@ -23,19 +23,19 @@ natives = NativeClass("java/lang/Class")
 def declared_fields(vm: Machine, this: JavaClass, public_only: int) -> JavaArray:
     link_class(this)
     fields = [each for each in this.fields.values() if each.flags & ACC_PUBLIC or not public_only]
-    return vm.array_of("java/lang/reflect/Field", [reflect_field(each) for each in fields])
+    return vm.objects.array_of("java/lang/reflect/Field", [reflect_field(each) for each in fields])
 
 
 @natives.method("getDeclaredMethods0(Z)[Ljava/lang/reflect/Method;")
 def declared_methods(vm: Machine, this: JavaClass, public_only: int) -> JavaArray:
     methods = [each for each in _methods(this, public_only) if each.name[0] != "<"]
-    return vm.array_of("java/lang/reflect/Method", [reflect_method(each) for each in methods])
+    return vm.objects.array_of("java/lang/reflect/Method", [reflect_method(each) for each in methods])
 
 
 @natives.method("getDeclaredConstructors0(Z)[Ljava/lang/reflect/Constructor;")
 def declared_constructors(vm: Machine, this: JavaClass, public_only: int) -> JavaArray:
     constructors = [each for each in _methods(this, public_only) if each.name == "<init>"]
-    return vm.array_of("java/lang/reflect/Constructor", [reflect_method(each) for each in constructors])
+    return vm.objects.array_of("java/lang/reflect/Constructor", [reflect_method(each) for each in constructors])
 
 
 def _methods(klass: JavaClass, public_only: int) -> list[Method]:
@@ -48,12 +48,12 @@ def record_components(vm: Machine, this: JavaClass) -> JavaArray | None:
     if "Record" not in this.attributes:
         return None
     components = [_reflect_component(this, *each) for each in this.attributes["Record"]]
-    return vm.array_of("java/lang/reflect/RecordComponent", components)
+    return vm.objects.array_of("java/lang/reflect/RecordComponent", components)
 
 
 def _reflect_component(klass: JavaClass, name: str, descriptor: str, attributes: dict[str, Any]) -> JavaObject:
     vm = klass.vm
-    component = vm.allocate("java/lang/reflect/RecordComponent")
+    component = vm.objects.allocate("java/lang/reflect/RecordComponent")
     component.clazz = klass.mirror
     component.name = vm.strings.literal(name)
     component.type = load_type(klass.loader, descriptor).mirror

@@ -51,7 +51,7 @@ def _check_agreement(outer: JavaClass, inner: JavaClass, is_member: bool) -> Non
         if is_listed_here and _denotes(outer, inner_index, inner):
             return
     message = f"{outer.java_name} and {inner.java_name} disagree on InnerClasses attribute"
-    raise outer.vm.error("java/lang/IncompatibleClassChangeError", message)
+    raise outer.vm.exceptions.new("java/lang/IncompatibleClassChangeError", message)
 
 
 @natives.method("getSimpleBinaryName0()Ljava/lang/String;")
@@ -66,8 +66,8 @@ def enclosing_method(vm: Machine, this: JavaClass) -> JavaArray | None:
     if "EnclosingMethod" not in this.attributes:
         return None
     class_index, method_index = this.attributes["EnclosingMethod"]
-    method = map(vm.string, this.pool.entries[method_index][1:]) if method_index else (None, None)
-    return vm.array_of("java/lang/Object", [this.pool.class_at(class_index).mirror, *method])
+    method = map(vm.strings.new, this.pool.entries[method_index][1:]) if method_index else (None, None)
+    return vm.objects.array_of("java/lang/Object", [this.pool.class_at(class_index).mirror, *method])
 
 
 @natives.method("getNestHost0()Ljava/lang/Class;")

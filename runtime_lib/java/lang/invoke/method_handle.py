@@ -15,9 +15,13 @@ natives = NativeClass("java/lang/invoke/MethodHandle")
 
 @natives.method("invoke([Ljava/lang/Object;)Ljava/lang/Object;")
 def refuse_invoke(vm: Machine, this: JavaObject, arguments: JavaObject) -> None:
-    raise vm.error("java/lang/UnsupportedOperationException", "MethodHandle.invoke cannot be invoked reflectively")
+    raise vm.exceptions.new(
+        "java/lang/UnsupportedOperationException", "MethodHandle.invoke cannot be invoked reflectively"
+    )
 
 
 @natives.method("invokeExact([Ljava/lang/Object;)Ljava/lang/Object;")
 def refuse_invoke_exact(vm: Machine, this: JavaObject, arguments: JavaObject) -> None:
-    raise vm.error("java/lang/UnsupportedOperationException", "MethodHandle.invokeExact cannot be invoked reflectively")
+    raise vm.exceptions.new(
+        "java/lang/UnsupportedOperationException", "MethodHandle.invokeExact cannot be invoked reflectively"
+    )

@@ -38,13 +38,13 @@ def fill_from_reflection(vm: Machine, member: JavaObject, reflected: JavaObject)
 def fill_in_name_and_type(vm: Machine, member: JavaObject) -> None:
     target = member.vm_peer
     if target is None:
-        raise vm.error("java/lang/InternalError", "nothing to expand")
+        raise vm.exceptions.new("java/lang/InternalError", "nothing to expand")
     member.clazz = member.clazz or target.owner.mirror
     member.name = member.name or vm.strings.literal(target.name)
     if member.type is None:
         is_field = isinstance(target, Field)
         member.type = (
-            load_type(target.owner.loader, target.descriptor).mirror if is_field else vm.string(target.descriptor)
+            load_type(target.owner.loader, target.descriptor).mirror if is_field else vm.strings.new(target.descriptor)
         )
 
 
@@ -55,10 +55,10 @@ def resolve(
     if member.vm_peer is not None:
         return member
     if member.clazz is None or member.name is None or member.type is None:
-        raise vm.error("java/lang/IllegalArgumentException", "nothing to resolve")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "nothing to resolve")
     klass = member.clazz.vm_peer
     if caller and not can_access_class(caller, klass):
-        raise vm.error("java/lang/IllegalAccessError", klass.element.java_name)
+        raise vm.exceptions.new("java/lang/IllegalAccessError", klass.element.java_name)
     # The public lookup stands for no class in particular, so it imposes no loading constraints.
     is_public_lookup = lookup_modes != _TRUSTED_LOOKUP and lookup_modes & _UNCONDITIONAL_LOOKUP
     try:
@@ -71,8 +71,8 @@ def resolve(
     if speculative:
         return None
     if member.flags & IS_FIELD:
-        raise vm.error("java/lang/NoSuchFieldError", "field resolution failed")
-    raise vm.error("java/lang/NoSuchMethodError", "method resolution failed")
+        raise vm.exceptions.new("java/lang/NoSuchFieldError", "field resolution failed")
+    raise vm.exceptions.new("java/lang/NoSuchMethodError", "method resolution failed")
 
 
 @natives.method(f"objectFieldOffset({_MEMBER})J", f"staticFieldOffset({_MEMBER})J")
@@ -90,9 +90,9 @@ def describe_for_assertions(vm: Machine, member: JavaObject) -> JavaObject:
     """A field's offset and class; or a method's place in a dispatch table, negative for none, and the member."""
     target = member.vm_peer
     if isinstance(target, Field):
-        return vm.array_of("java/lang/Object", [box(vm, offset_of(target), "J"), member.clazz])
+        return vm.objects.array_of("java/lang/Object", [box(vm, offset_of(target), "J"), member.clazz])
     dispatches = member.flags >> KIND_SHIFT in (INVOKE_VIRTUAL, INVOKE_INTERFACE)
-    return vm.array_of("java/lang/Object", [box(vm, target.index if dispatches else -1, "J"), member])
+    return vm.objects.array_of("java/lang/Object", [box(vm, target.index if dispatches else -1, "J"), member])
 
 
 @natives.leaf(

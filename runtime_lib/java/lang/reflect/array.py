@@ -28,20 +28,20 @@ _TYPE_NAMES = {descriptor: PRIMITIVE_NAMES[descriptor].title() for descriptor in
 @natives.method("newArray(Ljava/lang/Class;I)Ljava/lang/Object;")
 def new_array(vm: Machine, component: JavaClass, length: int) -> JavaArray:
     if length < 0:
-        raise vm.error("java/lang/NegativeArraySizeException", str(length))
+        raise vm.exceptions.new("java/lang/NegativeArraySizeException", str(length))
     return (component.array_class or _array_class(component, 1)).allocator()(length)  # type: ignore[no-any-return]
 
 
 @natives.method("multiNewArray(Ljava/lang/Class;[I)Ljava/lang/Object;")
 def new_array_of_arrays(vm: Machine, component: JavaClass, lengths: JavaArray) -> JavaArray:
     if not 0 < len(lengths.data) <= MAX_DIMENSIONS:
-        raise vm.error(_ILLEGAL_ARGUMENT, "Wrong number of dimensions")
+        raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "Wrong number of dimensions")
     return new_multi_array(_array_class(component, len(lengths.data)), *lengths.data)
 
 
 def _array_class(component: JavaClass, dimensions: int) -> JavaClass:
     if component.descriptor == "V" or component.name.count("[") + dimensions > MAX_DIMENSIONS:
-        raise component.vm.error(_ILLEGAL_ARGUMENT)
+        raise component.vm.exceptions.new(_ILLEGAL_ARGUMENT)
     for _ in range(dimensions):
         component = array_class_of(component)
     return component
@@ -64,13 +64,13 @@ def set_element(vm: Machine, array: JavaObject | None, index: int, value: JavaOb
     component = array.vm_component
     if component.is_primitive:
         if value is None:
-            raise vm.error(_ILLEGAL_ARGUMENT)
+            raise vm.exceptions.new(_ILLEGAL_ARGUMENT)
         source = boxed_type(value)
         _store_primitive(array, index, source and value.value, source)
         return
     _checked(array, index)
     if value is not None and component not in value.vm_supertypes:
-        raise vm.error(_ILLEGAL_ARGUMENT, "array element type mismatch")
+        raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "array element type mismatch")
     array.data[index] = value
 
 
@@ -100,20 +100,20 @@ def _store_primitive(array: JavaArray, index: int, value: Any, source: str | Non
 
 def _as_array(vm: Machine, value: JavaObject | None) -> JavaArray:
     if value is None:
-        raise vm.error("java/lang/NullPointerException")
+        raise vm.exceptions.new("java/lang/NullPointerException")
     if not isinstance(value, JavaArray):
-        raise vm.error(_ILLEGAL_ARGUMENT, "Argument is not an array")
+        raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "Argument is not an array")
     return value
 
 
 def _as_primitive_array(vm: Machine, value: JavaObject | None) -> JavaArray:
     array = _as_array(vm, value)
     if not array.vm_component.is_primitive:
-        raise vm.error(_ILLEGAL_ARGUMENT, "Argument is not an array of primitive type")
+        raise vm.exceptions.new(_ILLEGAL_ARGUMENT, "Argument is not an array of primitive type")
     return array
 
 
 def _checked(array: JavaArray, index: int) -> int:
     if not 0 <= index < len(array.data):
-        raise array.vm_class.vm.error("java/lang/ArrayIndexOutOfBoundsException")
+        raise array.vm_class.vm.exceptions.new("java/lang/ArrayIndexOutOfBoundsException")
     return index

@@ -24,20 +24,20 @@ def parameters(vm: Machine, this: JavaObject) -> JavaArray | None:
         return None
     reflected = []
     for index, (name_index, flags) in enumerate(declared):
-        parameter = vm.allocate("java/lang/reflect/Parameter")
-        parameter.name = vm.string(_name_at(method, name_index)) if name_index else None
+        parameter = vm.objects.allocate("java/lang/reflect/Parameter")
+        parameter.name = vm.strings.new(_name_at(method, name_index)) if name_index else None
         parameter.modifiers, parameter.executable, parameter.index = flags, this, index
         reflected.append(parameter)
-    return vm.array_of("java/lang/reflect/Parameter", reflected)
+    return vm.objects.array_of("java/lang/reflect/Parameter", reflected)
 
 
 def _name_at(method: Method, index: int) -> str:
     """Loading a class does not check this attribute (JVMS 4.8)."""
     vm, entries = method.owner.vm, method.pool.entries
     if index >= len(entries):
-        raise vm.error("java/lang/IllegalArgumentException", "Constant pool index out of bounds")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "Constant pool index out of bounds")
     if entries[index][0] != UTF8:
-        raise vm.error("java/lang/IllegalArgumentException", "Wrong type at constant pool index")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException", "Wrong type at constant pool index")
     return entries[index][1]  # type: ignore[no-any-return]
 
 

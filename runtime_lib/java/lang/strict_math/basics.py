@@ -6,11 +6,12 @@ import math
 
 from pyjava.runtime_lib.java.lang.double import bits_of_double, double_from_bits
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AsInstructions
 
 natives = NativeClass("java/lang/StrictMath")
 
 
-@natives.leaf("sqrt(D)D")
+@natives.leaf("sqrt(D)D", compiled=AsInstructions("sqrt"))
 def sqrt(x: float) -> float:
     return math.nan if x < 0.0 else math.sqrt(x)
 

@@ -126,7 +126,7 @@ def _rescale(x: float, error: float, k: int) -> float:
 
 def _exp(vm: Machine, x: float) -> float:
     """The library has this one in Java."""
-    return vm.call_static("java/lang/StrictMath", "exp(D)D", x)  # type: ignore[no-any-return]
+    return vm.calls.static("java/lang/StrictMath", "exp(D)D", x)  # type: ignore[no-any-return]
 
 
 def _half_exp(vm: Machine, size: float) -> float:

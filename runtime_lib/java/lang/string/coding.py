@@ -54,6 +54,6 @@ def encode(vm: Machine, original: Function) -> Function:
             content = str(value.data, "utf-16-le" if coder else "latin-1").encode()
         except UnicodeDecodeError:
             content = None
-        return original(coder, value, replaces) if content is None else vm.byte_array(content)
+        return original(coder, value, replaces) if content is None else vm.objects.byte_array(content)
 
     return run

@@ -6,6 +6,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 from pyjava.vm.heap.strings import text_of
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _LANGUAGES_WITH_OWN_CASING = ("tr", "az", "lt")
 _LONGEST_RESULT = 1 << 20  # a longer one is the library's, which asks for room before it builds
 
 
-@natives.intrinsic("substring(II)Ljava/lang/String;")
+@natives.intrinsic("substring(II)Ljava/lang/String;", compiled=AS_BYTECODE)
 def substring(vm: Machine, original: Function) -> Function:
     strings = vm.strings
 
@@ -44,7 +45,7 @@ def concatenate(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("replace(CC)Ljava/lang/String;")
+@natives.intrinsic("replace(CC)Ljava/lang/String;", compiled=AS_BYTECODE)
 def replace_character(vm: Machine, original: Function) -> Function:
     def run(this: Any, old: int, new: int) -> Any:
         if this.coder or old == new or old | new > 0xFF:
@@ -55,7 +56,7 @@ def replace_character(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("trim()Ljava/lang/String;")
+@natives.intrinsic("trim()Ljava/lang/String;", compiled=AS_BYTECODE)
 def trim(vm: Machine, original: Function) -> Function:
     def run(this: Any) -> Any:
         if not this.coder and (trimmed := this.value.data.tobytes().strip(_CONTROLS_AND_SPACE)):

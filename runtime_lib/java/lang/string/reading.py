@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sequences import find, first_difference, hash_of
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -17,12 +18,12 @@ natives = NativeClass("java/lang/String")
 _SHORT = 256  # up to this length, copying a whole string is the quickest way to search or compare it
 
 
-@natives.leaf("length()I")
+@natives.leaf("length()I", compiled=AS_BYTECODE)
 def length(this: Any) -> Any:
     return len(this.value.data) >> this.coder
 
 
-@natives.intrinsic("charAt(I)C")
+@natives.intrinsic("charAt(I)C", compiled=AS_BYTECODE)
 def char_at(vm: Machine, original: Function) -> Function:
     def run(this: Any, index: int) -> Any:
         if index >= 0:
@@ -38,7 +39,7 @@ def char_at(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.leaf("hashCode()I")
+@natives.leaf("hashCode()I", compiled=AS_BYTECODE)
 def hash_code(this: Any) -> Any:
     result = this.hash
     if not result and not this.hashIsZero:
@@ -48,14 +49,14 @@ def hash_code(this: Any) -> Any:
     return result
 
 
-@natives.leaf("equals(Ljava/lang/Object;)Z")
+@natives.leaf("equals(Ljava/lang/Object;)Z", compiled=AS_BYTECODE)
 def equals(this: Any, other: Any) -> Any:
     return this is other or (
         type(other) is type(this) and this.value.data == other.value.data and this.coder == other.coder
     )
 
 
-@natives.intrinsic("compareTo(Ljava/lang/String;)I")
+@natives.intrinsic("compareTo(Ljava/lang/String;)I", compiled=AS_BYTECODE)
 def compare(vm: Machine, original: Function) -> Function:
     def run(this: Any, other: Any) -> Any:
         if other is None or this.coder or other.coder:
@@ -67,7 +68,7 @@ def compare(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("equalsIgnoreCase(Ljava/lang/String;)Z")
+@natives.intrinsic("equalsIgnoreCase(Ljava/lang/String;)Z", compiled=AS_BYTECODE)
 def equals_ignoring_case(vm: Machine, original: Function) -> Function:
     def run(this: Any, other: Any) -> Any:
         if other is None or this.coder or other.coder:
@@ -78,7 +79,7 @@ def equals_ignoring_case(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("startsWith(Ljava/lang/String;)Z", "startsWith(Ljava/lang/String;I)Z")
+@natives.intrinsic("startsWith(Ljava/lang/String;)Z", "startsWith(Ljava/lang/String;I)Z", compiled=AS_BYTECODE)
 def starts_with(vm: Machine, original: Function) -> Function:
     def run(this: Any, prefix: Any, start: int | None = None) -> Any:
         if prefix is None or this.coder or prefix.coder:
@@ -91,7 +92,7 @@ def starts_with(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("endsWith(Ljava/lang/String;)Z")
+@natives.intrinsic("endsWith(Ljava/lang/String;)Z", compiled=AS_BYTECODE)
 def ends_with(vm: Machine, original: Function) -> Function:
     def run(this: Any, suffix: Any) -> Any:
         if suffix is None or this.coder or suffix.coder:
@@ -102,7 +103,7 @@ def ends_with(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("indexOf(I)I", "indexOf(II)I")
+@natives.intrinsic("indexOf(I)I", "indexOf(II)I", compiled=AS_BYTECODE)
 def index_of_character(vm: Machine, original: Function) -> Function:
     def run(this: Any, character: int, start: int | None = None) -> Any:
         if this.coder or not 0 <= character <= 0xFF:
@@ -115,7 +116,7 @@ def index_of_character(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("indexOf(Ljava/lang/String;)I", "indexOf(Ljava/lang/String;I)I")
+@natives.intrinsic("indexOf(Ljava/lang/String;)I", "indexOf(Ljava/lang/String;I)I", compiled=AS_BYTECODE)
 def index_of_text(vm: Machine, original: Function) -> Function:
     def run(this: Any, text: Any, start: int | None = None) -> Any:
         if text is None or this.coder or text.coder or not text.value.data:
@@ -128,7 +129,7 @@ def index_of_text(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("lastIndexOf(I)I")
+@natives.intrinsic("lastIndexOf(I)I", compiled=AS_BYTECODE)
 def last_index_of_character(vm: Machine, original: Function) -> Function:
     def run(this: Any, character: int) -> Any:
         if this.coder or not 0 <= character <= 0xFF or len(this.value.data) > _SHORT:

@@ -28,8 +28,8 @@ def lock(vm: Machine, path: str, permissions: int, shared: bool) -> JavaArray:
     except OSError as error:
         if fd:
             release(vm, fd)
-        return vm.array_of("I", (0, error_number(error)))
-    return vm.array_of("I", (fd, 0))
+        return vm.objects.array_of("I", (0, error_number(error)))
+    return vm.objects.array_of("I", (fd, 0))
 
 
 @natives.method("unlockFile0(I)I")

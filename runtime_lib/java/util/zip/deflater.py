@@ -88,7 +88,7 @@ class Deflation(ZlibStream):
 @natives.method("init(IIZ)J")
 def create(vm: Machine, level: int, strategy: int, raw: bool) -> int:
     if not zlib.Z_DEFAULT_COMPRESSION <= level <= zlib.Z_BEST_COMPRESSION:
-        raise vm.error("java/lang/IllegalArgumentException")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException")
     return vm.state(Handles).add(Deflation(level, strategy, raw))
 
 

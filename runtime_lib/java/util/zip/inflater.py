@@ -75,7 +75,7 @@ def inflate(vm: Machine, stream: Inflation, source: memoryview, output: memoryvi
     try:
         return stream.inflate(source, output)
     except zlib.error as error:
-        raise vm.error("java/util/zip/DataFormatException", str(error).partition(": ")[2]) from None
+        raise vm.exceptions.new("java/util/zip/DataFormatException", str(error).partition(": ")[2]) from None
 
 
 declare_steps(natives, "inflate", "", inflate)

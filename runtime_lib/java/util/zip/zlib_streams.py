@@ -70,7 +70,7 @@ def declare_life_cycle(natives: NativeClass) -> None:
         try:
             vm.state(Handles)[handle].set_dictionary(bytes(dictionary))
         except ValueError:
-            raise vm.error("java/lang/IllegalArgumentException") from None
+            raise vm.exceptions.new("java/lang/IllegalArgumentException") from None
 
     @natives.method("setDictionary(J[BII)V")
     def set_dictionary_from_array(vm: Machine, handle: int, array: JavaArray, offset: int, length: int) -> None:

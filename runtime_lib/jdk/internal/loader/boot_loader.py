@@ -15,15 +15,15 @@ natives = NativeClass("jdk/internal/loader/BootLoader")
 
 @natives.method("setBootLoaderUnnamedModule0(Ljava/lang/Module;)V")
 def set_unnamed_module(vm: Machine, module: JavaObject) -> None:
-    vm.boot_loader.unnamed_module.define(module, [])
+    vm.classes.boot_loader.unnamed_module.define(module, [])
 
 
 @natives.method("getSystemPackageNames()[Ljava/lang/String;")
 def loaded_packages(vm: Machine) -> JavaArray:
-    return vm.string_array(list(vm.boot_path.package_sources))
+    return vm.objects.string_array(list(vm.classes.boot_path.package_sources))
 
 
 @natives.method("getSystemPackageLocation(Ljava/lang/String;)Ljava/lang/String;")
 def package_location(vm: Machine, package: str) -> str | None:
-    source = vm.boot_path.package_sources.get(package)
-    return source and (vm.boot_loader.module_of(package).location or source)
+    source = vm.classes.boot_path.package_sources.get(package)
+    return source and (vm.classes.boot_loader.module_of(package).location or source)

@@ -41,7 +41,7 @@ def load(vm: Machine, library: JavaObject, name: str, is_built_in: int, must_thr
     if not must_throw:
         return False
     reason = "has no AWT, Swing, imaging or sound" if is_built_in else "cannot load native (JNI) libraries"
-    raise vm.error("java/lang/UnsatisfiedLinkError", f"{name}: pyjava {reason}")
+    raise vm.exceptions.new("java/lang/UnsatisfiedLinkError", f"{name}: pyjava {reason}")
 
 
 @natives.method(f"load({_IMPLEMENTATION}Ljava/lang/String;ZZZ)Z")

@@ -15,4 +15,4 @@ natives = NativeClass("jdk/internal/loader/RawNativeLibraries")
 
 @natives.method("load0(Ljdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl;Ljava/lang/String;)Z")
 def load(vm: Machine, library: JavaObject, path: str) -> bool:
-    raise vm.error("java/lang/UnsatisfiedLinkError", f"{path}: pyjava cannot load native libraries")
+    raise vm.exceptions.new("java/lang/UnsatisfiedLinkError", f"{path}: pyjava cannot load native libraries")

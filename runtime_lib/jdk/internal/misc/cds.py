@@ -25,4 +25,4 @@ natives.constant(
 
 @natives.method("dumpClassList(Ljava/lang/String;)V", "dumpDynamicArchive(Ljava/lang/String;)V")
 def refuse_dump(vm: Machine, path: JavaString | None) -> None:
-    raise vm.error("java/lang/UnsupportedOperationException", "pyjava has no class data sharing")
+    raise vm.exceptions.new("java/lang/UnsupportedOperationException", "pyjava has no class data sharing")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.threads.frames import AllStacks, walk_stack
+from pyjava.vm.host.frames import AllStacks
+from pyjava.vm.threads.frames import walk_stack
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass

@@ -30,7 +30,7 @@ class JavaHandler:
             host.post(lambda: vm.threads.start_service("Signal Dispatcher", lambda: self._dispatch(number)))
 
     def _dispatch(self, number: int) -> None:
-        self.vm.call_static("jdk/internal/misc/Signal", "dispatch(I)V", number)
+        self.vm.calls.static("jdk/internal/misc/Signal", "dispatch(I)V", number)
 
 
 @natives.method("findSignal0(Ljava/lang/String;)I")

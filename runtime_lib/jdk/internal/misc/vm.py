@@ -34,7 +34,7 @@ def nanos_since(epoch_second: int) -> int:
 
 @natives.method("getRuntimeArguments()[Ljava/lang/String;")
 def runtime_arguments(vm: Machine) -> JavaArray:
-    return vm.string_array(vm.options.arguments)
+    return vm.objects.string_array(vm.options.arguments)
 
 
 @natives.leaf("latestUserDefinedLoader0()Ljava/lang/ClassLoader;")

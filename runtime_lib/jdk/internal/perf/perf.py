@@ -47,7 +47,9 @@ def ticks(vm: Machine, this: JavaObject) -> int:
 
 @natives.method("attach0(I)Ljava/nio/ByteBuffer;")
 def attach(vm: Machine, this: JavaObject, process: int) -> JavaObject:
-    raise vm.error("java/lang/IllegalArgumentException", "pyjava cannot read the performance counters of a process")
+    raise vm.exceptions.new(
+        "java/lang/IllegalArgumentException", "pyjava cannot read the performance counters of a process"
+    )
 
 
 @natives.method("attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;")

@@ -25,10 +25,10 @@ _NUMBERS = {"I": model.INTEGER, "J": model.LONG, "F": model.FLOAT, "D": model.DO
 
 def _entry(owner: JavaClass, index: int, *tags: int) -> model.PoolEntry:
     if not 0 < index < len(owner.pool.entries):
-        raise owner.vm.error("java/lang/IllegalArgumentException", "Constant pool index out of bounds")
+        raise owner.vm.exceptions.new("java/lang/IllegalArgumentException", "Constant pool index out of bounds")
     entry = owner.pool.entries[index]
     if tags and entry[0] not in tags:
-        raise owner.vm.error("java/lang/IllegalArgumentException", "Wrong type at constant pool index")
+        raise owner.vm.exceptions.new("java/lang/IllegalArgumentException", "Wrong type at constant pool index")
     return entry
 
 
@@ -57,7 +57,7 @@ def make_number_reader(vm: Machine, method: Method) -> Function:
 
 @natives.method("getUTF8At0(Ljava/lang/Object;I)Ljava/lang/String;")
 def text_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) -> JavaString:
-    return vm.string(_entry(owner, index, model.UTF8)[1])
+    return vm.strings.new(_entry(owner, index, model.UTF8)[1])
 
 
 @natives.method("getStringAt0(Ljava/lang/Object;I)Ljava/lang/String;")
@@ -89,13 +89,13 @@ def name_and_type_index_at(vm: Machine, this: JavaObject, owner: JavaClass, inde
 
 @natives.method("getNameAndTypeRefInfoAt0(Ljava/lang/Object;I)[Ljava/lang/String;")
 def name_and_type_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) -> JavaArray:
-    return vm.string_array(_entry(owner, index, model.NAME_AND_TYPE)[1:])
+    return vm.objects.string_array(_entry(owner, index, model.NAME_AND_TYPE)[1:])
 
 
 @natives.method("getMemberRefInfoAt0(Ljava/lang/Object;I)[Ljava/lang/String;")
 def member_names_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) -> JavaArray:
     _, class_index, name, descriptor = _entry(owner, index, *_MEMBERS)
-    return vm.string_array((owner.pool.entries[class_index][1], name, descriptor))
+    return vm.objects.string_array((owner.pool.entries[class_index][1], name, descriptor))
 
 
 @natives.method("getFieldAt0(Ljava/lang/Object;I)Ljava/lang/reflect/Field;")
@@ -103,7 +103,7 @@ def field_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) -> Jav
     _, class_index, name, descriptor = _entry(owner, index, model.FIELDREF)
     field = look_up_field(owner.pool.class_at(class_index), (name, descriptor))
     if field is None:
-        raise vm.error("java/lang/RuntimeException", "Unable to look up field in target class")
+        raise vm.exceptions.new("java/lang/RuntimeException", "Unable to look up field in target class")
     return reflect_field(field)
 
 
@@ -112,7 +112,7 @@ def method_at(vm: Machine, this: JavaObject, owner: JavaClass, index: int) -> Ja
     _, class_index, name, descriptor = _entry(owner, index, *_METHODS)
     method = look_up_method(owner.pool.class_at(class_index), name + descriptor)
     if method is None:
-        raise vm.error("java/lang/RuntimeException", "Unable to look up method in target class")
+        raise vm.exceptions.new("java/lang/RuntimeException", "Unable to look up method in target class")
     return reflect_method(method)
 
 

@@ -35,7 +35,7 @@ class Originals(dict[str, "Function"]):
     """The methods that these intrinsics replace, by signature."""
 
     def __init__(self, vm: Machine) -> None:
-        self.methods = vm.boot_class(_FACTORY).methods
+        self.methods = vm.classes.boot_class(_FACTORY).methods
 
     def __missing__(self, signature: str) -> Function:
         return self.setdefault(signature, translated(self.methods[signature]))
@@ -47,13 +47,13 @@ def _original(vm: Machine, signature: str, *arguments: Any) -> JavaObject:
 
 
 def _needs_native_accessor(vm: Machine, reflected: JavaObject) -> bool:
-    return bool(vm.call_static(_FACTORY, "useNativeAccessor(Ljava/lang/reflect/Executable;)Z", reflected))
+    return bool(vm.calls.static(_FACTORY, "useNativeAccessor(Ljava/lang/reflect/Executable;)Z", reflected))
 
 
 def _initialise(klass: JavaClass) -> None:
     """Through the library, so that an initialiser sees the usual stack."""
     if klass.state != INITIALISED:
-        klass.vm.call_static(_FACTORY, "ensureClassInitialized(Ljava/lang/Class;)V", klass.mirror)
+        klass.vm.calls.static(_FACTORY, "ensureClassInitialized(Ljava/lang/Class;)V", klass.mirror)
 
 
 def _parameter_types(reflected: JavaObject) -> list[JavaClass]:
@@ -69,7 +69,7 @@ def method_accessor(vm: Machine, reflected: JavaObject, is_caller_sensitive: boo
     handle = method_stand_in(
         method, _parameter_types(reflected), lambda: _original(vm, _FOR_METHOD, reflected, 0).target
     )
-    return vm.new(
+    return vm.objects.new(
         _PACKAGE + "DirectMethodHandleAccessor", f"(Ljava/lang/reflect/Method;{_HANDLE}Z)V", reflected, handle, 0
     )
 
@@ -95,7 +95,7 @@ def _constructor_accessor(klass: JavaClass, reflected: JavaObject, *original_cal
         klass, method_of(reflected), _parameter_types(reflected), lambda: _original(vm, *original_call).target
     )
     descriptor = f"(Ljava/lang/reflect/Constructor;{_HANDLE})V"
-    return vm.new(_PACKAGE + "DirectConstructorHandleAccessor", descriptor, reflected, handle)
+    return vm.objects.new(_PACKAGE + "DirectConstructorHandleAccessor", descriptor, reflected, handle)
 
 
 @natives.method(_FOR_FIELD)
@@ -109,7 +109,7 @@ def field_accessor(vm: Machine, reflected: JavaObject, is_read_only: bool) -> Ja
     getter = field_stand_in(field, field_type, False, lambda: real().getter)
     setter = None if is_read_only else field_stand_in(field, field_type, True, lambda: real().setter)
     type_name = WRAPPERS.get(field.descriptor, "java/lang/Object").removeprefix("java/lang/")
-    return vm.new(
+    return vm.objects.new(
         f"{_PACKAGE}MethodHandle{type_name}FieldAccessorImpl",
         f"(Ljava/lang/reflect/Field;{_HANDLE}{_HANDLE}ZZ)V",
         *(reflected, getter, setter, is_read_only, int(field.is_static)),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sequences import hash_of
+from pyjava.vm.execution.machine_forms import AS_BYTECODE
 from pyjava.vm.heap.offsets import ARRAY_BASE
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 
@@ -23,7 +24,7 @@ def _bytes_at(base: Any, offset: int) -> memoryview:
     return ADDRESS_SPACE[offset:] if base is None else memoryview(base.data).cast("B")[offset - ARRAY_BASE :]
 
 
-@natives.leaf("vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I")
+@natives.leaf("vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I", compiled=AS_BYTECODE)
 def mismatch(left: Any, left_offset: int, right: Any, right_offset: int, length: int, shift: int) -> int:
     """The index of the first unequal element, or the complement of the number left unchecked, which is none."""
     left_bytes, right_bytes = _bytes_at(left, left_offset), _bytes_at(right, right_offset)
@@ -38,7 +39,7 @@ def mismatch(left: Any, left_offset: int, right: Any, right_offset: int, length:
     return ~0
 
 
-@natives.leaf("vectorizedHashCode(Ljava/lang/Object;IIII)I")
+@natives.leaf("vectorizedHashCode(Ljava/lang/Object;IIII)I", compiled=AS_BYTECODE)
 def hash_code(source: Any, start: int, length: int, initial: int, element_type: int) -> int:
     data = source.data
     if element_type == _T_BOOLEAN:

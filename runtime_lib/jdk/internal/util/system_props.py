@@ -27,7 +27,7 @@ _SIZE_SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
 def vm_properties(vm: Machine) -> JavaArray:
     """Names and values, in turn."""
     options = vm.options
-    library_version = vm.initialised("java/lang/VersionProps").field("java_runtime_version").value
+    library_version = vm.classes.initialised("java/lang/VersionProps").field("java_runtime_version").value
     properties = {
         "java.vm.specification.name": "Java Virtual Machine Specification",
         "java.vm.specification.vendor": "Oracle Corporation",
@@ -54,19 +54,19 @@ def vm_properties(vm: Machine) -> JavaArray:
     if isinstance(limit := options.flags.get("AutoBoxCacheMax"), str):
         properties["java.lang.Integer.IntegerCache.high"] = limit
     texts = [text for pair in (properties | options.properties).items() for text in pair]
-    return vm.string_array(os.fsencode(text).decode(sys.getfilesystemencoding(), "replace") for text in texts)
+    return vm.objects.string_array(os.fsencode(text).decode(sys.getfilesystemencoding(), "replace") for text in texts)
 
 
 @natives.method("platformProperties()[Ljava/lang/String;")
 def platform_properties(vm: Machine) -> JavaArray:
     """Each value goes where the library's constant `_<name>_NDX` says."""
-    raw = vm.boot_class("jdk/internal/util/SystemProps$Raw")
+    raw = vm.classes.boot_class("jdk/internal/util/SystemProps$Raw")
     known = _platform_values(vm)
     values: list[str | None] = [None] * raw.field("FIXED_LENGTH").value
     for field in raw.fields.values():
         if field.name.endswith("_NDX"):
             values[field.value] = known.get(field.name[1:].removesuffix("_NDX"))
-    return vm.string_array(values)
+    return vm.objects.string_array(values)
 
 
 def _platform_values(vm: Machine) -> dict[str, str | None]:
@@ -109,4 +109,6 @@ def _working_directory(vm: Machine) -> str:
     try:
         return os.getcwd()
     except OSError:
-        raise vm.error("java/lang/Error", "Properties init: Could not determine current working directory.") from None
+        raise vm.exceptions.new(
+            "java/lang/Error", "Properties init: Could not determine current working directory."
+        ) from None

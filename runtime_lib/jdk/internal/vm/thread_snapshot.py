@@ -24,7 +24,7 @@ def create(vm: Machine, thread_object: JavaObject) -> JavaObject | None:
     thread = thread_object.vm_peer
     if thread is None:
         return None
-    snapshot = vm.allocate(_SNAPSHOT)
+    snapshot = vm.objects.allocate(_SNAPSHOT)
     stack = stacks_of([thread])[thread]
     snapshot.name = thread_object.name
     snapshot.threadStatus = thread.fields.threadStatus
@@ -34,8 +34,8 @@ def create(vm: Machine, thread_object: JavaObject) -> JavaObject | None:
     )
     locks = []
     for target, depth in stack.locked_monitors():
-        locks.append(vm.allocate(_LOCK))
+        locks.append(vm.objects.allocate(_LOCK))
         locks[-1].obj, locks[-1].depth = target, depth
-    snapshot.locks = vm.array_of(_LOCK, locks)
+    snapshot.locks = vm.objects.array_of(_LOCK, locks)
     snapshot.stackTrace = stack_trace_of(vm, stack.frames)
     return snapshot

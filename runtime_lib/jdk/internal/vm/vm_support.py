@@ -26,5 +26,5 @@ def fill_agent_properties(vm: Machine, properties: JavaObject) -> JavaObject:
         ("sun.jvm.args", " ".join(vm.options.arguments)),
     ):
         put = "put(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
-        vm.call(properties, put, vm.string(name), vm.string(value))
+        vm.calls.virtual(properties, put, vm.strings.new(name), vm.strings.new(value))
     return properties

@@ -25,7 +25,7 @@ class datagram_errors(sockets.socket_errors):
 
     def translate(self, error: OSError) -> Thrown:
         if isinstance(error, ConnectionRefusedError):
-            return self.vm.error("java/net/PortUnreachableException")
+            return self.vm.exceptions.new("java/net/PortUnreachableException")
         return super().translate(error)
 
 

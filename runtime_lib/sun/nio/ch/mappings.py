@@ -43,7 +43,7 @@ def map_file(vm: Machine, descriptor: JavaObject, mode: int, position: int, leng
         address = _mmap(None, length, protection, flags, descriptor.fd, position)
     except OSError as error:
         if error.errno == errno.ENOMEM:
-            raise vm.error("java/lang/OutOfMemoryError", "Map failed") from None
+            raise vm.exceptions.new("java/lang/OutOfMemoryError", "Map failed") from None
         raise os_errors_as(vm).translate(error) from None
     vm.state(Mappings)[address] = length
     return address

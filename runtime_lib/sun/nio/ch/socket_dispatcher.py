@@ -15,7 +15,7 @@ class read_errors(os_errors_as):
 
     def translate(self, error: OSError) -> Thrown:
         if isinstance(error, ConnectionResetError):
-            return self.vm.error("sun/net/ConnectionResetException", "Connection reset")
+            return self.vm.exceptions.new("sun/net/ConnectionResetException", "Connection reset")
         return super().translate(error)
 
 

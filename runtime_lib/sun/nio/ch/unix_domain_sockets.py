@@ -31,7 +31,7 @@ def path_of(address: bytes) -> bytes:
 
 def _address_of(vm: Machine, path: bytes) -> bytes:
     if len(path) > _LONGEST_PATH:
-        raise vm.error(SOCKET_EXCEPTION, "Unix domain path too long")
+        raise vm.exceptions.new(SOCKET_EXCEPTION, "Unix domain path too long")
     return _SOCKADDR_UN.pack(socket.AF_UNIX, path)
 
 
@@ -55,7 +55,7 @@ def connect(vm: Machine, descriptor: JavaObject, path: bytes) -> int:
 @natives.method(f"accept0({DESCRIPTOR}{DESCRIPTOR}[Ljava/lang/Object;)I")
 def accept(vm: Machine, listener: JavaObject, accepted: JavaObject, result: JavaArray) -> int:
     def take_connection() -> int:
-        result.data[0] = vm.byte_array(path_of(sockets.accept(vm, listener.fd, accepted)))
+        result.data[0] = vm.objects.byte_array(path_of(sockets.accept(vm, listener.fd, accepted)))
         return 1
 
     return status_of(os_errors_as(vm), take_connection)

@@ -33,7 +33,9 @@ def next_mount(vm: Machine, handle: int, entry: JavaObject, buffer: int, capacit
     for line in vm.state(Handles)[handle]:
         words = line.split()
         if len(words) >= 4 and not words[0].startswith(b"#"):
-            entry.name, entry.dir, entry.fstype, entry.opts = (vm.byte_array(_unescaped(word)) for word in words[:4])
+            entry.name, entry.dir, entry.fstype, entry.opts = (
+                vm.objects.byte_array(_unescaped(word)) for word in words[:4]
+            )
             return 0
     return -1
 

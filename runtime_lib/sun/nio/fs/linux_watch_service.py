@@ -29,7 +29,7 @@ natives.constant(_EVENT_OFFSETS[-1], "eventSize()I")
 
 @natives.method("eventOffsets()[I")
 def event_offsets(vm: Machine) -> JavaArray:
-    return vm.array_of("I", _EVENT_OFFSETS)
+    return vm.objects.array_of("I", _EVENT_OFFSETS)
 
 
 @natives.method("inotifyInit()I")

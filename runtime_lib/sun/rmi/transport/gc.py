@@ -14,5 +14,5 @@ natives = NativeClass("sun/rmi/transport/GC")
 
 @natives.method("maxObjectInspectionAge()J")
 def milliseconds_since_collection(vm: Machine) -> int:
-    last = vm.heap.last_collection
-    return int((vm.heap.uptime() - (last.ended if last else 0)) * 1000)
+    last = vm.memory.last_collection
+    return int((vm.memory.uptime() - (last.ended if last else 0)) * 1000)

@@ -40,7 +40,7 @@ def check_permissions(vm: Machine, path: str) -> None:
         problem = "others than its owner may read or write it"
     else:
         return
-    raise vm.error("java/io/IOException", f"well-known file {path} is not secure: {problem}")
+    raise vm.exceptions.new("java/io/IOException", f"well-known file {path} is not secure: {problem}")
 
 
 @natives.method("socket()I")

@@ -1,21 +1,16 @@
 ; Calls between machine code and Python.
-;
-; Every method is called as `code(link, frame, room, word, word, word)`. `frame` is the caller's, and holds any further
-; arguments; `room` is how many more frames the stack may take. Arguments are borrowed. The outcome is a pair of words:
-; the result, and 0 or what was thrown. Both are owned. A Python exception that Java may not catch has its low bit set.
-;
-; A frame is: the caller's frame, its list of sites, the index of the current site, and then the outgoing arguments.
-; `jit.links.Link` lists the words of a link.
+; `convention.py` describes the calls and the frames, and `links.py` the words of a link.
 
-define i64 @link_word(ptr %link, i64 %index) {
-  %place = getelementptr i64, ptr %link, i64 %index
-  %word = load i64, ptr %place
+; An argument that is not in a register. The first argument has position 0.
+define i64 @argument(ptr %frame, i64 %position) {
+  %index = add i64 %position, $frame_arguments
+  %word = call i64 @word_at(ptr %frame, i64 %index)
   ret i64 %word
 }
 
-define ptr @link_object(ptr %link, i64 %index) {
-  %place = getelementptr ptr, ptr %link, i64 %index
-  %object = load ptr, ptr %place
+define ptr @reference_argument(ptr %frame, i64 %position) {
+  %index = add i64 %position, $frame_arguments
+  %object = call ptr @pointer_at(ptr %frame, i64 %index)
   ret ptr %object
 }
 
@@ -26,8 +21,8 @@ define {i64, i64} @returning(i64 %result) {
 
 define void @box_arguments(ptr %link, ptr %frame, ptr %boxes) {
 start:
-  %count = call i64 @link_word(ptr %link, i64 $link_count)
-  %words = getelementptr i64, ptr %frame, i64 3
+  %count = call i64 @word_at(ptr %link, i64 $link_count)
+  %words = getelementptr i64, ptr %frame, i64 $frame_arguments
   %kinds = getelementptr i64, ptr %link, i64 $link_kinds
   br label %test
 test:
@@ -35,8 +30,8 @@ test:
   %is_done = icmp eq i64 %index, %count
   br i1 %is_done, label %done, label %body
 body:
-  %word = call i64 @link_word(ptr %words, i64 %index)
-  %kind = call i64 @link_word(ptr %kinds, i64 %index)
+  %word = call i64 @word_at(ptr %words, i64 %index)
+  %kind = call i64 @word_at(ptr %kinds, i64 %index)
   %box = call ptr @box(i64 %word, i64 %kind)
   %place = getelementptr ptr, ptr %boxes, i64 %index
   store ptr %box, ptr %place
@@ -48,14 +43,14 @@ done:
 
 ; The code of every link that has no machine code. A link that is called often enough asks for some.
 define {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third) noinline {
-  %first_place = getelementptr i64, ptr %frame, i64 3
+  %first_place = getelementptr i64, ptr %frame, i64 $frame_arguments
   store i64 %first, ptr %first_place
-  %second_place = getelementptr i64, ptr %frame, i64 4
+  %second_place = getelementptr i64, ptr %first_place, i64 1
   store i64 %second, ptr %second_place
-  %third_place = getelementptr i64, ptr %frame, i64 5
+  %third_place = getelementptr i64, ptr %first_place, i64 2
   store i64 %third, ptr %third_place
   call void @count_call(ptr %link)
-  %count = call i64 @link_word(ptr %link, i64 $link_count)
+  %count = call i64 @word_at(ptr %link, i64 $link_count)
   %boxes = alloca ptr, i64 %count
   call void @box_arguments(ptr %link, ptr %frame, ptr %boxes)
   %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %boxes, i64 %count)
@@ -72,7 +67,7 @@ define void @count_call(ptr %link) {
   %is_hot = icmp eq i64 %remaining, 0
   br i1 %is_hot, label %report, label %done
 report:
-  %self = call ptr @link_object(ptr %link, i64 $link_self)
+  %self = call ptr @pointer_at(ptr %link, i64 $link_self)
   %status = call i32 @PyList_Append(ptr @hot_links, ptr %self)
   br label %done
 done:
@@ -81,7 +76,7 @@ done:
 
 ; Go on in tier 1: hand a method's variables to the link's function as a list, after letting go of its slots.
 define {i64, i64} @trap(ptr %link, ptr %frame, i64 %room, ptr %first_slot, ptr %end_slot) noinline {
-  %count = call i64 @link_word(ptr %link, i64 $link_count)
+  %count = call i64 @word_at(ptr %link, i64 $link_count)
   %boxes = alloca ptr, i64 %count
   call void @box_arguments(ptr %link, ptr %frame, ptr %boxes)
   %list = call ptr @PyList_New(i64 %count)
@@ -99,12 +94,12 @@ define {i64, i64} @trap(ptr %link, ptr %frame, i64 %room, ptr %first_slot, ptr %
 ; While Python runs, a record in the ring `@callouts` leads stack walkers to the frames beneath it:
 ; the next record, the previous one, the thread, and the innermost frame.
 define {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %arguments, i64 %count) noinline {
-  %record = alloca [4 x ptr]
-  %record_previous = getelementptr ptr, ptr %record, i64 1
-  %record_thread = getelementptr ptr, ptr %record, i64 2
-  %record_frame = getelementptr ptr, ptr %record, i64 3
+  %record = alloca [$callout_words x ptr]
+  %record_previous = getelementptr ptr, ptr %record, i64 $callout_previous
+  %record_thread = getelementptr ptr, ptr %record, i64 $callout_thread
+  %record_frame = getelementptr ptr, ptr %record, i64 $callout_frame
   %older = load ptr, ptr @callouts
-  %older_previous = getelementptr ptr, ptr %older, i64 1
+  %older_previous = getelementptr ptr, ptr %older, i64 $callout_previous
   %thread = call i64 @pthread_self()
   store ptr %older, ptr %record
   store ptr @callouts, ptr %record_previous
@@ -118,13 +113,13 @@ define {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %arguments
   %wanted = trunc i64 %room to i32
   %used = sub i32 %counted, %wanted
   store i32 %wanted, ptr %counter
-  %function = call ptr @link_object(ptr %link, i64 $link_function)
+  %function = call ptr @pointer_at(ptr %link, i64 $link_function)
   call void @retain(ptr %function)
   %result = call ptr @PyObject_Vectorcall(ptr %function, ptr %arguments, i64 %count, ptr null)
   %has_failed = icmp eq ptr %result, null
   br i1 %has_failed, label %failed, label %returned
 returned:
-  %kind = call i64 @link_word(ptr %link, i64 $link_result)
+  %kind = call i64 @word_at(ptr %link, i64 $link_result)
   %word = call i64 @unbox_owned(ptr %result, i64 %kind)
   br label %done
 failed:
@@ -137,7 +132,7 @@ done:
   call void @add_room(ptr %counter, i32 %used)
   %next = load ptr, ptr %record
   %previous = load ptr, ptr %record_previous
-  %next_previous = getelementptr ptr, ptr %next, i64 1
+  %next_previous = getelementptr ptr, ptr %next, i64 $callout_previous
   store ptr %next, ptr %previous
   store ptr %previous, ptr %next_previous
   %half = call {i64, i64} @returning(i64 %value)
@@ -205,11 +200,11 @@ done:
 define ptr @enter(ptr %self, ptr %arguments, i64 %given) {
 start:
   %link = call ptr @items_of(ptr %self)
-  %count = call i64 @link_word(ptr %link, i64 $link_count)
-  %size = add i64 %count, 6
+  %count = call i64 @word_at(ptr %link, i64 $link_count)
+  %size = add i64 %count, $least_frame
   %frame = alloca i64, i64 %size
-  call void @llvm.memset.p0.i64(ptr %frame, i8 0, i64 48, i1 false)
-  %words = getelementptr i64, ptr %frame, i64 3
+  store [$least_frame x i64] zeroinitializer, ptr %frame
+  %words = getelementptr i64, ptr %frame, i64 $frame_arguments
   %kinds = getelementptr i64, ptr %link, i64 $link_kinds
   br label %test
 test:
@@ -217,8 +212,8 @@ test:
   %is_done = icmp eq i64 %index, %count
   br i1 %is_done, label %run, label %body
 body:
-  %argument = call ptr @link_object(ptr %arguments, i64 %index)
-  %kind = call i64 @link_word(ptr %kinds, i64 %index)
+  %argument = call ptr @pointer_at(ptr %arguments, i64 %index)
+  %kind = call i64 @word_at(ptr %kinds, i64 %index)
   %word = call i64 @unbox(ptr %argument, i64 %kind)
   %place = getelementptr i64, ptr %words, i64 %index
   store i64 %word, ptr %place
@@ -229,9 +224,9 @@ run:
   %counted = load i32, ptr %counter
   %left = sext i32 %counted to i64
   %room = add i64 %left, 1  ; the Python frame that called this stands for the same Java frame
-  %first = call i64 @link_word(ptr %words, i64 0)
-  %second = call i64 @link_word(ptr %words, i64 1)
-  %third = call i64 @link_word(ptr %words, i64 2)
+  %first = call i64 @word_at(ptr %words, i64 0)
+  %second = call i64 @word_at(ptr %words, i64 1)
+  %third = call i64 @word_at(ptr %words, i64 2)
   %code = load ptr, ptr %link
   %outcome = call {i64, i64} %code(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third)
   %value = extractvalue {i64, i64} %outcome, 0
@@ -239,8 +234,8 @@ run:
   %has_thrown = icmp ne i64 %thrown, 0
   br i1 %has_thrown, label %raise, label %result
 result:
-  %result_kind = call i64 @link_word(ptr %link, i64 $link_result)
-  %is_reference = icmp eq i64 %result_kind, 65
+  %result_kind = call i64 @word_at(ptr %link, i64 $link_result)
+  %is_reference = icmp eq i64 %result_kind, $kind_A
   br i1 %is_reference, label %reference, label %number
 reference:
   %object = inttoptr i64 %value to ptr
@@ -315,21 +310,21 @@ advance:
   %is_end = icmp eq ptr %record, @callouts
   br i1 %is_end, label %done, label %compare
 compare:
-  %owner = call i64 @link_word(ptr %record, i64 2)
-  %innermost = call ptr @link_object(ptr %record, i64 3)
+  %owner = call i64 @word_at(ptr %record, i64 $callout_thread)
+  %innermost = call ptr @pointer_at(ptr %record, i64 $callout_frame)
   %is_wanted = icmp eq i64 %owner, %thread
   br i1 %is_wanted, label %test, label %advance
 test:
   %frame = phi ptr [%innermost, %compare], [%caller, %append]
-  %sites = call ptr @link_object(ptr %frame, i64 1)
+  %sites = call ptr @pointer_at(ptr %frame, i64 $frame_sites)
   %is_entry = icmp eq ptr %sites, null
   br i1 %is_entry, label %end_of_run, label %append
 append:
-  %index = call i64 @link_word(ptr %frame, i64 2)
+  %index = call i64 @word_at(ptr %frame, i64 $frame_site)
   %items = call ptr @items_of(ptr %sites)
-  %site = call ptr @link_object(ptr %items, i64 %index)
+  %site = call ptr @pointer_at(ptr %items, i64 %index)
   %status = call i32 @PyList_Append(ptr %list, ptr %site)
-  %caller = load ptr, ptr %frame
+  %caller = call ptr @pointer_at(ptr %frame, i64 $frame_caller)
   br label %test
 end_of_run:
   %end_status = call i32 @PyList_Append(ptr %list, ptr @none)

@@ -38,7 +38,7 @@ define {i64, i64} @native_identity_hash($parameters) {
   %is_null = icmp eq ptr %object, @none
   br i1 %is_null, label %slow, label %find_header
 find_header:
-  %header = call ptr @link_object(ptr %object, i64 2)
+  %header = call ptr @header_of(ptr %object)
   %has_none = icmp eq ptr %header, null
   br i1 %has_none, label %slow, label %read
 read:
@@ -70,22 +70,23 @@ slow:
 ; The bytes that an element of this array takes, or 0 for a reference, or -1 if it is no array.
 define i64 @element_size(ptr %object) {
   %type = call ptr @type_of(ptr %object)
-  %base_field = getelementptr i8, ptr %type, i64 256
+  %base_field = getelementptr i8, ptr %type, i64 $type_base
   %base = load ptr, ptr %base_field
   %is_array = icmp eq ptr %base, @array_type
   br i1 %is_array, label %array, label %other
 other:
   ret i64 -1
 array:
-  %data = call ptr @link_object(ptr %object, i64 3)
+  %data = call ptr @data_of(ptr %object)
   %data_type = call ptr @type_of(ptr %data)
   %is_list = icmp eq ptr %data_type, @list_type
   br i1 %is_list, label %references, label %primitives
 references:
   ret i64 0
 primitives:
-  %description = call ptr @link_object(ptr %data, i64 5)
-  %size_field = getelementptr i8, ptr %description, i64 4
+  %description_field = getelementptr i8, ptr %data, i64 $array_description
+  %description = load ptr, ptr %description_field
+  %size_field = getelementptr i8, ptr %description, i64 $description_item_size
   %size = load i32, ptr %size_field
   %wide = zext i32 %size to i64
   ret i64 %wide
@@ -94,8 +95,8 @@ primitives:
 define {i64, i64} @native_arraycopy($parameters) {
   %source = inttoptr i64 %first to ptr
   %target = inttoptr i64 %third to ptr
-  %position = call i64 @link_word(ptr %frame, i64 6)
-  %length = call i64 @link_word(ptr %frame, i64 7)
+  %position = call i64 @argument(ptr %frame, i64 3)
+  %length = call i64 @argument(ptr %frame, i64 4)
   %source_type = call ptr @type_of(ptr %source)
   %target_type = call ptr @type_of(ptr %target)
   %size = call i64 @element_size(ptr %source)
@@ -108,8 +109,8 @@ define {i64, i64} @native_arraycopy($parameters) {
   %is_simple = or i1 %is_alike, %is_widening
   br i1 %is_simple, label %check, label %slow
 check:
-  %source_data = call ptr @link_object(ptr %source, i64 3)
-  %target_data = call ptr @link_object(ptr %target, i64 3)
+  %source_data = call ptr @data_of(ptr %source)
+  %target_data = call ptr @data_of(ptr %target)
   %source_length = call i64 @length_of(ptr %source_data)
   %target_length = call i64 @length_of(ptr %target_data)
   %source_end = add i64 %second, %length
@@ -155,7 +156,7 @@ body:
   %next = add i64 %done_count, 1
   %from_end = sub i64 %length, %next
   %index = select i1 %is_backwards, i64 %from_end, i64 %done_count
-  %element = call ptr @link_object(ptr %from, i64 %index)
+  %element = call ptr @pointer_at(ptr %from, i64 %index)
   %place = getelementptr ptr, ptr %to, i64 %index
   call void @keep_in_field(ptr %place, ptr %element)
   br label %test
@@ -178,13 +179,13 @@ find:
 check:
   %places = inttoptr i64 %recalled to ptr
   %count = call i64 @length_of(ptr %places)
-  %relative = sub i64 %offset, 16
-  %index = lshr i64 %relative, 3
+  %relative = sub i64 %offset, $unsafe_field_base
+  %index = lshr i64 %relative, $unsafe_field_shift
   %is_field = icmp ult i64 %index, %count
   br i1 %is_field, label %read, label %none
 read:
   %words = call ptr @items_of(ptr %places)
-  %word = call i64 @link_word(ptr %words, i64 %index)
+  %word = call i64 @word_at(ptr %words, i64 %index)
   %its_kind = and i64 %word, 255
   %is_right = icmp eq i64 %its_kind, %kind
   br i1 %is_right, label %found, label %none
@@ -202,18 +203,18 @@ define ptr @reference_place(i64 %base, i64 %offset) {
   %is_array = icmp eq i64 %size, 0
   br i1 %is_array, label %array, label %field
 array:
-  %element = call ptr @element_place(ptr %object, i64 %offset, i64 8, i64 8)
+  %element = call ptr @element_place(ptr %object, i64 %offset, i64 $unsafe_reference_size, i64 $unsafe_reference_size)
   ret ptr %element
 field:
-  %place = call ptr @field_place(ptr %object, i64 %offset, i64 76)
+  %place = call ptr @field_place(ptr %object, i64 %offset, i64 $reference_letter)
   ret ptr %place
 }
 
 define ptr @element_place(ptr %array, i64 %offset, i64 %element_size, i64 %width) {
-  %data = call ptr @link_object(ptr %array, i64 3)
+  %data = call ptr @data_of(ptr %array)
   %length = call i64 @length_of(ptr %data)
   %bytes = mul i64 %length, %element_size
-  %relative = sub i64 %offset, 16
+  %relative = sub i64 %offset, $unsafe_array_base
   %last = sub i64 %bytes, %width
   %is_after_start = icmp sge i64 %relative, 0
   %is_before_end = icmp sle i64 %relative, %last
@@ -260,7 +261,7 @@ define {i64, i64} @unsafe_put_L($parameters) {
   %is_unknown = icmp eq ptr %place, null
   br i1 %is_unknown, label %slow, label %write
 write:
-  %object = call ptr @link_object(ptr %frame, i64 6)
+  %object = call ptr @reference_argument(ptr %frame, i64 3)
   call void @keep_in_field(ptr %place, ptr %object)
   ret {i64, i64} zeroinitializer
 slow:
@@ -273,11 +274,11 @@ define {i64, i64} @unsafe_swap_L($parameters) {
   br i1 %is_unknown, label %slow, label %compare
 compare:
   %found = load ptr, ptr %place
-  %expected = call ptr @link_object(ptr %frame, i64 6)
+  %expected = call ptr @reference_argument(ptr %frame, i64 3)
   %is_same = icmp eq ptr %found, %expected
   br i1 %is_same, label %write, label %differs
 write:
-  %object = call ptr @link_object(ptr %frame, i64 7)
+  %object = call ptr @reference_argument(ptr %frame, i64 4)
   call void @keep_in_field(ptr %place, ptr %object)
   ret {i64, i64} {i64 1, i64 0}
 differs:

@@ -8,13 +8,13 @@ define ptr @first_entry(ptr %type, i64 %key) {
   %both = xor i64 %address, %key
   %mixed = mul i64 %both, -7046029254386353131
   %index = lshr i64 %mixed, $table_shift
-  %entry = getelementptr [4 x i64], ptr @table, i64 %index
+  %entry = getelementptr [$entry_words x i64], ptr @table, i64 %index
   ret ptr %entry
 }
 
 define i1 @entry_matches(ptr %entry, ptr %type, i64 %key) {
   %its_type = load ptr, ptr %entry, !tbaa $shape
-  %key_place = getelementptr i64, ptr %entry, i64 1
+  %key_place = getelementptr i64, ptr %entry, i64 $entry_key
   %its_key = load i64, ptr %key_place, !tbaa $shape
   %same_type = icmp eq ptr %its_type, %type
   %same_key = icmp eq i64 %its_key, %key
@@ -34,7 +34,7 @@ probe:
 other:
   %occupant = load ptr, ptr %entry, !tbaa $shape
   %is_empty = icmp eq ptr %occupant, null
-  %next = getelementptr [4 x i64], ptr %entry, i64 1
+  %next = getelementptr [$entry_words x i64], ptr %entry, i64 1
   br i1 %is_empty, label %done, label %probe
 done:
   ret ptr %entry
@@ -43,7 +43,7 @@ done:
 ; 0 if nothing is known.
 define i64 @recall(ptr %type, i64 %key) {
   %entry = call ptr @find_entry(ptr %type, i64 %key)
-  %place = getelementptr i64, ptr %entry, i64 2
+  %place = getelementptr i64, ptr %entry, i64 $entry_value
   %value = load i64, ptr %place, !tbaa $shape
   ret i64 %value
 }
@@ -67,8 +67,8 @@ add:
   %type_status = call i32 @PyList_Append(ptr @known, ptr %type)
   %subject_status = call i32 @PyList_Append(ptr @known, ptr %subject)
   %entry = call ptr @find_entry(ptr %type, i64 %key)
-  %key_place = getelementptr i64, ptr %entry, i64 1
-  %value_place = getelementptr i64, ptr %entry, i64 2
+  %key_place = getelementptr i64, ptr %entry, i64 $entry_key
+  %value_place = getelementptr i64, ptr %entry, i64 $entry_value
   store ptr %type, ptr %entry
   store i64 %key, ptr %key_place
   store i64 %value, ptr %value_place
@@ -152,7 +152,7 @@ define ptr @select(ptr %receiver, ptr %selector) {
   ret ptr %link
 }
 
-; `%defaults` is a tuple of the fields' first values. Once the heap's allowance is used up, `%link` allocates instead.
+; `%defaults` is a list of the fields' first values. Once the heap's allowance is used up, `%link` allocates instead.
 define {i64, i64} @new_object(ptr %link, ptr %frame, i64 %room, ptr %type, ptr %defaults) noinline {
 start:
   %allowance = call i64 @load_integer(ptr @allowance)
@@ -163,7 +163,7 @@ check_heap:
   ret {i64, i64} %checked
 allocate:
   %object = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
-  %fields = getelementptr i8, ptr %object, i64 24
+  %fields = getelementptr i8, ptr %object, i64 $first_field
   %values = call ptr @items_of(ptr %defaults)
   %count = call i64 @length_of(ptr %defaults)
   br label %test
@@ -172,7 +172,7 @@ test:
   %is_filled = icmp eq i64 %index, %count
   br i1 %is_filled, label %done, label %fill
 fill:
-  %value = call ptr @link_object(ptr %values, i64 %index)
+  %value = call ptr @pointer_at(ptr %values, i64 %index)
   call void @retain(ptr %value)
   %field = getelementptr ptr, ptr %fields, i64 %index
   store ptr %value, ptr %field
@@ -205,7 +205,7 @@ check_heap:
   ret {i64, i64} %checked
 wrap:
   %array = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
-  %field = getelementptr i8, ptr %array, i64 24
+  %field = getelementptr i8, ptr %array, i64 $array_data
   store ptr %data, ptr %field
   %word = ptrtoint ptr %array to i64
   %outcome = call {i64, i64} @returning(i64 %word)
@@ -230,7 +230,7 @@ done:
 
 ; An uncontended monitor is entered and exited here, as `threads.monitors` describes. Both give what was thrown.
 define i64 @monitor_enter(ptr %frame, i64 %room, ptr %object) noinline {
-  %header = call ptr @link_object(ptr %object, i64 2)
+  %header = call ptr @header_of(ptr %object)
   %has_none = icmp eq ptr %header, null
   br i1 %has_none, label %slow, label %test
 test:
@@ -258,7 +258,7 @@ slow:
 }
 
 define i64 @monitor_exit(ptr %frame, i64 %room, ptr %object) noinline {
-  %header = call ptr @link_object(ptr %object, i64 2)
+  %header = call ptr @header_of(ptr %object)
   %has_none = icmp eq ptr %header, null
   br i1 %has_none, label %slow, label %test
 test:

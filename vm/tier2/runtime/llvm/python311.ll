@@ -27,13 +27,13 @@ define i1 @is_unshared(ptr %object) {
 }
 
 define i64 @signed_digits(ptr %int) {
-  %field = getelementptr i8, ptr %int, i64 16
+  %field = getelementptr i8, ptr %int, i64 $int_size
   %digits = load i64, ptr %field, !tbaa $box
   ret i64 %digits
 }
 
 define void @set_signed_digits(ptr %int, i64 %digits) {
-  %field = getelementptr i8, ptr %int, i64 16
+  %field = getelementptr i8, ptr %int, i64 $int_size
   store i64 %digits, ptr %field, !tbaa $box
   ret void
 }

@@ -32,7 +32,7 @@ define i1 @is_unshared(ptr %object) {
 }
 
 define i64 @signed_digits(ptr %int) {
-  %field = getelementptr i8, ptr %int, i64 16
+  %field = getelementptr i8, ptr %int, i64 $int_size
   %tag = load i64, ptr %field, !tbaa $box
   %count = lshr i64 %tag, 3
   %code = and i64 %tag, 3
@@ -47,7 +47,7 @@ define void @set_signed_digits(ptr %int, i64 %digits) {
   %code = sub i64 1, %sign
   %shifted = shl i64 %count, 3
   %tag = or i64 %shifted, %code
-  %field = getelementptr i8, ptr %int, i64 16
+  %field = getelementptr i8, ptr %int, i64 $int_size
   store i64 %tag, ptr %field, !tbaa $box
   ret void
 }

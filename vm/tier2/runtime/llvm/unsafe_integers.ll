@@ -23,7 +23,7 @@ slow:
 }
 
 define {i64, i64} @unsafe_put_$letter($parameters) {
-  %value = call i64 @link_word(ptr %frame, i64 6)
+  %value = call i64 @argument(ptr %frame, i64 3)
   %raw = call ptr @raw_place(i64 %second, i64 %third, i64 $width)
   %is_raw = icmp ne ptr %raw, null
   br i1 %is_raw, label %memory, label %find_field
@@ -50,11 +50,11 @@ define {i64, i64} @unsafe_swap_$letter($parameters) {
   br i1 %is_unknown, label %slow, label %compare
 compare:
   %found = call i64 @load_integer(ptr %place)
-  %expected = call i64 @link_word(ptr %frame, i64 6)
+  %expected = call i64 @argument(ptr %frame, i64 3)
   %is_same = icmp eq i64 %found, %expected
   br i1 %is_same, label %write, label %differs
 write:
-  %value = call i64 @link_word(ptr %frame, i64 7)
+  %value = call i64 @argument(ptr %frame, i64 4)
   call void @store_integer(ptr %place, i64 %value)
   ret {i64, i64} {i64 1, i64 0}
 differs:

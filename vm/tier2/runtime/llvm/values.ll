@@ -1,4 +1,4 @@
-; References and boxed numbers. A field holds a Python int, whose digits have 30 bits each, or a Python float.
+; References and boxed numbers. A field holds a Python int, or a Python float.
 
 ; A slot of a frame owns an object, or is null.
 define void @drop(ptr %slot) {
@@ -67,7 +67,7 @@ define i64 @load_integer(ptr %field) {
   %is_short = icmp ult i64 %shifted, 3
   br i1 %is_short, label %short, label %wide, !prof $likely
 short:
-  %first = getelementptr i8, ptr %int, i64 24
+  %first = getelementptr i8, ptr %int, i64 $int_digits
   %digit = load i32, ptr %first, !tbaa $box
   %magnitude = zext i32 %digit to i64
   %value = mul i64 %magnitude, %digits
@@ -80,7 +80,7 @@ wide:
 define i64 @unbox_wide(ptr %int, i64 %digits) noinline memory(argmem: read) willreturn {
 start:
   %count = call i64 @llvm.abs.i64(i64 %digits, i1 false)
-  %first = getelementptr i8, ptr %int, i64 24
+  %first = getelementptr i8, ptr %int, i64 $int_digits
   br label %next
 next:
   %remaining = phi i64 [%count, %start], [%index, %next]
@@ -89,7 +89,7 @@ next:
   %place = getelementptr i32, ptr %first, i64 %index
   %digit = load i32, ptr %place
   %low = zext i32 %digit to i64
-  %high = shl i64 %above, 30
+  %high = shl i64 %above, $digit_bits
   %magnitude = or i64 %high, %low
   %is_last = icmp eq i64 %index, 0
   br i1 %is_last, label %done, label %next
@@ -105,14 +105,14 @@ define void @store_integer(ptr %field, i64 %value) {
   %int = load ptr, ptr %field, !tbaa $number
   %is_own = call i1 @is_unshared(ptr %int)
   %magnitude = call i64 @llvm.abs.i64(i64 %value, i1 false)
-  %is_short = icmp ult i64 %magnitude, 1073741824
+  %is_short = icmp ule i64 %magnitude, $digit_mask
   %is_simple = and i1 %is_own, %is_short
   br i1 %is_simple, label %overwrite, label %general, !prof $likely
 overwrite:
   %sign = call i64 @llvm.scmp.i64.i64(i64 %value, i64 0)
   call void @set_signed_digits(ptr %int, i64 %sign)
   %digit = trunc i64 %magnitude to i32
-  %first = getelementptr i8, ptr %int, i64 24
+  %first = getelementptr i8, ptr %int, i64 $int_digits
   store i32 %digit, ptr %first, !tbaa $box
   ret void
 general:
@@ -127,7 +127,7 @@ start:
   br i1 %is_own, label %measure, label %replace
 measure:
   %magnitude = call i64 @llvm.abs.i64(i64 %value, i1 false)
-  %needs_three = icmp uge i64 %magnitude, 1152921504606846976
+  %needs_three = icmp ugt i64 %magnitude, $two_digit_mask
   %needed = select i1 %needs_three, i64 3, i64 2
   %digits = call i64 @signed_digits(ptr %int)
   %capacity = call i64 @llvm.abs.i64(i64 %digits, i1 false)
@@ -137,16 +137,16 @@ resize:
   %sign = call i64 @llvm.scmp.i64.i64(i64 %value, i64 0)
   %new_digits = mul i64 %needed, %sign
   call void @set_signed_digits(ptr %int, i64 %new_digits)
-  %first = getelementptr i8, ptr %int, i64 24
+  %first = getelementptr i8, ptr %int, i64 $int_digits
   br label %write
 write:
   %place = phi ptr [%first, %resize], [%following, %write]
   %rest = phi i64 [%magnitude, %resize], [%higher, %write]
   %low = trunc i64 %rest to i32
-  %digit = and i32 %low, 1073741823
+  %digit = and i32 %low, $digit_mask
   store i32 %digit, ptr %place
   %following = getelementptr i32, ptr %place, i64 1
-  %higher = lshr i64 %rest, 30
+  %higher = lshr i64 %rest, $digit_bits
   %is_written = icmp eq i64 %higher, 0
   br i1 %is_written, label %done, label %write
 replace:
@@ -160,7 +160,7 @@ done:
 
 define double @load_float(ptr %field) {
   %box = load ptr, ptr %field, !tbaa $number
-  %place = getelementptr i8, ptr %box, i64 16
+  %place = getelementptr i8, ptr %box, i64 $float_value
   %value = load double, ptr %place, !tbaa $float
   ret double %value
 }
@@ -170,7 +170,7 @@ define void @store_float(ptr %field, double %value) {
   %is_own = call i1 @is_unshared(ptr %box)
   br i1 %is_own, label %overwrite, label %replace, !prof $likely
 overwrite:
-  %place = getelementptr i8, ptr %box, i64 16
+  %place = getelementptr i8, ptr %box, i64 $float_value
   store double %value, ptr %place, !tbaa $float
   ret void
 replace:
@@ -186,7 +186,7 @@ define void @replace_float(ptr %field, double %value) noinline {
 
 ; Values cross calls as words. Their kind is J for every integer, D for both floating types, A or V.
 define ptr @box(i64 %word, i64 %kind) {
-  switch i64 %kind, label %reference [i64 74, label %integer  i64 68, label %float  i64 86, label %void]
+  switch i64 %kind, label %reference [i64 $kind_J, label %integer  i64 $kind_D, label %float  i64 $kind_V, label %void]
 integer:
   %int = call ptr @PyLong_FromLongLong(i64 %word)
   ret ptr %int
@@ -205,7 +205,7 @@ reference:
 
 ; A reference comes back borrowed.
 define i64 @unbox(ptr %object, i64 %kind) {
-  switch i64 %kind, label %reference [i64 74, label %integer  i64 68, label %float]
+  switch i64 %kind, label %reference [i64 $kind_J, label %integer  i64 $kind_D, label %float]
 integer:
   %int = call i64 @PyLong_AsUnsignedLongLongMask(ptr %object)
   ret i64 %int
@@ -220,7 +220,7 @@ reference:
 
 ; Pop the last item of a list. A reference comes back owned.
 define i64 @take(ptr %list, i64 %kind) noinline {
-  %size = getelementptr i8, ptr %list, i64 16
+  %size = getelementptr i8, ptr %list, i64 $sequence_size
   %length = load i64, ptr %size
   %last = sub i64 %length, 1
   store i64 %last, ptr %size
@@ -233,7 +233,7 @@ define i64 @take(ptr %list, i64 %kind) noinline {
 
 define i64 @unbox_owned(ptr %object, i64 %kind) {
   %word = call i64 @unbox(ptr %object, i64 %kind)
-  %is_reference = icmp eq i64 %kind, 65
+  %is_reference = icmp eq i64 %kind, $kind_A
   br i1 %is_reference, label %done, label %number
 number:
   call void @release(ptr %object)
@@ -243,19 +243,45 @@ done:
 }
 
 define ptr @items_of(ptr %sequence) {
-  %field = getelementptr i8, ptr %sequence, i64 24
+  %field = getelementptr i8, ptr %sequence, i64 $sequence_items
   %items = load ptr, ptr %field, !tbaa $shape
   ret ptr %items
 }
 
 define i64 @length_of(ptr %sequence) {
-  %field = getelementptr i8, ptr %sequence, i64 16
+  %field = getelementptr i8, ptr %sequence, i64 $sequence_size
   %length = load i64, ptr %field, !tbaa $shape
   ret i64 %length
 }
 
 define ptr @type_of(ptr %object) {
-  %field = getelementptr i8, ptr %object, i64 8
+  %field = getelementptr i8, ptr %object, i64 $object_type
   %type = load ptr, ptr %field, !tbaa $shape
   ret ptr %type
+}
+
+; Null until the object is first hashed or locked.
+define ptr @header_of(ptr %object) {
+  %field = getelementptr i8, ptr %object, i64 $object_header
+  %header = load ptr, ptr %field
+  ret ptr %header
+}
+
+; The list or `array.array` of a Java array.
+define ptr @data_of(ptr %array) {
+  %field = getelementptr i8, ptr %array, i64 $array_data
+  %data = load ptr, ptr %field
+  ret ptr %data
+}
+
+define i64 @word_at(ptr %words, i64 %index) {
+  %place = getelementptr i64, ptr %words, i64 %index
+  %word = load i64, ptr %place
+  ret i64 %word
+}
+
+define ptr @pointer_at(ptr %words, i64 %index) {
+  %place = getelementptr ptr, ptr %words, i64 %index
+  %pointer = load ptr, ptr %place
+  ret ptr %pointer
 }

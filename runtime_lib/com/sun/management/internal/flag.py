@@ -23,8 +23,8 @@ def _flags(vm: Machine) -> dict[str, object]:
         "HeapDumpOnOutOfMemoryError": False,
         "MaxDirectMemorySize": 0,
         **vm.options.flags,
-        "InitialHeapSize": vm.heap.initial,
-        "MaxHeapSize": vm.heap.limit,
+        "InitialHeapSize": vm.memory.initial,
+        "MaxHeapSize": vm.memory.limit,
         "ObjectAlignmentInBytes": ALIGNMENT,
         "ThreadStackSize": vm.options.stack_size >> 10,
         "UseCompressedOops": False,  # Unsafe's scale for references is 8
@@ -33,7 +33,7 @@ def _flags(vm: Machine) -> dict[str, object]:
 
 @natives.method("getAllFlagNames()[Ljava/lang/String;")
 def names(vm: Machine) -> JavaArray:
-    return vm.string_array(_flags(vm))
+    return vm.objects.string_array(_flags(vm))
 
 
 @natives.method("getInternalFlagCount()I")
@@ -47,8 +47,10 @@ def describe(vm: Machine, wanted: JavaArray | None, described: JavaArray, limit:
     found = [name for name in (map(text_of, wanted.data) if wanted else flags) if name in flags][:limit]
     for index, name in enumerate(found):
         value = flags[name]
-        text = vm.string(str(value).lower() if isinstance(value, bool) else str(value))
-        origin = vm.initialised(_ORIGIN).field("VM_CREATION" if name in vm.options.flags else "DEFAULT").value
+        text = vm.strings.new(str(value).lower() if isinstance(value, bool) else str(value))
+        origin = vm.classes.initialised(_ORIGIN).field("VM_CREATION" if name in vm.options.flags else "DEFAULT").value
         descriptor = f"(Ljava/lang/String;Ljava/lang/Object;ZZL{_ORIGIN};)V"
-        described.data[index] = vm.new(natives.class_names[0], descriptor, vm.string(name), text, 0, 1, origin)
+        described.data[index] = vm.objects.new(
+            natives.class_names[0], descriptor, vm.strings.new(name), text, 0, 1, origin
+        )
     return len(found)

@@ -30,13 +30,13 @@ def last_collection(
     before: JavaArray,
     after: JavaArray,
 ) -> JavaObject | None:
-    last = vm.heap.last_collection
+    last = vm.memory.last_collection
     if last is None:
         return None
     for usages, (heap, metaspace) in ((before, last.before), (after, last.after)):
         usages.data[:] = heap_usage(vm, heap), metaspace_usage(vm, metaspace)
-    return vm.new(
+    return vm.objects.new(
         "com/sun/management/GcInfo",
         f"(Lcom/sun/management/internal/GcInfoBuilder;JJJ{_USAGES}[Ljava/lang/Object;)V",
-        *(this, vm.heap.collections, int(last.started * 1000), int(last.ended * 1000), before, after, attributes),
+        *(this, vm.memory.collections, int(last.started * 1000), int(last.ended * 1000), before, after, attributes),
     )

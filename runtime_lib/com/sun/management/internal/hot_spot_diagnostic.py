@@ -13,4 +13,4 @@ natives = NativeClass("com/sun/management/internal/HotSpotDiagnostic")
 
 @natives.method("dumpHeap0(Ljava/lang/String;Z)V")
 def dump_heap(vm: Machine, this: JavaObject, path: JavaObject, live: int) -> None:
-    raise vm.error("java/lang/UnsupportedOperationException", "pyjava writes no heap dumps")
+    raise vm.exceptions.new("java/lang/UnsupportedOperationException", "pyjava writes no heap dumps")

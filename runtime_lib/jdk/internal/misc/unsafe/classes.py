@@ -28,7 +28,7 @@ natives = NativeClass("jdk/internal/misc/Unsafe")
 def _field_of(vm: Machine, reflected: JavaObject, is_static: bool) -> Field:
     field: Field = reflected.clazz.vm_peer.fields[text_of(reflected.name), reflected.type.vm_peer.descriptor]
     if field.is_static != is_static:
-        raise vm.error("java/lang/IllegalArgumentException")
+        raise vm.exceptions.new("java/lang/IllegalArgumentException")
     return field
 
 
@@ -42,7 +42,7 @@ def named_field_offset(vm: Machine, this: JavaObject, klass: JavaClass, name: st
     for field in klass.fields.values():
         if field.name == name:
             return offset_of(field)
-    raise vm.error("java/lang/InternalError", name)
+    raise vm.exceptions.new("java/lang/InternalError", name)
 
 
 @natives.method("staticFieldOffset0(Ljava/lang/reflect/Field;)J")
@@ -57,7 +57,9 @@ def static_field_base(vm: Machine, this: JavaObject, reflected: JavaObject) -> J
 
 def _require_array(klass: JavaClass) -> None:
     if klass.component is None:
-        raise klass.vm.error("java/lang/NoClassDefFoundError", "java/lang/InvalidClassException")  # as in HotSpot
+        raise klass.vm.exceptions.new(
+            "java/lang/NoClassDefFoundError", "java/lang/InvalidClassException"
+        )  # as in HotSpot
 
 
 @natives.method("arrayBaseOffset0(Ljava/lang/Class;)I")
@@ -86,12 +88,12 @@ def ensure_initialised(vm: Machine, this: JavaObject, klass: JavaClass) -> None:
 @natives.method("allocateInstance(Ljava/lang/Class;)Ljava/lang/Object;")
 def allocate_instance(vm: Machine, this: JavaObject, klass: JavaClass) -> JavaObject:
     if klass.is_primitive:
-        raise vm.error("java/lang/InstantiationException")
+        raise vm.exceptions.new("java/lang/InstantiationException")
     if klass.is_abstract or klass.component:
-        raise vm.error("java/lang/InstantiationException", klass.java_name)
+        raise vm.exceptions.new("java/lang/InstantiationException", klass.java_name)
     if klass is klass.mirror.vm_class:
-        raise vm.error("java/lang/IllegalAccessException", klass.java_name)
-    return vm.allocate(klass)
+        raise vm.exceptions.new("java/lang/IllegalAccessException", klass.java_name)
+    return vm.objects.allocate(klass)
 
 
 @natives.method(
@@ -108,13 +110,13 @@ def define(
     domain: JavaObject | None,
 ) -> JavaClass:
     if start < 0 or start + length > len(content):
-        raise vm.error("java/lang/ArrayIndexOutOfBoundsException")
+        raise vm.exceptions.new("java/lang/ArrayIndexOutOfBoundsException")
     return define_class(loader, name and name.replace(".", "/"), content[start : start + length], None, domain)
 
 
 @natives.method("throwException(Ljava/lang/Throwable;)V")
 def throw(vm: Machine, this: JavaObject, throwable: JavaObject | None) -> None:
-    raise Thrown(throwable) if throwable else vm.error("java/lang/NullPointerException")
+    raise Thrown(throwable) if throwable else vm.exceptions.new("java/lang/NullPointerException")
 
 
 @natives.leaf("getLoadAverage0([DI)I")

@@ -10,7 +10,6 @@ import ctypes
 from struct import Struct
 from typing import Any
 
-from pyjava.runtime_lib.atomics import exchange_number, exchange_reference
 from pyjava.runtime_lib.jdk.internal.misc.unsafe.signatures import (
     EXCHANGES,
     GETS,
@@ -18,12 +17,15 @@ from pyjava.runtime_lib.jdk.internal.misc.unsafe.signatures import (
     PUTS,
     SETS,
     UPDATES,
+    routine,
     signatures,
 )
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsInstructions, AsRoutine
 from pyjava.vm.heap.arrays import TYPECODES
 from pyjava.vm.heap.objects import JavaArray
 from pyjava.vm.heap.offsets import ARRAY_BASE, STATIC_BASE, field_at
+from pyjava.vm.host.atomics import exchange_number, exchange_reference
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 
 natives = NativeClass("jdk/internal/misc/Unsafe")
@@ -46,7 +48,7 @@ def _locate(base: Any, offset: int) -> tuple[Any, str, str]:
 def _declare_loads_and_stores(letter: str) -> Any:
     unpack_from, pack_into = _FORMATS[letter].unpack_from, _FORMATS[letter].pack_into
 
-    @natives.leaf(*signatures(GETS, letter))
+    @natives.leaf(*signatures(GETS, letter), compiled=routine("get", letter))
     def get(unsafe: Any, base: Any, offset: int) -> Any:
         if base is None:
             return unpack_from(ADDRESS_SPACE, offset)[0]
@@ -57,7 +59,7 @@ def _declare_loads_and_stores(letter: str) -> Any:
         holder, slot, declared = _locate(base, offset)
         return _reinterpret(getattr(holder, slot), declared, letter)
 
-    @natives.leaf(*signatures(PUTS, letter))
+    @natives.leaf(*signatures(PUTS, letter), compiled=routine("put", letter))
     def put(unsafe: Any, base: Any, offset: int, value: Any) -> None:
         if base is None:
             pack_into(ADDRESS_SPACE, offset, value)
@@ -76,13 +78,13 @@ def _declare_loads_and_stores(letter: str) -> Any:
 
 def _declare_unaligned(letter: str, get: Any, put: Any) -> None:
     big_endian = Struct(">" + TYPECODES[letter])
-    natives.leaf(*signatures([f"get{{name}}Unaligned({PLACE}){{type}}"], letter))(get)
-    natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}})V"], letter))(put)
+    natives.leaf(*signatures([f"get{{name}}Unaligned({PLACE}){{type}}"], letter), compiled=routine("get", letter))(get)
+    natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}})V"], letter), compiled=routine("put", letter))(put)
 
     def swapped(value: int) -> Any:
         return _FORMATS[letter].unpack(big_endian.pack(value))[0]
 
-    @natives.leaf(*signatures([f"get{{name}}Unaligned({PLACE}Z){{type}}"], letter))
+    @natives.leaf(*signatures([f"get{{name}}Unaligned({PLACE}Z){{type}}"], letter), compiled=AS_BYTECODE)
     def get_in_order(unsafe: Any, base: Any, offset: int, is_big_endian: int) -> Any:
         if not is_big_endian:
             return get(unsafe, base, offset)
@@ -90,7 +92,7 @@ def _declare_unaligned(letter: str, get: Any, put: Any) -> None:
             return big_endian.unpack_from(base.data, offset - ARRAY_BASE)[0]
         return swapped(get(unsafe, base, offset))
 
-    @natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}}Z)V"], letter))
+    @natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}}Z)V"], letter), compiled=AS_BYTECODE)
     def put_in_order(unsafe: Any, base: Any, offset: int, value: int, is_big_endian: int) -> None:
         if is_big_endian and isinstance(base, JavaArray):
             big_endian.pack_into(base.data, offset - ARRAY_BASE, value)
@@ -119,7 +121,7 @@ def _declare_atomics(letter: str, get: Any) -> None:
             ):
                 return bits
 
-    @natives.leaf(*signatures(SETS, letter))
+    @natives.leaf(*signatures(SETS, letter), compiled=routine("swap", letter))
     def compare_and_set(unsafe: Any, base: Any, offset: int, expected: int, new: int) -> Any:
         if base is not None and offset < STATIC_BASE and not isinstance(base, JavaArray):
             field = base.vm_class.layout[offset - 16 >> 3]
@@ -127,7 +129,7 @@ def _declare_atomics(letter: str, get: Any) -> None:
                 return exchange_number[field.slot](base, expected, new) == expected
         return compare_and_exchange(unsafe, base, offset, expected, new) == expected
 
-    @natives.leaf(*signatures(UPDATES, letter, "Add"))
+    @natives.leaf(*signatures(UPDATES, letter, "Add"), compiled=AS_BYTECODE if letter in "IJ" else None)
     def get_and_add(unsafe: Any, base: Any, offset: int, delta: int) -> Any:
         while True:
             found = get(unsafe, base, offset)
@@ -142,6 +144,8 @@ def _declare() -> None:
             _declare_atomics(letter, get)
         elif letter == "Z":
             natives.leaf(*signatures(GETS, letter))(_as_boolean(get))
+        elif letter == "C":  # its bytecode swaps a short, which the routine would not take for a field of this type
+            natives.only_compiled(AsRoutine("unsafe_swap_C", reads_fields=True), *signatures(SETS, letter))
 
 
 def _as_boolean(get: Any) -> Any:
@@ -149,4 +153,13 @@ def _as_boolean(get: Any) -> Any:
 
 
 _declare()
-natives.constant(None, "fullFence()V", "loadFence()V", "storeFence()V", "storeStoreFence()V", "loadLoadFence()V")
+# One thread runs at a time, so there is nothing for a fence to order.
+natives.constant(
+    None,
+    "fullFence()V",
+    "loadFence()V",
+    "storeFence()V",
+    "storeStoreFence()V",
+    "loadLoadFence()V",
+    compiled=AsInstructions("nothing"),
+)

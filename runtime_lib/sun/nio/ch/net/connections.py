@@ -105,7 +105,7 @@ def accept(vm: Machine, listener: JavaObject, accepted: JavaObject, result: Java
     def take_connection() -> int:
         peer = sockets.accept(vm, listener.fd, accepted)
         address = from_socket_address(vm, peer)
-        result.data[0] = vm.new("java/net/InetSocketAddress", f"({_ADDRESS}I)V", address, port_of(peer))
+        result.data[0] = vm.objects.new("java/net/InetSocketAddress", f"({_ADDRESS}I)V", address, port_of(peer))
         return 1
 
     return status_of(os_errors_as(vm), take_connection)

@@ -22,7 +22,7 @@ _AT_REMOVEDIR = 0x200
 @natives.method("init()I")
 def capabilities(vm: Machine) -> int:
     """Linux has all that the library asks about. The flags' values differ between releases."""
-    fields = vm.boot_class("sun/nio/fs/UnixNativeDispatcher").fields.values()
+    fields = vm.classes.boot_class("sun/nio/fs/UnixNativeDispatcher").fields.values()
     return sum(field.value for field in fields if field.name.startswith("SUPPORTS_"))
 
 

@@ -20,7 +20,7 @@ natives = NativeClass("com/sun/security/auth/module/UnixSystem")
 @natives.method("getUnixInfo()V")
 def describe_user(vm: Machine, this: JavaObject) -> None:
     this.uid, this.gid = os.getuid(), os.getgid()
-    this.groups = vm.array_of("J", os.getgroups())
+    this.groups = vm.objects.array_of("J", os.getgroups())
     with suppress(KeyError):  # a container's user may have no name
         user = pwd.getpwuid(this.uid)
-        this.username, this.gid = vm.string(user.pw_name), user.pw_gid
+        this.username, this.gid = vm.strings.new(user.pw_name), user.pw_gid

@@ -1,0 +1,58 @@
+"""What decides, in one VM, which code a method runs: its natives, its replacements and tier 2."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
+from weakref import WeakSet
+
+from pyjava.vm.execution.functions import bind_method
+from pyjava.vm.execution.support import support_functions
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.execution.bodies import JavaFrame
+    from pyjava.vm.execution.machine_forms import MachineForm
+    from pyjava.vm.host.frames import PythonFrame
+    from pyjava.vm.machine import Machine
+
+
+class Natives(Protocol):
+    def find(self, method: Method) -> Function | None:
+        """The native for `method`, or an intrinsic that replaces its bytecode."""
+
+    def declares(self, method: Method) -> bool:
+        """Whether `find` may have one. This and the next run no Java code."""
+
+    def machine_form(self, method: Method) -> MachineForm | None: ...
+
+
+class Compiler(Protocol):
+    """All that the packages below tier 2 know of it."""
+
+    def translated(self, method: Method) -> None:
+        """The method has just got its tier 1 function."""
+
+    def loop_entry(self, frame: PythonFrame, offset: int) -> Callable[[], Any] | None:
+        """What runs the rest of a tier 1 frame that is at the top of a loop, if anything does yet."""
+
+    def forget(self, method: Method) -> None:
+        """The method has been given other code."""
+
+    def forget_types(self) -> None:
+        """Let go of what could keep a class from being unloaded."""
+
+    def sites_of(self, ident: int) -> list[tuple[JavaFrame, ...] | None]:
+        """The Java frames of each of a thread's frames of machine code, innermost first. None ends each stretch."""
+
+
+class Execution:
+    bind = staticmethod(bind_method)
+
+    def __init__(self, vm: Machine, natives: Natives) -> None:
+        self.natives = natives
+        self.native_prefixes: dict[object, list[str]] = {}  # with which agents have renamed native methods
+        self.replaced_methods: WeakSet[Method] = WeakSet()  # those that run a function of someone else's
+        self.expects_redefinition = False
+        self.compiler: Compiler | None = None  # once something is hot
+        self.support = support_functions(vm)

@@ -1,0 +1,53 @@
+"""Python's cycle collector and reference counts, as a JVM's collections need them."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import time
+from collections import deque
+from collections.abc import Collection
+from functools import partial
+from itertools import chain, compress
+from operator import call, le
+from typing import Any
+from weakref import ref
+
+_TABLE_ONLY = 2  # the reference count of a value that only its table holds, as `map` sees it
+
+
+def instances_of(types: Collection[type], among: list[Any] | None = None) -> list[Any]:
+    """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside."""
+    objects: list[Any] = [] if among is None else among
+    selected = compress(objects, map(types.__contains__, map(type, objects)))
+    if among is not None:
+        return list(selected)
+    # Atomic, so that no other thread can find its half-built tuple shared with the list.
+    fill = partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None])))
+    found: list[Any] = []
+    steps: list[Any] = [fill, partial(found.extend, selected), objects.clear]
+    deque(map(call, steps), maxlen=0)
+    return found
+
+
+def drop_unshared(table: dict[Any, Any], also_held: Collection[int]) -> None:
+    """Remove the values that only the table refers to. One other reference is ignored for the ids in `also_held`."""
+    keys = list(table)
+    unused_counts = [_TABLE_ONLY + (id(table[key]) in also_held) for key in keys]
+    # Atomic, so that no thread takes a value between its count and its removal.
+    counts = map(sys.getrefcount, map(table.get, keys))
+    deque(map(table.pop, compress(keys, map(le, counts, unused_counts))), maxlen=0)
+
+
+class _Witness:
+    def __init__(self) -> None:
+        self.cycle = self
+
+
+def run_collector() -> None:
+    """`gc.collect` does nothing while another thread is collecting, so a cycle of our own shows that it has run."""
+    alive = ref(_Witness())
+    gc.collect()
+    while alive():
+        time.sleep(0.001)
+        gc.collect()

@@ -1,0 +1,56 @@
+"""Reading and clearing the variables of a running frame."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import sys
+from collections.abc import Iterable, Mapping
+from types import FrameType
+from typing import Any
+
+from pyjava.vm.host.raw_memory import POINTERS
+
+_release = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_DecRef", ctypes.pythonapi))
+if sys.version_info < (3, 13):
+    _write_back = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(("PyFrame_LocalsToFast", ctypes.pythonapi))
+
+
+def variable_names(frame: FrameType) -> tuple[str, ...]:
+    """Its parameters come first."""
+    return frame.f_code.co_varnames
+
+
+def variables_of(frame: FrameType) -> Mapping[str, Any]:
+    """Those that are set."""
+    return frame.f_locals
+
+
+def parameter_of(frame: FrameType, position: int) -> Any:
+    return frame.f_locals.get(frame.f_code.co_varnames[position])
+
+
+def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:
+    """Set variables of a running frame to null, unless it has moved on from `line`."""
+    nulls = dict.fromkeys(names)
+    if sys.version_info >= (3, 13):
+        if line is None or frame.f_lineno == line:
+            variables = frame.f_locals
+            variables |= nulls
+            _release_overwritten(frame)
+    elif line is None or frame.f_lineno == line:
+        # Atomic from taking the snapshot to writing it back.
+        snapshot = frame.f_locals
+        snapshot |= nulls
+        _write_back(frame, 0)
+        snapshot.clear()
+
+
+def _release_overwritten(frame: FrameType) -> None:
+    """Python 3.14 keeps the old values in a tuple, in case a callee has borrowed one. None borrows a dead variable."""
+    for kept in gc.get_referents(frame) if sys.version_info >= (3, 14) else ():
+        first, address = id(frame) // POINTERS.itemsize, id(kept)
+        for slot in range(first, first + FrameType.__basicsize__ // POINTERS.itemsize) if type(kept) is tuple else ():
+            if POINTERS[slot] == address:
+                POINTERS[slot] = 0
+                _release(kept)
