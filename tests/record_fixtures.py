@@ -20,7 +20,9 @@ def compile_classes(fixture):
     uses_internals = any(option.startswith("--add-exports") for option in fixture.javac_options)
     level = ["-source", release, "-target", release] if uses_internals else ["--release", release]
     javac = [jdk / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "-nowarn", "-Xlint:-options", "-encoding", "UTF-8"]
-    if subprocess.run([*javac, *level, *fixture.javac_options, "-d", fixture.classes, *fixture.sources]).returncode:
+    # The source path brings in the helpers that the program uses, so that its classes run alone.
+    paths = ["-sourcepath", FIXTURES, "-d", fixture.classes]
+    if subprocess.run([*javac, *level, *fixture.javac_options, *paths, *fixture.sources]).returncode:
         sys.exit(f"{fixture.name} does not compile.")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from support.launch import ROOT, Outcome, launch
 
 FIXTURES = ROOT / "fixtures"
+HELPERS = FIXTURES / "support"
 BENCHMARKS = ROOT / "benchmarks/programs"
 
 
@@ -44,6 +45,10 @@ class Fixture:
         digest = hashlib.sha256()
         for path in (*self.sources, *products):
             digest.update(bytes(path.relative_to(self.source.parent)) + b"\0" + path.read_bytes())
+        for helper in sorted(HELPERS.glob("*.java")):
+            # javac compiled just those that the program uses, directly or through another.
+            if self.classes / HELPERS.name / f"{helper.stem}.class" in products:
+                digest.update(helper.read_bytes())
         return digest.hexdigest() + "\n"
 
     def is_fresh(self):
@@ -58,7 +63,8 @@ class Fixture:
 
 
 def all_fixtures():
-    return [Fixture(source) for source in sorted([*FIXTURES.glob("*/*.java"), *BENCHMARKS.glob("*.java")])]
+    sources = sorted([*FIXTURES.glob("*/*.java"), *BENCHMARKS.glob("*.java")])
+    return [Fixture(source) for source in sources if source.parent != HELPERS]
 
 
 def classes_of(name):
