@@ -12,7 +12,8 @@ _CLASSES = ROOT / "fixtures/core/PatternSwitches.built/classes"
 
 
 def javac(vm: Vm, folder: Path) -> list[str]:
-    output = vm.run("-m", "jdk.compiler/com.sun.tools.javac.Main", "-g", "-d", "out", *_SOURCES, cwd=folder)
+    options = ("-g", "-sourcepath", ROOT / "fixtures", "-d", "out")
+    output = vm.run("-m", "jdk.compiler/com.sun.tools.javac.Main", *options, *_SOURCES, cwd=folder)
     return output + digests(folder)
 
 

@@ -46,7 +46,8 @@ def _old_versions(pool, codes):
 
 @cache
 def specimens():
-    paths = sorted(FIXTURES.glob("*/*.built/classes/**/*.class"))
+    # Many fixtures have a copy of the same helper.
+    paths = {path.read_bytes(): path for path in sorted(FIXTURES.glob("*/*.built/classes/**/*.class"))}.values()
     return [Specimen(path) for path in paths if path.stat().st_size < LARGEST_SPECIMEN and path.stem != "module-info"]
 
 
