@@ -192,6 +192,17 @@ def test_ctrl_c_is_a_keyboard_interrupt_and_the_vm_goes_on(tmp_path):
     )
 
 
+def test_ctrl_c_while_a_loop_looks_for_machine_code_skips_no_finally(new_vm, monkeypatch):
+    def press(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pyjava.vm.tier2.policy.scheduler.Scheduler.loop_entry", press)
+    sample = new_vm().load_class("Sample")
+    with pytest.raises(KeyboardInterrupt):
+        sample.spin(lambda: None)
+    assert (sample.cleanUps, sample.LOCK.isLocked()) == (1, False)
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_multiprocessing(tmp_path, method):
     assert (

@@ -27,14 +27,16 @@ def throwable_for_interruption(vm: Machine, error: BaseException) -> JavaObject:
     thread.interruption = error
     with vm.stack.extended():
         throwable = vm.exceptions.new("java/lang/Error", f"stopped from Python by {type(error).__name__}").throwable
-    for frame, line in unwound_by(error)[:1]:
-        if not is_running(frame) and (found := java_frame_at(frame, line)):
-            _run_missed_handlers(frame, found, throwable)
+    for frame, line in unwound_by(error):
+        if found := java_frame_at(frame, line):
+            if not is_running(frame):
+                _run_missed_handlers(frame, found, throwable)
+            break
     return throwable
 
 
 def _run_missed_handlers(frame: PythonFrame, found: JavaFrame, throwable: JavaObject) -> None:
-    """Python interrupts a loop between two turns, which no `try` of the translation covers."""
+    """No `try` of the translation covers the gap between two turns of a loop, or the VM's work in that gap."""
     body, offset = found
     if not body.offsets or not (code := body.java_code):
         return
