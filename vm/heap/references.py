@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
+from pyjava.vm.host.collector import CLEARED_BEFORE_FINALIZERS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -49,7 +50,7 @@ def weaken(references: Iterable[JavaObject]) -> list[WeakReferent]:
         if referent is not None:
             header = header_of(referent)
             header.anchor = referent
-            weak = WeakReferent(header)
+            weak = WeakReferent(header, CLEARED_BEFORE_FINALIZERS)
             weak.header_id = id(header)
             weakened.append(weak)
             if reference.referent is referent:

@@ -13,6 +13,10 @@ from operator import call, le
 from typing import Any
 from weakref import ref
 
+# The callback for a weak reference that must be cleared before finalizers run, even if one of them revives its object.
+# From Python 3.15 on, only those with a callback are. This one runs no Python code.
+CLEARED_BEFORE_FINALIZERS = type
+
 _TABLE_ONLY = 2  # the reference count of a value that only its table holds, as `map` sees it
 
 

@@ -46,7 +46,7 @@ def base_offset() -> int:
 
 
 def item_size_offset() -> int:
-    """Where an array's description keeps the size of an item. The type code before it has changed its width."""
+    """Where an array's description keeps the size of an item. No header declares that structure."""
     arrays = [array(code, [0]) for code in "bhiq"]
     samples = [(_word_at(id(each) + ARRAY_DESCRIPTION), each.itemsize) for each in arrays]
     return next(
