@@ -45,7 +45,7 @@ def run_command(arguments: list[str]) -> int:
         make_java_home(own_options["make_java_home"], own_options["java_home"])
         return 0
     if line.request == "help":
-        from pyjava.launcher.own_options import help_text
+        from pyjava.launcher.usage import help_text
 
         _write(2 if line.answers_on_stderr else 1, help_text())
         return 0
@@ -88,7 +88,7 @@ def _refuse(error: LaunchError) -> int:
     _write(1, error.stdout)
     _write(2, error.stderr)
     if error.with_usage:
-        from pyjava.launcher.own_options import short_usage
+        from pyjava.launcher.usage import short_usage
 
         _write(2, short_usage())
     return 1

@@ -38,7 +38,7 @@ def stand_in({parameters}):
 _READY = "(owner.state == INITIALISED or initialise(owner, 'reflection') is None)"
 
 
-class Call:
+class StandIn:
     """The source text and bindings of a stand-in that takes boxed arguments for parameters of these types."""
 
     def __init__(self, types: list[JavaClass], leading: list[str]) -> None:
@@ -66,7 +66,7 @@ def _is_null_or_instance(name: str) -> str:
 
 def method_stand_in(method: Method, types: list[JavaClass], real: RealHandle) -> JavaObject:
     """The accessor has already checked the receiver and the number of arguments."""
-    owner, call = method.owner, Call(types, ["receiver"])
+    owner, call = method.owner, StandIn(types, ["receiver"])
     selector = "slot"
     if method.is_static:
         call.guards.append(_READY)
@@ -85,7 +85,7 @@ def method_stand_in(method: Method, types: list[JavaClass], real: RealHandle) ->
 
 def constructor_stand_in(klass: JavaClass, method: Method, types: list[JavaClass], real: RealHandle) -> JavaObject:
     """Deserialization runs a superclass's constructor on a new `klass`."""
-    call = Call(types, [])
+    call = StandIn(types, [])
     call.guards.append(_READY)
     body = f"created = owner.allocator()(); method.entry()(created, {call.arguments}); return created"
     return _stand_in(klass, call, body, real, method=method)
@@ -93,7 +93,7 @@ def constructor_stand_in(klass: JavaClass, method: Method, types: list[JavaClass
 
 def field_stand_in(field: Field, field_type: JavaClass, is_setter: bool, real: RealHandle) -> JavaObject:
     """A primitive value passes unboxed."""
-    call = Call([], [] if field.is_static else ["receiver"])
+    call = StandIn([], [] if field.is_static else ["receiver"])
     call.guards.append(_READY if field.is_static else "receiver is not None and owner in receiver.vm_supertypes")
     variable = "field.value" if field.is_static else "receiver.slot"
     if is_setter:
@@ -105,7 +105,9 @@ def field_stand_in(field: Field, field_type: JavaClass, is_setter: bool, real: R
     return _stand_in(field.owner, call, body, real, slot, field=field, value_type=field_type)
 
 
-def _stand_in(owner: JavaClass, call: Call, body: str, real: RealHandle, slot: str = "slot", **more: Any) -> JavaObject:
+def _stand_in(
+    owner: JavaClass, call: StandIn, body: str, real: RealHandle, slot: str = "slot", **more: Any
+) -> JavaObject:
     real_handle = cache(real)
 
     def through_handle(*arguments: Any) -> Any:

@@ -56,7 +56,7 @@ _OPERATIONS = {
 _ORDERINGS = ("Volatile", "Acquire", "Release", "Opaque", "Plain")  # every access here is sequentially consistent
 
 
-class Variable:
+class HandleVariable:
     """What a handle refers to. `expression` and `guard` are source text, in terms of `coordinates` and `bindings`."""
 
     def __init__(
@@ -113,7 +113,7 @@ def _operation_of(mode: str) -> str:
     return "compareAndSet" if mode == "weakCompareAndSet" else mode
 
 
-def _variable_of(handle: JavaObject, family: str, shape: str) -> Variable | None:
+def _variable_of(handle: JavaObject, family: str, shape: str) -> HandleVariable | None:
     vm = handle.vm_class.vm
     if family == "References":
         value_type = (handle.componentType if shape == "Array" else handle.fieldType).vm_peer
@@ -124,13 +124,15 @@ def _variable_of(handle: JavaObject, family: str, shape: str) -> Variable | None
     if shape == "Array":
         # An array of a subtype needs a store check, which is left to the library.
         guard = "array is not None and array.vm_class.component is value_type and 0 <= index < len(array.data)"
-        return Variable(value_type, ("array", "index"), "array.data[index]", guard)
+        return HandleVariable(value_type, ("array", "index"), "array.data[index]", guard)
     if shape.startswith("FieldStatic"):
-        variable = Variable(value_type, (), "field.value", "True", field=field_at(handle.base, handle.fieldOffset))
+        variable = HandleVariable(
+            value_type, (), "field.value", "True", field=field_at(handle.base, handle.fieldOffset)
+        )
     else:
         receiver_type: JavaClass = handle.receiverType.vm_peer
         guard = "receiver is not None and receiver_type in receiver.vm_supertypes"
-        variable = Variable(value_type, ("receiver",), "receiver.slot", guard, receiver_type=receiver_type)
+        variable = HandleVariable(value_type, ("receiver",), "receiver.slot", guard, receiver_type=receiver_type)
         variable.slot = receiver_type.layout[handle.fieldOffset - FIELD_BASE >> FIELD_SHIFT].slot
     variable.is_writable = shape.endswith("ReadWrite")
     return variable
@@ -140,7 +142,9 @@ def _kind(klass: JavaClass) -> str:
     return klass.descriptor if klass.is_primitive else "L"
 
 
-def _variable_access(variable: Variable, mode: str, signature: Signature, through_library: Function) -> Function | None:
+def _variable_access(
+    variable: HandleVariable, mode: str, signature: Signature, through_library: Function
+) -> Function | None:
     values, statement, result, kinds = _OPERATIONS[mode]
     kind = _kind(variable.type)
     taken = "LI"[: len(variable.coordinates)] + kind * len(values)

@@ -34,7 +34,7 @@ def link_name(use: Use, number: int) -> str:
 @lru_cache(1 << 14)
 def split_link_name(name: str) -> tuple[Use, int]:
     use = name.rstrip("0123456789")
-    return cast(Use, use), int(name[len(use) :])
+    return cast(Use, use), int(name[len(use) :] or 0)
 
 
 def call_site_number(method_index: int, offset: int) -> int:
