@@ -13,9 +13,9 @@ _VARIANTS = {"nynorsk": "NY", "valencia": "valencia"}
 
 _POINTER = ctypes.c_void_p
 _libc = ctypes.CDLL(None)
-_new_locale = ctypes.PYFUNCTYPE(_POINTER, ctypes.c_int, ctypes.c_char_p, _POINTER)(("newlocale", _libc))
-_locale_item = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.c_int, _POINTER)(("nl_langinfo_l", _libc))
-_free_locale = ctypes.PYFUNCTYPE(None, _POINTER)(("freelocale", _libc))
+_new_locale = ctypes.CFUNCTYPE(_POINTER, ctypes.c_int, ctypes.c_char_p, _POINTER)(("newlocale", _libc))
+_locale_item = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_int, _POINTER)(("nl_langinfo_l", _libc))
+_free_locale = ctypes.CFUNCTYPE(None, _POINTER)(("freelocale", _libc))
 
 
 class HostLocale:

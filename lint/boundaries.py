@@ -1,0 +1,72 @@
+"""What import-linter cannot check: where CPython's internals are used, and that upward imports are only for types."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+import grimp
+
+ROOT = Path(__file__).resolve().parents[1]
+SOURCES = ("launcher", "pyjava/api", "pyjava/diagnostics", "runtime_lib", "vm")
+HOMES_OF_INTERNALS = ("vm/host", "vm/tier2/runtime")
+
+_INTERNALS = re.compile(
+    "|".join(
+        (
+            # Frames
+            r"f_(back|builtins|code|globals|lasti|lineno|locals|trace\w*)|tb_(frame|lasti|lineno|next)",
+            "(gi|cr|ag)_frame|_getframe|_current_frames|currentframe|walk_tb|FrameType",
+            # Code objects
+            "co_[a-z]+|__code__|__globals__|CodeType",
+            # The C API, objects' memory, and private hooks
+            "pythonapi|PyDLL|PYFUNCTYPE|py_object|POINTERS|__basicsize__|getrefcount|_is_owned|_at_fork_reinit",
+        )
+    )
+)
+
+
+def internals_used(source: str) -> Iterator[tuple[int, str]]:
+    """Each line and name. A name counts as an attribute, an import, a keyword, or a whole string for `getattr`."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case (
+                ast.Attribute(attr=name)
+                | ast.alias(name=name)
+                | ast.keyword(arg=str(name))
+                | ast.Constant(value=str(name))
+            ):
+                if _INTERNALS.fullmatch(name):
+                    yield node.lineno, name
+
+
+def misplaced_internals() -> Iterator[str]:
+    for path in sorted(path.relative_to(ROOT) for folder in SOURCES for path in (ROOT / folder).rglob("*.py")):
+        if not any(map(path.is_relative_to, HOMES_OF_INTERNALS)):
+            for line, name in internals_used((ROOT / path).read_text(encoding="utf-8")):
+                yield f"{path}:{line}: {name} belongs in {' or '.join(HOMES_OF_INTERNALS)}"
+
+
+def imports_at_run_time(patterns: list[str]) -> Iterator[str]:
+    graph = grimp.build_graph("pyjava", exclude_type_checking_imports=True, cache_dir=None)
+    for pattern in patterns:
+        for found in graph.find_matching_direct_imports(import_expression=pattern):
+            yield f"{found['importer']} may import {found['imported']} only under TYPE_CHECKING"
+
+
+def main() -> int:
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"][
+        "contracts"
+    ]
+    exceptions = [pattern for contract in contracts for pattern in contract.get("ignored_imports", ())]
+    problems = [*misplaced_internals(), *imports_at_run_time(exceptions)]
+    print("\n".join(problems) or "The boundaries hold.")
+    return bool(problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,81 @@
+"""What the VM assumes of CPython holds on this build, and another build is refused."""
+
+import builtins
+import dis
+import re
+import sys
+import tomllib
+
+import pytest
+from boundaries import imports_at_run_time, internals_used
+from support.launch import ROOT, launch
+
+import pyjava
+from pyjava.vm.host import atomics, build
+
+OTHER_BUILDS = {
+    "free-threaded": ("abiflags", "t"),
+    "cpython 3.16": ("version_info", (3, 16, 0, "final", 0)),
+}
+
+
+@pytest.mark.parametrize("cause", OTHER_BUILDS)
+def test_the_launcher_refuses_an_unknown_build_in_one_line(tmp_path, cause):
+    name, value = OTHER_BUILDS[cause]
+    script = f"import sys; from pyjava.launcher.main import main; sys.{name} = {value!r}; main()"
+    stdout, stderr, status = launch([sys.executable, "-c", script], "-version", cwd=tmp_path)
+    assert (stdout, status) == ("", 1)
+    assert re.fullmatch(f"Error: pyjava .*{cause}.*\n", stderr)
+
+
+@pytest.mark.parametrize("cause", OTHER_BUILDS)
+def test_the_api_refuses_an_unknown_build(monkeypatch, cause):
+    create = pyjava.VM
+    with pytest.raises(pyjava.StartError, match=cause), monkeypatch.context() as patch:
+        patch.setattr(sys, *OTHER_BUILDS[cause])
+        create()
+
+
+def test_pip_accepts_just_the_known_versions():
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
+    assert required == f">=3.{build.OLDEST[1]},<3.{build.NEWEST[1] + 1}"
+
+
+class OwnBuiltins(dict):
+    """As sandboxes and notebooks give to the code that they run."""
+
+
+def test_a_caller_with_builtins_of_its_own_is_no_java_frame():
+    with pyjava.VM() as vm:
+        caller = {"__builtins__": OwnBuiltins(vars(builtins)), "Integer": vm.load_class("java.lang.Integer")}
+        with pytest.raises(pyjava.JException, match='For input string: "x"') as thrown:
+            exec("Integer.parseInt('x')", caller)
+    assert thrown.value.java_stack[-1].startswith("java.lang.Integer.parseInt(")
+
+
+@pytest.mark.parametrize(
+    "exchange", [atomics.exchange_reference["next"], atomics.exchange_number["count"], atomics.exchange_element]
+)
+def test_no_thread_can_run_in_the_middle_of_an_exchange(exchange):
+    first, *names = [each.opname for each in dis.get_instructions(exchange)]
+    assert first == "RESUME"
+    assert [name for name in names if re.search("CALL|BACKWARD|RESUME", name)] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "names"),
+    [
+        ("sys._getframe().f_back", ["_getframe", "f_back"]),
+        ("from ctypes import pythonapi", ["pythonapi"]),
+        ("code.replace(co_names=())", ["co_names"]),
+        ("getattr(frame, 'f_locals')", ["f_locals"]),
+        ("'A comment on f_back.'; ctypes.CDLL(None); status.f_blocks", []),
+    ],
+)
+def test_the_lint_check_finds_internals(source, names):
+    assert sorted(name for _, name in internals_used(source)) == names
+
+
+def test_the_lint_check_tells_imports_for_types_from_others():
+    found = imports_at_run_time(["pyjava.vm.heap.* -> pyjava.vm.machine", "pyjava.vm.machine -> pyjava.vm.heap.*"])
+    assert list(found) == ["pyjava.vm.machine may import pyjava.vm.heap.heap only under TYPE_CHECKING"]
