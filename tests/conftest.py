@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 from support.launch import HOTSPOT, PYJAVA, ROOT, launch
+from support.machine_code import CountingLauncher
 
 # One cache for all tests and workers, apart from the user's, so that only the first start is a cold one.
 os.environ.setdefault("PYJAVA_CACHE", str(ROOT / ".pyjava_cache"))
@@ -18,6 +19,12 @@ def pyjava(tmp_path):
 def hotspot(tmp_path):
     """The same for the `java` of the class library under test."""
     return partial(launch, HOTSPOT, cwd=tmp_path)
+
+
+@pytest.fixture
+def counting(tmp_path_factory):
+    """A launcher that tells what has run as machine code."""
+    return CountingLauncher(tmp_path_factory.mktemp("counts"))
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@ import zipfile
 
 import pytest
 from support.fixtures import classes_of
-from support.launch import HOME, HOTSPOT, PYJAVA
+from support.launch import HOME, HOTSPOT, PYJAVA, launch
+from support.machine_code import OPTIMISED
 
 needs_attach = pytest.mark.skipif(
     "jdk.attach" not in (HOME / "release").read_text(), reason="the home lacks jdk.attach"
@@ -23,11 +24,24 @@ def attachable(tmp_path):
     return make_jar(tmp_path / "agent.jar", "Attaching", "Agent-Class: Attaching", "Can-Retransform-Classes: TRUE")
 
 
-def test_redefinition_reaches_every_caller_and_spares_running_frames(tmp_path, same_as_java):
+@pytest.fixture
+def redefining(tmp_path):
+    """The arguments that run a program which redefines its own classes."""
     abilities = ("can-redefine-classes: true", "Can-Retransform-Classes: true")
     jar = make_jar(tmp_path / "agent.jar", "Redefinition", "Premain-Class: Redefinition", *abilities)
-    outcome = same_as_java(f"-javaagent:{jar}", "-Xshare:off", "Redefinition")
-    assert "running v1, then static v2" in outcome.stdout
+    return f"-javaagent:{jar}", "-Xshare:off", "Redefinition"
+
+
+def test_redefinition_reaches_every_caller_and_spares_running_frames(redefining, same_as_java):
+    assert "running v1, then static v2" in same_as_java(*redefining).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", [["-Xcomp"], OPTIMISED], ids=["quick", "optimised"])
+def test_redefinition_withdraws_machine_code(redefining, counting, hotspot, tmp_path, mode):
+    assert str(launch(counting.command, *mode, *redefining, cwd=tmp_path)) == str(hotspot(*redefining))
+    assert counting.exits("Redefinition$Target.step") == 5 * 300_000  # every call, in each version
+    assert counting.exits("Redefinition$Target.running") == 1  # which was redefined while it ran
 
 
 @pytest.mark.parametrize("attributes", [(), ("Premain-Class: Absent",)])

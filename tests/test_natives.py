@@ -11,7 +11,7 @@ import pytest
 from support.launch import DEFAULT_HOME, HOME, full_jdk
 
 from pyjava import runtime_lib
-from pyjava.runtime_lib.registry import SET_UP_NATIVES, NativeClass, factories_of
+from pyjava.runtime_lib.registry import SET_UP_NATIVES, NativeClass, factories_of, machine_forms_of
 from pyjava.vm.classfile.model import ACC_NATIVE
 from pyjava.vm.classfile.parser import parse_class
 from pyjava.vm.image.home import find_java_home
@@ -89,7 +89,10 @@ def test_every_registered_method_is_declared_by_some_release():
     unused = [
         f"{table.class_names[0]}.{signature}"
         for table in tables
-        for signature in table.factories
-        if not any((name, signature) in declared and signature in factories_of(name) for name in table.class_names)
+        for signature in table.factories | table.machine_forms
+        if not any(
+            (name, signature) in declared and (signature in factories_of(name) or signature in machine_forms_of(name))
+            for name in table.class_names
+        )
     ]
     assert sorted(unused) == []

@@ -1,11 +1,14 @@
-"""Both tiers give HotSpot's results."""
+"""Both tiers give HotSpot's results, and what is meant to test machine code runs as machine code."""
+
+import re
 
 import pytest
 from support.fixtures import all_fixtures, classes_of
-from support.launch import DEFAULT_HOME, HOME, PYJAVA
+from support.launch import DEFAULT_HOME, HOME, launch
+from support.machine_code import IMPATIENT, OPTIMISED
 from support.random_methods import random_class
 
-MODES = {"tier1": ["-Xint"], "quick": ["-Xcomp"], "optimised": ["-Xcomp", "-XX:-TieredCompilation"]}
+MODES = {"tier1": ["-Xint"], "quick": ["-Xcomp"], "optimised": OPTIMISED}
 QUICK_FIXTURES = (
     "core/ArrayChecks",
     "core/DeepRecursion",
@@ -13,36 +16,71 @@ QUICK_FIXTURES = (
     "core/HotLoopExits",
     "threads/Deadlock",
 )
+# A method that has to link something goes back to tier 1. All the methods of these fixtures do, and none is called
+# again, so what runs as machine code is what they call.
+SUBJECTS = {
+    "invoke/AnnotationsAndGenerics": "sun.reflect.",
+    "io/ChildProcesses": "java.lang.Process",
+    "io/LoopbackHttp": "sun.net.httpserver.",
+    "library/Xml": "com.sun.org.apache.",
+    "linking/MalformedClassFiles": "support.BytesLoader",
+    "linking/VerifierLoading": "support.",
+    "memory/MetaspaceLimit": "support.BytesLoader",
+    "memory/Segments": "jdk.internal.foreign.",
+}
+ONLY_MAIN = ("core/FloatingPoint", "memory/RepeatedHeapErrors")
+ENDLESS_MAIN = "core/DeepRecursion"
+
+
+def fixtures(is_wanted, quick):
+    chosen = [each for each in all_fixtures() if each.is_run and is_wanted(each.name)]
+    return [pytest.param(each, id=each.name, marks=[] if each.name in quick else [pytest.mark.slow]) for each in chosen]
 
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 400), marks=pytest.mark.slow)], ids=str)
-def test_random_methods(pyjava, hotspot, tmp_path, mode, seeds):
+def test_random_methods(counting, hotspot, tmp_path, mode, seeds):
     for number, seed in enumerate(seeds):
         (tmp_path / f"Made{number}.class").write_bytes(random_class(f"Made{number}", seed))
     # Tier 2 leaves out what has not run yet, and takes it in once that has been reached often enough.
     program = ("-cp", f".:{classes_of('tiers/CallEach')}", "CallEach", len(seeds), 700)
     expected = hotspot("-Xint", *program)
     assert (len(expected.stdout.splitlines()), expected.stderr) == (len(seeds), "")
-    assert str(pyjava(*MODES[mode], *program)) == str(expected)
+    assert str(launch(counting.command, *MODES[mode], *program, cwd=tmp_path)) == str(expected)
+    # A few methods always fail at an instruction, and so reach no exit.
+    share = sum(counting.exits(f"Made{number}.") > 0 for number in range(len(seeds))) / len(seeds)
+    assert share == 0 if mode == "tier1" else share > 0.75
 
 
 @pytest.mark.skipif(HOME != DEFAULT_HOME, reason="the recorded results are of the default library")
+@pytest.mark.parametrize("fixture", fixtures(lambda name: name not in ONLY_MAIN, QUICK_FIXTURES))
+def test_fixtures_in_machine_code(fixture, counting, tmp_path):
+    # These two groups run thousands of the library's methods, which would take minutes to optimise.
+    mode = "quick" if fixture.name.startswith(("io/", "library/")) else "optimised"
+    assert str(fixture.run([*counting.command, *MODES[mode]], tmp_path)) == str(fixture.recorded())
+    assert counting.exits(SUBJECTS.get(fixture.name, fixture.main_class))
+
+
 @pytest.mark.parametrize(
     "fixture",
-    [
-        pytest.param(each, id=each.name, marks=[] if each.name in QUICK_FIXTURES else [pytest.mark.slow])
-        for each in all_fixtures()
-        if each.is_run and each.name.startswith(("core", "boot", "linking", "intrinsics", "memory", "threads/Deadlock"))
-    ],
+    fixtures(
+        lambda name: name.startswith(("core/", "intrinsics/", *ONLY_MAIN)) and name != ENDLESS_MAIN,
+        ["core/FloatingPoint"],
+    ),
 )
-def test_fixtures_in_machine_code(fixture, tmp_path):
-    assert str(fixture.run([*PYJAVA, *MODES["optimised"]], tmp_path)) == str(fixture.recorded())
+def test_main_methods_in_machine_code(fixture, counting, hotspot, tmp_path):
+    class_path = f"{fixture.classes}:{classes_of('tiers/Repeatedly')}"
+    program = (*fixture.options, "-cp", class_path, "Repeatedly", 5, fixture.main_class)
+    outcome = launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=IMPATIENT)
+    assert str(outcome) == str(hotspot("-Xint", *program))
+    assert counting.exits(f"{fixture.main_class}.main")
 
 
-def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava):
+def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava, counting, tmp_path):
     program = ("-XX:+PrintCompilation", "-cp", classes_of("tiers/UntilCompiled"), "UntilCompiled")
     assert "mixed mode" in pyjava("-version").stderr
     assert "interpreted mode" in pyjava("-Xint", "-version").stderr
     assert "UntilCompiled::" not in pyjava("-Xint", *program, 5).stdout
-    assert "UntilCompiled::" in pyjava(*program, 300).stdout
+    log = launch(counting.command, *program, 300, cwd=tmp_path).stdout
+    assert re.search(r"% +UntilCompiled::main @ \d+ \(\d+ bytes\) +\d+ ms", log)
+    assert counting.exits("UntilCompiled.step") > 150_000_000
