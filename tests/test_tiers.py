@@ -24,7 +24,7 @@ SUBJECTS = {
     "io/LoopbackHttp": "sun.net.httpserver.",
     "library/Xml": "com.sun.org.apache.",
     "linking/MalformedClassFiles": "support.BytesLoader",
-    "linking/VerifierLoading": "support.",
+    "linking/VerifierLoading": "java.lang.ClassLoader.loadClass",
     "memory/MetaspaceLimit": "support.BytesLoader",
     "memory/Segments": "jdk.internal.foreign.",
 }
