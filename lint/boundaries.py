@@ -7,13 +7,13 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterator
+from glob import glob
 from pathlib import Path
 
 import grimp
 
 ROOT = Path(__file__).resolve().parents[1]
-SOURCES = ("launcher", "pyjava/api", "pyjava/diagnostics", "runtime_lib", "vm")
-HOMES_OF_INTERNALS = ("vm/host", "vm/tier2/runtime")
+HOMES_OF_INTERNALS = ("pyjava/vm/host", "pyjava/vm/tier2/runtime")
 
 _INTERNALS = re.compile(
     "|".join(
@@ -44,8 +44,13 @@ def internals_used(source: str) -> Iterator[tuple[int, str]]:
                     yield node.lineno, name
 
 
+def source_files() -> list[Path]:
+    """Relative to the root. Some of the package's folders are links, which `Path.rglob` would not follow."""
+    return sorted(map(Path, glob("pyjava/**/*.py", root_dir=ROOT, recursive=True)))
+
+
 def misplaced_internals() -> Iterator[str]:
-    for path in sorted(path.relative_to(ROOT) for folder in SOURCES for path in (ROOT / folder).rglob("*.py")):
+    for path in source_files():
         if not any(map(path.is_relative_to, HOMES_OF_INTERNALS)):
             for line, name in internals_used((ROOT / path).read_text(encoding="utf-8")):
                 yield f"{path}:{line}: {name} belongs in {' or '.join(HOMES_OF_INTERNALS)}"
@@ -59,9 +64,8 @@ def imports_at_run_time(patterns: list[str]) -> Iterator[str]:
 
 
 def main() -> int:
-    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"][
-        "contracts"
-    ]
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    contracts = settings["tool"]["importlinter"]["contracts"]
     exceptions = [pattern for contract in contracts for pattern in contract.get("ignored_imports", ())]
     problems = [*misplaced_internals(), *imports_at_run_time(exceptions)]
     print("\n".join(problems) or "The boundaries hold.")

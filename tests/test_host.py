@@ -7,7 +7,7 @@ import sys
 import tomllib
 
 import pytest
-from boundaries import imports_at_run_time, internals_used
+from boundaries import imports_at_run_time, internals_used, source_files
 from support.launch import ROOT, launch
 
 import pyjava
@@ -74,6 +74,11 @@ def test_no_thread_can_run_in_the_middle_of_an_exchange(exchange):
 )
 def test_the_lint_check_finds_internals(source, names):
     assert sorted(name for _, name in internals_used(source)) == names
+
+
+def test_the_lint_check_reads_the_linked_folders_too():
+    expected = {"pyjava/api/vm.py", "pyjava/launcher/main.py", "pyjava/vm/classes/derivation.py"}
+    assert expected <= set(map(str, source_files()))
 
 
 def test_the_lint_check_tells_imports_for_types_from_others():

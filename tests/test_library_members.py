@@ -21,14 +21,13 @@ The signatures of natives and intrinsics are left to test_natives.py.
 import ast
 from contextlib import closing
 from importlib import import_module
-from pathlib import Path
 
 import pytest
-from support.launch import HOME, RELEASE
+from boundaries import source_files
+from support.launch import HOME, RELEASE, ROOT
 from support.library_audit import Library, audit
 from support.library_members import LOOKALIKES, NEEDED, OPTIONAL
 
-import pyjava
 from pyjava.vm.image.home import find_java_home
 
 
@@ -39,12 +38,10 @@ def library():
 
 
 def product_sources():
-    package = Path(pyjava.__file__).parent
     sources = {}
-    for folder in ("vm", "runtime_lib", "launcher", "api", "diagnostics"):
-        for path in sorted((package / folder).rglob("*.py")):
-            name = ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
-            sources[name] = ast.parse(path.read_bytes()), vars(import_module(name))
+    for path in source_files():
+        name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+        sources[name] = ast.parse((ROOT / path).read_bytes()), vars(import_module(name))
     return sources
 
 

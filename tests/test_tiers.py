@@ -49,7 +49,7 @@ def test_random_methods(counting, hotspot, tmp_path, mode, seeds):
     assert str(launch(counting.command, *MODES[mode], *program, cwd=tmp_path)) == str(expected)
     # A few methods always fail at an instruction, and so reach no exit.
     share = sum(counting.exits(f"Made{number}.") > 0 for number in range(len(seeds))) / len(seeds)
-    assert share == 0 if mode == "tier1" else share > 0.75
+    assert (share == 0) if mode == "tier1" else (share > 0.75)
 
 
 @pytest.mark.skipif(HOME != DEFAULT_HOME, reason="the recorded results are of the default library")

@@ -66,47 +66,47 @@ def _is_null_or_instance(name: str) -> str:
 
 def method_stand_in(method: Method, types: list[JavaClass], real: RealHandle) -> JavaObject:
     """The accessor has already checked the receiver and the number of arguments."""
-    owner, call = method.owner, StandIn(types, ["receiver"])
+    owner, stand_in = method.owner, StandIn(types, ["receiver"])
     selector = "slot"
     if method.is_static:
-        call.guards.append(_READY)
-        result = f"method.entry()({call.arguments})"
+        stand_in.guards.append(_READY)
+        result = f"method.entry()({stand_in.arguments})"
     elif method.flags & (ACC_PRIVATE | ACC_FINAL) or owner.flags & ACC_FINAL:
-        result = f"method.entry()(receiver, {call.arguments})"
+        result = f"method.entry()(receiver, {stand_in.arguments})"
     else:
-        selector, result = selector_for(method), f"receiver.slot({call.arguments})"
+        selector, result = selector_for(method), f"receiver.slot({stand_in.arguments})"
     returned = method.descriptor.rpartition(")")[2]
     if wrapper := WRAPPERS.get(returned):
-        call.bindings["value_of"] = owner.vm.classes.initialised(wrapper).methods[f"valueOf({returned})L{wrapper};"]
+        stand_in.bindings["value_of"] = owner.vm.classes.initialised(wrapper).methods[f"valueOf({returned})L{wrapper};"]
         result = f"value_of.entry()({result})"
     body = result if returned == "V" else f"return {result}"
-    return _stand_in(owner, call, body, real, selector, method=method)
+    return _stand_in(owner, stand_in, body, real, selector, method=method)
 
 
 def constructor_stand_in(klass: JavaClass, method: Method, types: list[JavaClass], real: RealHandle) -> JavaObject:
     """Deserialization runs a superclass's constructor on a new `klass`."""
-    call = StandIn(types, [])
-    call.guards.append(_READY)
-    body = f"created = owner.allocator()(); method.entry()(created, {call.arguments}); return created"
-    return _stand_in(klass, call, body, real, method=method)
+    stand_in = StandIn(types, [])
+    stand_in.guards.append(_READY)
+    body = f"created = owner.allocator()(); method.entry()(created, {stand_in.arguments}); return created"
+    return _stand_in(klass, stand_in, body, real, method=method)
 
 
 def field_stand_in(field: Field, field_type: JavaClass, is_setter: bool, real: RealHandle) -> JavaObject:
     """A primitive value passes unboxed."""
-    call = StandIn([], [] if field.is_static else ["receiver"])
-    call.guards.append(_READY if field.is_static else "receiver is not None and owner in receiver.vm_supertypes")
+    stand_in = StandIn([], [] if field.is_static else ["receiver"])
+    stand_in.guards.append(_READY if field.is_static else "receiver is not None and owner in receiver.vm_supertypes")
     variable = "field.value" if field.is_static else "receiver.slot"
     if is_setter:
-        call.parameters.append("value")
+        stand_in.parameters.append("value")
         if not field_type.is_primitive:
-            call.guards.append(_is_null_or_instance("value"))
+            stand_in.guards.append(_is_null_or_instance("value"))
     body = f"{variable} = value" if is_setter else f"return {variable}"
     slot = "slot" if field.is_static else field.slot
-    return _stand_in(field.owner, call, body, real, slot, field=field, value_type=field_type)
+    return _stand_in(field.owner, stand_in, body, real, slot, field=field, value_type=field_type)
 
 
 def _stand_in(
-    owner: JavaClass, call: StandIn, body: str, real: RealHandle, slot: str = "slot", **more: Any
+    owner: JavaClass, stand_in: StandIn, body: str, real: RealHandle, slot: str = "slot", **more: Any
 ) -> JavaObject:
     real_handle = cache(real)
 
@@ -115,9 +115,9 @@ def _stand_in(
         return handle.form.vmentry.vm_peer.entry()(handle, *arguments)
 
     source = _STAND_IN.format(
-        parameters=", ".join(call.parameters),
-        unpacking=call.unpacking,
-        guard=" and ".join(call.guards) or "True",
+        parameters=", ".join(stand_in.parameters),
+        unpacking=stand_in.unpacking,
+        guard=" and ".join(stand_in.guards) or "True",
         body=body,
     )
     handle: JavaObject = owner.vm.classes.boot_class("java/lang/invoke/MethodHandle").allocator()()
@@ -128,7 +128,7 @@ def _stand_in(
         INITIALISED=INITIALISED,
         initialise=initialise_class,
         through_handle=through_handle,
-        **call.bindings,
+        **stand_in.bindings,
         **more,
     )
     return handle
