@@ -139,6 +139,8 @@ class Bindings(JavaBuiltins):
                 function = pool.resolve_once(
                     name, lambda: self.vm.call_sites.link_dynamic(pool, *split_call_site_number(index))
                 )
+            elif use == "checked":
+                function = _checking_receiver(pool.owner, self.direct_callee("special", index))
             else:
                 method = self.direct_callee(use, index)
                 if not is_polymorphic(method):
@@ -221,6 +223,21 @@ class Placeholder:
     def __set__(self, target: JavaObject, value: Any) -> None:
         body = java_code_of(calling_frame())
         setattr(target, bindings_of(body.pool).link_attribute(body, self.position), value)
+
+
+def _checking_receiver(interface: JavaClass, method: Method) -> Function:
+    """For an `invokespecial` in an interface, whose receiver may be of any class."""
+
+    def check_and_call(receiver: JavaObject, *arguments: Any) -> Any:
+        if interface not in receiver.vm_supertypes:
+            raise interface.vm.exceptions.new(
+                "java/lang/IllegalAccessError",
+                f"Receiver class {receiver.vm_class.java_name} must be the current class or a subtype of interface "
+                f"{interface.java_name}",
+            )
+        return method.entry()(receiver, *arguments)
+
+    return check_and_call
 
 
 def missing_interface(interface: JavaClass, receiver: JavaObject) -> Thrown:

@@ -56,7 +56,7 @@ def selector_for(method: Method, referenced: JavaClass | None = None) -> str:
 
 
 def dispatch_for(method: Method, referenced: JavaClass | None) -> Dispatch:
-    through = referenced if referenced and referenced.is_interface and method.owner.is_interface else method.owner
+    through = referenced if referenced and referenced.is_interface else method.owner
     if dispatch := through.dispatches.get(method):
         return dispatch
     with through.vm.classes.lock:

@@ -87,9 +87,9 @@ class Implementation:
     def instruction(self) -> str:
         if self.method.is_static:
             return "invokestatic"
-        if self.method.flags & ACC_PRIVATE or not self.has_receiver:
-            return "invokespecial"
-        return "invokeinterface" if self.referenced.is_interface else "invokevirtual"
+        if self.referenced.is_interface:
+            return "invokeinterface"
+        return "invokespecial" if self.method.flags & ACC_PRIVATE or not self.has_receiver else "invokevirtual"
 
 
 class Lambda:

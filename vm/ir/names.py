@@ -14,10 +14,10 @@ from typing import Literal, cast
 Use = Literal[
     "constant", "class", "new", "newarray", "anewarray",
     "field", "putfield", "initfield", "getstatic", "putstatic", "initstatic",
-    "static", "special", "virtual", "interface", "polymorphic", "dynamic",
+    "static", "special", "checked", "virtual", "interface", "polymorphic", "dynamic",
 ]  # fmt: skip
 ATTRIBUTE_USES: tuple[Use, ...] = ("field", "putfield", "initfield", "virtual", "interface")  # the others are globals
-DIRECT_CALLS: frozenset[Use] = frozenset(("static", "special", "polymorphic", "dynamic"))
+DIRECT_CALLS: frozenset[Use] = frozenset(("static", "special", "checked", "polymorphic", "dynamic"))
 
 OWN_CLASS = "own_class"  # the mirror that a static synchronized method locks
 HOT_FLAG = "hot"

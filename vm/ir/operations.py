@@ -9,7 +9,8 @@ from pyjava.vm.classfile.descriptors import KINDS, split_method_descriptor
 from pyjava.vm.classfile.model import ClassFile
 from pyjava.vm.classfile.opcodes import Opcode
 from pyjava.vm.ir import nodes
-from pyjava.vm.ir.names import Use, call_site_number
+from pyjava.vm.ir.boolean_arrays import BooleanStores
+from pyjava.vm.ir.names import DIRECT_CALLS, Use, call_site_number
 from pyjava.vm.ir.nodes import ACTS, BOUNDS, PURE, READS, Node, Operator, is_nonzero_number
 from pyjava.vm.ir.operand_stack import OperandStack
 from pyjava.vm.ir.variables import (
@@ -54,6 +55,8 @@ class Operations:
         self.method_index = method_index
         self.is_initialiser = file.methods[method_index][1] in ("<init>", "<clinit>")
         self.has_fixed_receiver = has_fixed_receiver  # whether local 0 always holds `this`
+        self.is_in_interface = file.flags & model.ACC_INTERFACE != 0
+        self.boolean_stores = BooleanStores(file, method_index)
 
     def _produce(self, node: Node, descriptor: str = "") -> Node:
         if node.kind == "V":
@@ -127,7 +130,10 @@ class Operations:
 
     def array_store(self, opcode: Opcode, letter: str) -> None:
         self.stack.make_atom(*((-3, -2, -1) if letter == "a" else (-3, -2)))
-        self.stack.entries[-1] = narrowed(self.stack.entries[-1], letter.upper())
+        value = self.stack.entries[-1]
+        is_bit = isinstance(value, nodes.Number) and value.value in (0, 1)
+        is_boolean = letter == "b" and not is_bit and self.offset in self.boolean_stores.offsets
+        self.stack.entries[-1] = narrowed(value, "Z" if is_boolean else letter.upper())
         self._produce(nodes.ArrayStore(letter, "V", self.stack.pop(3), self.offset))
 
     def arraylength(self, opcode: Opcode, operand: None) -> None:
@@ -165,7 +171,11 @@ class Operations:
         if name in _SIGNATURE_POLYMORPHIC.get(owner or "", ()) and how in ("virtual", "static"):
             how = "polymorphic"
         if count > len(parameters) and name != "<init>":
-            self._order_receiver_check(count, is_direct=how in ("special", "polymorphic"))
+            receiver = stack.entries[-count]
+            is_this = isinstance(receiver, nodes.Variable) and receiver.name == "a0" and self.has_fixed_receiver
+            if how == "special" and self.is_in_interface and not is_this:
+                how = "checked"  # the verifier lets any object pass for an interface
+            self._order_receiver_check(count, is_direct=how in DIRECT_CALLS)
         if how == "dynamic":
             index = call_site_number(self.method_index, self.offset)
         self._link(nodes.Call, how, index, result, count)

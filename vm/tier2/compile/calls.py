@@ -71,7 +71,16 @@ def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: lis
         return _call_method(scope, node, selected, arguments)
     join = Join(frame, node.kind)
     checked = set(frame.non_null)
-    for klass, target in _likely_targets(scope, dispatch):
+    if is_final and _outlives(dispatch.through, frame.unit.record.method.owner):
+        direct, other = out.name("direct"), out.name("other")
+        fits = out.call("is_instance", receiver.text, out.symbol(dispatch.through))
+        out.emit(f"br i1 {fits}, label %{direct}, label %{other}")
+        out.start(direct)
+        result = _call_method(scope, node, method, arguments)
+        join.arrive(Value(result.kind, result.text, result.life))
+        out.start(other)  # where the call fails
+        frame.non_null = set(checked)
+    for klass, target in () if is_final else _likely_targets(scope, dispatch):
         inlined, other = out.name("guarded"), out.name("other")
         out.emit(f"br i1 {has_type(out, receiver, klass)}, label %{inlined}, label %{other}")
         out.start(inlined)

@@ -108,7 +108,7 @@ class Operands:
 
     def _callee(self, node: nodes.Call, may_link: bool) -> Method | Dispatch | Function:
         pool, use, index = self.pool, node.use, node.index
-        if use in ("dynamic", "polymorphic"):
+        if use in ("dynamic", "polymorphic", "checked"):
             function: Function = self._bound(node)
             linked_method = pool.owner.vm.call_sites.linked_method
             return (use == "dynamic" and linked_method(pool, *split_call_site_number(index))) or function
