@@ -23,6 +23,7 @@ from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm import boot
 from pyjava.vm.classes.java_class import JavaClass
 from pyjava.vm.heap.objects import Thrown
+from pyjava.vm.host.descriptor_limit import raise_soft_limit
 from pyjava.vm.machine import Machine
 
 _CHECK_AND_LOAD_MAIN = "checkAndLoadMain(ZILjava/lang/String;)Ljava/lang/Class;"
@@ -41,6 +42,8 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     options.owns_process = True
     options.handle_signals = not options.flags.get("ReduceSignalUsage")
     options.launcher_agent_class = agent_class
+    if options.flags.get("MaxFDLimit", True):
+        raise_soft_limit()
     vm = Machine(options, LibraryNatives())
     if line.disables_files and vm.release.launcher_refuses_disabling_files:
         raise bad_vm_option("Unrecognized option: --disable-@files")

@@ -7,10 +7,14 @@ from collections.abc import Callable
 from itertools import count
 from select import PIPE_BUF, POLLIN, POLLOUT
 from stat import S_ISBLK, S_ISDIR, S_ISREG
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pyjava.vm.host.descriptor_limit import check_room_for
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
+
+Created = TypeVar("Created")
 
 
 class Descriptors:
@@ -19,16 +23,45 @@ class Descriptors:
     def __init__(self, vm: Machine) -> None:
         self._owned: set[int] = set()
         self._can_block: dict[int, bool] = {}
+        self._claims: list[int] = []  # how many descriptors each thread that is opening some will take
+        self._in_use: list[int] = []  # once for each transfer that may be waiting
+        self._closed_in_use: dict[int, bool] = {}
         self._standard_streams = vm.options.standard_streams
         self._owns_process = vm.options.owns_process
         self.sinks: dict[int, Callable[[memoryview], None]] = {}  # these take what a stream writes to that number
+
+    def with_room(self, count: int, create: Callable[..., Created], *arguments: Any) -> Created:
+        """Call what takes `count` descriptors. It is refused beforehand, since `open` and `accept` cannot be undone."""
+        self._claims.append(count)
+        try:
+            check_room_for(sum(self._claims))
+            return create(*arguments)
+        finally:
+            self._claims.remove(count)
 
     def adopt(self, fd: int) -> int:
         self._owned.add(fd)
         self._can_block.pop(fd, None)
         return fd
 
+    def keeping_open(self, fd: int, transfer: Callable[..., int], *arguments: Any) -> int:
+        """A blocked `read` or `write` keeps its file when another thread closes the stream. So must a wait for one."""
+        self._in_use.append(fd)
+        try:
+            return transfer(*arguments)
+        finally:
+            self._in_use.remove(fd)
+            self._finish_release(fd)
+
     def release(self, fd: int) -> None:
+        self._closed_in_use[fd] = True
+        self._finish_release(fd)
+
+    def _finish_release(self, fd: int) -> None:
+        if fd not in self._in_use and self._closed_in_use.pop(fd, False):
+            self._close(fd)
+
+    def _close(self, fd: int) -> None:
         self._can_block.pop(fd, None)
         if fd in self._owned or fd not in self._standard_streams:
             self._owned.discard(fd)
@@ -77,8 +110,16 @@ class Handles(dict[int, Any]):
         self.clear()
 
 
-def adopt(vm: Machine, fd: int) -> int:
-    return vm.state(Descriptors).adopt(fd)
+def open_descriptor(vm: Machine, create: Callable[..., int], *arguments: Any) -> int:
+    """Every descriptor that Java keeps comes from here or from `open_pair`, which leave the VM its spare ones."""
+    descriptors = vm.state(Descriptors)
+    return descriptors.adopt(descriptors.with_room(1, create, *arguments))
+
+
+def open_pair(vm: Machine, create: Callable[..., tuple[int, int]], *arguments: Any) -> tuple[int, int]:
+    descriptors = vm.state(Descriptors)
+    first, second = descriptors.with_room(2, create, *arguments)
+    return descriptors.adopt(first), descriptors.adopt(second)
 
 
 def release(vm: Machine, fd: int) -> None:
@@ -90,11 +131,11 @@ def standard_stream(vm: Machine, fd: int) -> int:
     return vm.options.standard_streams[fd] if 0 <= fd <= 2 else fd
 
 
-def socket_pair(vm: Machine) -> tuple[int, int]:
+def socket_pair() -> tuple[int, int]:
     from socket import socketpair  # not on Hello World's path
 
     first, second = socketpair()
-    return adopt(vm, first.detach()), adopt(vm, second.detach())
+    return first.detach(), second.detach()
 
 
 def must_wait(vm: Machine, fd: int) -> bool:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt, must_wait, wait_until_ready
+from pyjava.runtime_lib.descriptors import must_wait, open_descriptor, wait_until_ready
 from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.os_errors import os_errors_as, reason_for
 from pyjava.vm.heap.objects import Thrown
@@ -58,7 +58,7 @@ class socket_errors(os_errors_as):
 
 
 def create(vm: Machine, family: int, kind: int) -> int:
-    return adopt(vm, _socket(family, kind | socket.SOCK_CLOEXEC, 0))
+    return open_descriptor(vm, _socket, family, kind | socket.SOCK_CLOEXEC, 0)
 
 
 def is_supported(family: int, level: int = socket.SOL_SOCKET, option: int = socket.SO_TYPE) -> bool:
@@ -137,8 +137,9 @@ def accept(vm: Machine, listener: int, accepted: JavaObject) -> bytes:
         if must_wait(vm, listener):
             wait_until_ready(vm, listener, select.POLLIN)
         try:
-            fd, address = _filled_in(lambda *result: _accept(listener, *result, socket.SOCK_CLOEXEC), _LARGEST_ADDRESS)
+            accepted.fd, address = _filled_in(
+                lambda *result: open_descriptor(vm, _accept, listener, *result, socket.SOCK_CLOEXEC), _LARGEST_ADDRESS
+            )
         except ConnectionAbortedError:
             continue
-        accepted.fd = adopt(vm, fd)
         return address

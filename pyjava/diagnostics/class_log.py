@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.log_output import CLASS_INIT, CLASS_LOAD, CLASS_UNLOAD, DEFAULT_DECORATORS, LogOutput
-from pyjava.runtime_lib.descriptors import adopt
+from pyjava.runtime_lib.descriptors import Descriptors
 from pyjava.vm.events import ClassLoaded, ClassUnloaded, Event, InitialiserEntered
 from pyjava.vm.heap.strings import text_of
 
@@ -25,7 +25,8 @@ _STREAMS = {"stdout": 1, "stderr": 2}
 
 def listener_for(output: LogOutput, vm: Machine) -> Callable[[Event], None]:
     if output.name not in _STREAMS:
-        return ClassLog(output, adopt(vm, _open_log_file(output.name.removeprefix("file="))), vm)
+        file = _open_log_file(output.name.removeprefix("file="))
+        return ClassLog(output, vm.state(Descriptors).adopt(file), vm)
     descriptor = vm.options.standard_streams[_STREAMS[output.name]]
     if os.isatty(descriptor) and descriptor == _STREAMS[output.name] and output.decorators == DEFAULT_DECORATORS:
         from pyjava.diagnostics.terminal import ClassView

@@ -14,6 +14,7 @@ from pyjava.vm.execution.binding import missing_interface
 from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.execution.instructions import field_operand, method_operand
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault
+from pyjava.vm.host.descriptor_limit import is_shortage
 from pyjava.vm.host.frames import PythonFrame, module_of, unwound_by
 from pyjava.vm.host.variables import variables_of
 from pyjava.vm.threads.frames import describe_frame, java_frame_at, stack_when_raised
@@ -51,6 +52,8 @@ def _exhaustion(vm: Machine, error: BaseException) -> Thrown | None:
         return vm.exceptions.new("java/lang/StackOverflowError")
     if isinstance(error, MemoryError):
         return vm.exceptions.new("java/lang/OutOfMemoryError", "Java heap space")
+    if is_shortage(error):
+        return vm.exceptions.new("java/lang/InternalError", "Too many open files")
     return None
 
 

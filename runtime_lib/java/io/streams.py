@@ -7,7 +7,7 @@ import os
 from stat import S_ISDIR
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import Descriptors, adopt, read_into, release, write_from
+from pyjava.runtime_lib.descriptors import Descriptors, open_descriptor, read_into, release, write_from
 from pyjava.runtime_lib.os_errors import IO_EXCEPTION, os_errors_as, to_system
 
 if TYPE_CHECKING:
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 def open_stream(vm: Machine, stream: JavaObject, path: str, flags: int) -> None:
     path = path.rstrip("/") or path[:1]
     with os_errors_as(vm, "java/io/FileNotFoundException", f"{path} (", ")"):
-        fd = os.open(to_system(path), flags, 0o666)
+        fd = open_descriptor(vm, os.open, to_system(path), flags, 0o666)
         if S_ISDIR(os.fstat(fd).st_mode):
-            os.close(fd)
+            release(vm, fd)
             raise OSError(errno.EISDIR, path)
-    stream.fd.fd = adopt(vm, fd)
+    stream.fd.fd = fd
     stream.fd.append = flags & os.O_APPEND != 0
 
 
@@ -72,26 +72,28 @@ def _part_of(vm: Machine, array: JavaArray | None, offset: int, length: int) -> 
 def _read(vm: Machine, stream: JavaObject, buffer: memoryview) -> int:
     fd = descriptor_of(vm, stream)
     with os_errors_as(vm):
-        if not vm.state(Descriptors).can_block(fd):
+        descriptors = vm.state(Descriptors)
+        if not descriptors.can_block(fd):
             return os.readv(fd, [buffer])
-        # A blocked `read` keeps its file when another thread closes the stream. To wait in `poll` takes a copy.
-        fd = adopt(vm, os.dup(fd))
+        return descriptors.keeping_open(fd, _read_despite_signals, vm, fd, buffer)
+
+
+def _read_despite_signals(vm: Machine, fd: int, buffer: memoryview) -> int:
+    while True:
         try:
-            while True:
-                try:
-                    return read_into(vm, fd, [buffer])
-                except InterruptedError:
-                    continue
-        finally:
-            release(vm, fd)
+            return read_into(vm, fd, [buffer])
+        except InterruptedError:
+            continue
 
 
 def _write(vm: Machine, stream: JavaObject, buffer: memoryview) -> None:
     with os_errors_as(vm):
-        if sink := vm.state(Descriptors).sinks.get(stream.fd.fd):
+        descriptors = vm.state(Descriptors)
+        if sink := descriptors.sinks.get(stream.fd.fd):
             return sink(buffer)
         while buffer:
+            fd = descriptor_of(vm, stream)
             try:
-                buffer = buffer[write_from(vm, descriptor_of(vm, stream), [buffer]) :]
+                buffer = buffer[descriptors.keeping_open(fd, write_from, vm, fd, [buffer]) :]
             except InterruptedError:
                 continue

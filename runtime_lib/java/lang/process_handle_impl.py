@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import pwd
-import select
 import signal
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakMethod
 
-from pyjava.runtime_lib.descriptors import adopt, release, wait_until_ready
 from pyjava.runtime_lib.os_errors import from_system
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.host.threads import start_host_thread
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray, JavaObject
@@ -66,14 +66,24 @@ def wait_for_exit(vm: Machine, pid: int, reap: bool) -> int:
 
 
 def _wait_for_change(vm: Machine, pid: int) -> None:
+    """Nothing can wake a thread in `waitid`, and a pidfd is a descriptor. So a thread that holds no VM waits there."""
+    thread = vm.threads.current()
+    exits: list[int] = []
+    wake = WeakMethod(thread.wake)
+
+    def watch() -> None:
+        with suppress(ChildProcessError):
+            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+        exits.append(pid)
+        if wake_waiter := wake():
+            wake_waiter()
+
     try:
-        fd = adopt(vm, os.pidfd_open(pid))
-    except (OSError, AttributeError):  # the kernel, or the one that Python was built for, is older than 5.3
-        vm.threads.current().block(_RETRY_SECONDS)
-        return
-    with suppress(InterruptedError):
-        wait_until_ready(vm, fd, select.POLLIN)
-    release(vm, fd)
+        start_host_thread(watch, 0)
+    except RuntimeError:
+        return thread.block(_RETRY_SECONDS)
+    while not exits:
+        thread.block()
 
 
 @natives.leaf("isAlive0(J)J")

@@ -7,7 +7,7 @@ import os
 import subprocess
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt, release, standard_stream
+from pyjava.runtime_lib.descriptors import open_pair, release, standard_stream
 from pyjava.runtime_lib.java.lang.process_environment import inherited_environment
 from pyjava.runtime_lib.os_errors import IO_EXCEPTION, error_number, reason_for
 from pyjava.runtime_lib.registry import NativeClass
@@ -51,7 +51,7 @@ def start(
     try:
         for number, fd in enumerate(theirs):
             if fd == _PIPE:
-                source, sink = (adopt(vm, end) for end in os.pipe())
+                source, sink = open_pair(vm, os.pipe)
                 ours[number], theirs[number] = (source, sink) if number else (sink, source)
                 lent.append(theirs[number])
         if merge_errors:

@@ -6,7 +6,7 @@ import fcntl
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt, release
+from pyjava.runtime_lib.descriptors import open_descriptor, release
 from pyjava.runtime_lib.os_errors import error_number, to_system
 from pyjava.runtime_lib.registry import NativeClass
 
@@ -23,7 +23,9 @@ def lock(vm: Machine, path: str, permissions: int, shared: bool) -> JavaArray:
     """The descriptor that holds the lock, or 0, and then the error."""
     fd = 0
     try:
-        fd = adopt(vm, os.open(to_system(path), os.O_RDONLY if shared else os.O_WRONLY | os.O_CREAT, permissions))
+        fd = open_descriptor(
+            vm, os.open, to_system(path), os.O_RDONLY if shared else os.O_WRONLY | os.O_CREAT, permissions
+        )
         fcntl.lockf(fd, fcntl.LOCK_NB | (fcntl.LOCK_SH if shared else fcntl.LOCK_EX))
     except OSError as error:
         if fd:

@@ -7,7 +7,7 @@ import select
 import struct
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt
+from pyjava.runtime_lib.descriptors import open_descriptor
 from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.os_errors import error_number, os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
@@ -35,7 +35,7 @@ natives.constant(_DATA_OFFSET, "dataOffset()I")
 @natives.method("create()I")
 def create(vm: Machine) -> int:
     with os_errors_as(vm):
-        return adopt(vm, _create(os.O_CLOEXEC))
+        return open_descriptor(vm, _create, os.O_CLOEXEC)
 
 
 @natives.leaf("ctl(IIII)I")

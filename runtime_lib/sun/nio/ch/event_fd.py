@@ -6,7 +6,7 @@ import os
 import struct
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt
+from pyjava.runtime_lib.descriptors import open_descriptor
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sun.nio.ch.transfers import status_of
@@ -23,7 +23,7 @@ _ONE = struct.pack("Q", 1)
 @natives.method("eventfd0()I")
 def create(vm: Machine) -> int:
     with os_errors_as(vm):
-        return adopt(vm, os.eventfd(0))
+        return open_descriptor(vm, os.eventfd, 0)
 
 
 @natives.method("set0(I)I")

@@ -7,7 +7,7 @@ import socket
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib import sockets
-from pyjava.runtime_lib.descriptors import Descriptors, adopt, standard_stream
+from pyjava.runtime_lib.descriptors import Descriptors, open_descriptor, standard_stream
 from pyjava.runtime_lib.java.net.inet_address import from_socket_address, port_of
 from pyjava.runtime_lib.os_errors import os_errors_as, to_system
 from pyjava.runtime_lib.registry import NativeClass
@@ -32,7 +32,7 @@ natives.method("close0(I)V")(close_number)
 @natives.method("dup(I)I")
 def duplicate(vm: Machine, fd: int) -> int:
     with os_errors_as(vm):
-        return adopt(vm, os.dup(standard_stream(vm, fd)))
+        return open_descriptor(vm, os.dup, standard_stream(vm, fd))
 
 
 @natives.method("dup2(II)V")
@@ -44,7 +44,7 @@ def duplicate_onto(vm: Machine, source: int, target: int) -> None:
 @natives.method("open0(Ljava/lang/String;I)I")
 def open_file(vm: Machine, path: str, access: int) -> int:
     with os_errors_as(vm):
-        return adopt(vm, os.open(to_system(path), access))
+        return open_descriptor(vm, os.open, to_system(path), access)
 
 
 def _option(fd: int, name: int) -> int:

@@ -6,7 +6,7 @@ import os
 import resource
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt
+from pyjava.runtime_lib.descriptors import open_pair
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sun.nio.ch.transfers import DESCRIPTOR, UNAVAILABLE, status_of
@@ -50,8 +50,8 @@ def configure_blocking(vm: Machine, descriptor: JavaObject, blocking: bool) -> N
 @natives.method("makePipe(Z)J")
 def make_pipe(vm: Machine, blocking: bool) -> int:
     with os_errors_as(vm):
-        source, sink = os.pipe2(os.O_CLOEXEC | (0 if blocking else os.O_NONBLOCK))
-    return adopt(vm, source) << 32 | adopt(vm, sink)
+        source, sink = open_pair(vm, os.pipe2, os.O_CLOEXEC | (0 if blocking else os.O_NONBLOCK))
+    return source << 32 | sink
 
 
 @natives.method("write1(IB)I")

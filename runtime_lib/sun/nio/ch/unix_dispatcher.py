@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.descriptors import Descriptors, release, socket_pair
@@ -20,9 +21,10 @@ natives.constant(None, "init()V")  # `half_closed_socket` is made at its first u
 
 
 def half_closed_socket(vm: Machine) -> int:
-    kept, other = socket_pair(vm)
-    release(vm, other)
-    return kept
+    """It may take a spare descriptor, since closing a channel is how a program gets others back."""
+    kept, other = socket_pair()
+    os.close(other)
+    return vm.state(Descriptors).adopt(kept)
 
 
 @natives.method(f"preClose0({DESCRIPTOR})V")

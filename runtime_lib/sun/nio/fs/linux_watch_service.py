@@ -6,7 +6,7 @@ import os
 import select
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt, socket_pair
+from pyjava.runtime_lib.descriptors import open_descriptor, open_pair, socket_pair
 from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.os_errors import unix_errors
 from pyjava.runtime_lib.registry import NativeClass
@@ -35,7 +35,7 @@ def event_offsets(vm: Machine) -> JavaArray:
 @natives.method("inotifyInit()I")
 def create(vm: Machine) -> int:
     with unix_errors(vm):
-        return adopt(vm, _create(os.O_CLOEXEC))
+        return open_descriptor(vm, _create, os.O_CLOEXEC)
 
 
 @natives.method("inotifyAddWatch(IJI)I")
@@ -59,7 +59,7 @@ def configure_blocking(vm: Machine, fd: int, blocking: bool) -> None:
 @natives.method("socketpair([I)V")
 def make_socket_pair(vm: Machine, result: JavaArray) -> None:
     with unix_errors(vm):
-        result.data[0], result.data[1] = socket_pair(vm)
+        result.data[0], result.data[1] = open_pair(vm, socket_pair)
 
 
 @natives.method("poll(II)I")

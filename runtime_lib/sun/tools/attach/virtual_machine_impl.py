@@ -8,7 +8,7 @@ import socket
 import stat
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import adopt, read_into, release, write_from
+from pyjava.runtime_lib.descriptors import open_descriptor, read_into, release, write_from
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
 
@@ -46,7 +46,7 @@ def check_permissions(vm: Machine, path: str) -> None:
 @natives.method("socket()I")
 def open_socket(vm: Machine) -> int:
     with os_errors_as(vm):
-        return adopt(vm, socket.socket(socket.AF_UNIX).detach())
+        return open_descriptor(vm, lambda: socket.socket(socket.AF_UNIX).detach())
 
 
 @natives.method("connect(ILjava/lang/String;)V")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import Handles, adopt, release
+from pyjava.runtime_lib.descriptors import Descriptors, Handles, open_descriptor, release
 from pyjava.runtime_lib.os_errors import unix_errors
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.host.raw_memory import read_c_string
@@ -43,13 +43,22 @@ def remove_directory(vm: Machine, path: int) -> None:
 @natives.method("opendir0(J)J")
 def open_listing(vm: Machine, path: int) -> int:
     with unix_errors(vm):
-        return list_descriptor(vm, adopt(vm, os.open(read_c_string(path), os.O_RDONLY | os.O_DIRECTORY)))
+        fd = open_descriptor(vm, os.open, read_c_string(path), os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            return _new_listing(vm, fd)
+        except OSError:
+            release(vm, fd)
+            raise
 
 
 @natives.method("fdopendir(I)J")
 def list_descriptor(vm: Machine, fd: int) -> int:
     with unix_errors(vm):
-        return vm.state(Handles).add(Listing(fd))
+        return _new_listing(vm, fd)
+
+
+def _new_listing(vm: Machine, fd: int) -> int:
+    return vm.state(Handles).add(vm.state(Descriptors).with_room(1, Listing, fd))  # `scandir` takes a copy
 
 
 @natives.method("readdir(J)[B", "readdir0(J)[B")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import Handles, adopt, read_into, release, write_from
+from pyjava.runtime_lib.descriptors import Handles, open_descriptor, read_into, release, write_from
 from pyjava.runtime_lib.os_errors import to_system, unix_errors
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.host.raw_memory import read_c_string, view
@@ -40,19 +40,19 @@ def working_directory(vm: Machine) -> bytes:
 @natives.method("dup(I)I")
 def duplicate(vm: Machine, fd: int) -> int:
     with unix_errors(vm):
-        return adopt(vm, os.dup(fd))
+        return open_descriptor(vm, os.dup, fd)
 
 
 @natives.method("open0(JII)I")
 def open_file(vm: Machine, path: int, flags: int, mode: int) -> int:
     with unix_errors(vm):
-        return adopt(vm, os.open(read_c_string(path), flags, mode))
+        return open_descriptor(vm, os.open, read_c_string(path), flags, mode)
 
 
 @natives.method("openat0(IJII)I")
 def open_in_directory(vm: Machine, directory: int, path: int, flags: int, mode: int) -> int:
     with unix_errors(vm):
-        return adopt(vm, os.open(read_c_string(path), flags, mode, dir_fd=directory))
+        return open_descriptor(vm, lambda: os.open(read_c_string(path), flags, mode, dir_fd=directory))
 
 
 @natives.method("close0(I)V")
