@@ -81,18 +81,18 @@ def _field_place(scope: Scope, node: Node, target: Value) -> str:
 
 
 def getfield(scope: Scope, node: Node, target: Value) -> Value:
-    if isinstance(target, Scalarised):
-        place = target.fields[scope.resolved.fields[node]]
+    """An object may lack the field in code that is never reached, such as that after a cast which always fails."""
+    if isinstance(target, Scalarised) and (place := target.fields.get(scope.resolved.fields[node])):
         return Value(node.kind, scope.out.compute(f"load {TYPES[node.kind]}, ptr {place}"), FRAGILE)
     return _load(scope.out, node.kind, _field_place(scope, node, target))
 
 
 def putfield(scope: Scope, node: Node, target: Value, value: Value) -> Value:
-    if not isinstance(target, Scalarised):
+    field = scope.resolved.fields[node]
+    if not isinstance(target, Scalarised) or field not in target.fields:
         if not (scope.is_non_null(target) or node.args[0].non_null) and value.life == OWNED:
             value = scope.frame.hold(value)
         return _store(scope.out, _field_place(scope, node, target), value)
-    field = scope.resolved.fields[node]
     if value.kind == "A":
         scope.frame.put_in_slot(target.slots[field], value)
     scope.out.emit(f"store {value.typed}, ptr {target.fields[field]}")
@@ -244,7 +244,9 @@ def _fits(scope: Scope, node: Node, value: Value, if_null: str) -> str:
 
 
 def instanceof(scope: Scope, node: Node, value: Value) -> Value:
-    return Value("I", scope.out.compute(f"zext i1 {_fits(scope, node, value, 'false')} to i32"))
+    """A known outcome is a number, so that a branch on it leaves the other arm out."""
+    fits = _fits(scope, node, value, "false")
+    return Value("I", {"true": "1", "false": "0"}.get(fits) or scope.out.compute(f"zext i1 {fits} to i32"))
 
 
 def checkcast(scope: Scope, node: Node, value: Value) -> Value:
