@@ -76,6 +76,17 @@ def test_main_methods_in_machine_code(fixture, counting, hotspot, tmp_path):
     assert counting.exits(f"{fixture.main_class}.main")
 
 
+def test_counted_loops_let_other_threads_run(counting, hotspot, tmp_path):
+    program, env = ("-cp", classes_of("tiers/LongLoops"), "LongLoops"), IMPATIENT | {"COMPILE_ONLY": "LongLoops"}
+    assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot(*program))
+    assert counting.exits("LongLoops.edges") == 38
+    outcome = launch(counting.command, *OPTIMISED, *program, "wait", cwd=tmp_path, env=env)
+    assert outcome.stdout.splitlines() == [
+        f"{name} was cut short: true" for name in ("spinning", "computing", "nested")
+    ]
+    assert all(counting.exits(f"LongLoops.{name}") > 10 for name in ("spinning", "computing", "nested"))
+
+
 def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava, counting, tmp_path):
     program = ("-XX:+PrintCompilation", "-cp", classes_of("tiers/UntilCompiled"), "UntilCompiled")
     assert "mixed mode" in pyjava("-version").stderr

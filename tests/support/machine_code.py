@@ -1,14 +1,22 @@
 """The `pyjava` command, with counters in its machine code. They show what has run there, not just what was compiled."""
 
+import ctypes
 import json
 import os
+import random
 import sys
 from array import array
 from collections import defaultdict
 from pathlib import Path
 
 OPTIMISED = ["-Xcomp", "-XX:-TieredCompilation"]
-IMPATIENT = {"RECOMPILE_AT_FIRST_TRAP": "1"}  # for the environment
+
+# For the environment.
+IMPATIENT = {"RECOMPILE_AT_FIRST_TRAP": "1"}
+ONLY_MADE = {"COMPILE_ONLY": "Made"}  # the classes whose names start so
+AT_LOOPS = {"ENTER_AT_LOOPS": "1"}  # -Xcomp compiles a method's loops as they turn, instead of the whole of it
+SHORT_STRIPS = {"POLL_EVERY_OTHER_TURN": "1"}
+INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw. `exits("interruptions")` counts those
 
 
 class CountingLauncher:
@@ -23,8 +31,50 @@ class CountingLauncher:
         return sum(count for name, count in json.loads(self._report.read_text()).items() if name.startswith(prefixes))
 
 
+def _compile_only(scheduler, prefix):
+    usual = scheduler.Scheduler.reason_to_refuse
+
+    def reason_to_refuse(method):
+        is_wanted = method.owner.name.startswith(prefix) and method.name != "<clinit>"
+        return usual(method) if is_wanted else "it is not under test"
+
+    scheduler.Scheduler.reason_to_refuse = staticmethod(reason_to_refuse)
+
+
+def _enter_at_loops(scheduler):
+    usual = scheduler.Scheduler.loop_entry
+
+    def compile_and_enter(self, frame, offset):
+        entry = usual(self, frame, offset)
+        while request := self.next_request():
+            self.compile(*request)
+        return entry
+
+    scheduler._HOT_TURNS = 7
+    scheduler.Scheduler.translated = scheduler.Scheduler.watch_loops
+    scheduler.Scheduler.loop_entry = compile_and_enter
+
+
+def _throw_at_polls(scheduler, thrown):
+    usual, chance = scheduler.Scheduler.__init__, random.Random(0)
+
+    def start(self, vm):
+        def pause():
+            request.value = 1 << 40
+            if chance.random() < 0.05:
+                thrown[0] += 1
+                raise vm.exceptions.new("java/lang/Error")
+
+        usual(self, vm)
+        request = ctypes.c_int64.from_address(self.runtime.addresses["poll_request"])
+        self.runtime.links["pause"].lead_to(pause)
+
+    scheduler.Scheduler.__init__ = start
+
+
 def _main():
     from pyjava.launcher.main import main
+    from pyjava.vm.tier2.compile import counted_loops
     from pyjava.vm.tier2.compile.lowering import Lowering
     from pyjava.vm.tier2.policy import scheduler
 
@@ -46,6 +96,14 @@ def _main():
 
     if IMPATIENT.items() <= os.environ.items():
         scheduler._TRAPS_ALLOWED = 1
+    if prefix := os.environ.get("COMPILE_ONLY"):
+        _compile_only(scheduler, prefix)
+    if AT_LOOPS.items() <= os.environ.items():
+        _enter_at_loops(scheduler)
+    if SHORT_STRIPS.items() <= os.environ.items():
+        counted_loops.TURNS = 2
+    if INTERRUPTED.items() <= os.environ.items():
+        _throw_at_polls(scheduler, counters["interruptions"])
     Lowering._lower_exit, os._exit = count_and_lower_exit, report_and_exit
     main()
 

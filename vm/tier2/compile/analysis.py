@@ -1,7 +1,8 @@
-"""What machine code needs to know about a graph: which variables must own their object, and which loops must poll.
+"""What machine code needs to know about a graph: which variables must own their object.
 
 Objects are reference-counted. A variable may borrow its object, and so skip the counting, as long as nothing that could
-free an object happens before its last use. Such a *hazard* is a store of a reference, or anything that may run Python.
+free an object happens before its last use. Such a *hazard* is a store of a reference, or anything that may run Python,
+as the poll at each loop's header may.
 """
 
 from __future__ import annotations
@@ -14,7 +15,6 @@ from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.entries import numbered_blocks
 from pyjava.vm.ir.flow import (
     find_loops,
-    is_in_loop,
     live_before_each,
     live_variables,
     reverse_postorder,
@@ -70,12 +70,11 @@ class Analysis:
         for block in self.blocks:
             self._note_assignments(block)
         self.has_loops = any(block.is_header for block in self.blocks)
-        self.polls = {block for block in self.blocks if block.is_header and not self._is_brief(block)}
         self.owners: set[str] = {CAUGHT} if any(block.is_landing for block in self.blocks) else set()
         self.owning_temporaries: set[tuple[Block, nodes.Assign]] = (
             set()
         )  # a temporary is judged at each of its assignments
-        self.has_hazard = bool(self.polls or self.owners)
+        self.has_hazard = self.has_loops or bool(self.owners)
         self._find_owners()
 
     def _note_assignments(self, block: Block) -> None:
@@ -87,31 +86,6 @@ class Analysis:
         while loop:
             self.assigned.setdefault(loop, set()).update(names)
             loop = loop.outer_loop
-
-    def _is_brief(self, header: Block) -> bool:
-        """Whether this is an innermost `for (; i < n; i++)` with no calls, which soon ends by itself."""
-        body = [block for block in self.blocks if is_in_loop(block, header)]
-        if not isinstance(header.exit, nodes.Branch) or any(block.loop is not header for block in body):
-            return False
-        if any(runs_python(each) for block in body for each in (*block.statements, block.exit)):
-            return False
-        test = header.exit.args[0]
-        stays = [is_in_loop(target, header) for target in header.targets]
-        if not isinstance(test, nodes.Condition) or (test.relation, stays) not in (
-            ("lt", [True, False]),
-            ("ge", [False, True]),
-        ):
-            return False
-        counter = test.args[0]
-        if not isinstance(counter, nodes.Variable) or counter.kind != "I":
-            return False
-        steps = [(block, each) for block in body for each in _assignments(block) if each.name == counter.name]
-        if len(steps) != 1 or [each for each in header.predecessors if each in body] != [steps[0][0]]:
-            return False
-        match steps[0][1].args[0]:
-            case nodes.Arithmetic(operator="add", args=(nodes.Variable(name=counter.name), nodes.Number(value=1))):
-                return True
-        return False
 
     def owns(self, block: Block, assignment: nodes.Assign) -> bool:
         """Whether this assignment counts a reference."""
@@ -153,7 +127,7 @@ class Analysis:
             if assigned:
                 exposed.discard(assigned.name)
             exposed |= _references(variables_read(statement)) | handled if calls else handled
-        return exposed | _references(self.live[block]) if block in self.polls else exposed
+        return exposed | _references(self.live[block]) if block.is_header else exposed
 
     def _ends_of_owners(self, block: Block, statements: list[Node], live: list[set[str]]) -> set[int]:
         """The statements after which an operand that owns its object is dead, and so is released."""

@@ -10,7 +10,7 @@ from pyjava.vm.classes.java_class import INITIALISED, JavaClass
 from pyjava.vm.classes.members import Field
 from pyjava.vm.classes.preparation import DEFAULT_VALUES
 from pyjava.vm.classfile.descriptors import KINDS
-from pyjava.vm.classfile.model import ACC_FINAL
+from pyjava.vm.classfile.model import ACC_FINAL, ACC_VOLATILE
 from pyjava.vm.execution.allocators import python_type_of
 from pyjava.vm.heap.arrays import COUNTED_REFERENCE_SIZE, TYPECODES, new_multi_array
 from pyjava.vm.host.layout import ITEMS, SIZE, TYPE, WORD, instance_size, slot_offset
@@ -24,7 +24,7 @@ from pyjava.vm.tier2.compile.frame import Join
 from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, Scalarised, Value
 from pyjava.vm.tier2.compile.writer import NULL, TYPES, Writer
 from pyjava.vm.tier2.runtime.offsets import ARRAY_DATA, FIRST_FIELD
-from pyjava.vm.tier2.runtime.routines import LIKELY, TAGS
+from pyjava.vm.tier2.runtime.routines import LIKELY, SEQUENCE, TAGS
 from pyjava.vm.well_known import CLASS_WITH_CHANGING_FINALS
 
 if TYPE_CHECKING:
@@ -62,6 +62,12 @@ def _load(out: Writer, kind: str, place: str) -> Value:
     return Value(kind, number if kind == "D" else out.compute(f"fptrunc double {number} to float"))
 
 
+def _load_field(out: Writer, field: Field, kind: str, place: str) -> Value:
+    if field.flags & ACC_VOLATILE:  # a loop that waits for it must really turn; the interpreter lock does the rest
+        out.emit('fence syncscope("singlethread") acquire')
+    return _load(out, kind, place)
+
+
 def _store(out: Writer, place: str, value: Value) -> Value:
     if value.kind == "A":
         out.call("give_to_field" if value.life == OWNED else "keep_in_field", place, value.text)
@@ -82,9 +88,10 @@ def _field_place(scope: Scope, node: Node, target: Value) -> str:
 
 def getfield(scope: Scope, node: Node, target: Value) -> Value:
     """An object may lack the field in code that is never reached, such as that after a cast which always fails."""
-    if isinstance(target, Scalarised) and (place := target.fields.get(scope.resolved.fields[node])):
+    field = scope.resolved.fields[node]
+    if isinstance(target, Scalarised) and (place := target.fields.get(field)):
         return Value(node.kind, scope.out.compute(f"load {TYPES[node.kind]}, ptr {place}"), FRAGILE)
-    return _load(scope.out, node.kind, _field_place(scope, node, target))
+    return _load_field(scope.out, field, node.kind, _field_place(scope, node, target))
 
 
 def putfield(scope: Scope, node: Node, target: Value, value: Value) -> Value:
@@ -109,7 +116,7 @@ def getstatic(scope: Scope, node: Node) -> Value:
     is_settled = field.flags & ACC_FINAL and owner.state == INITIALISED and owner.name != CLASS_WITH_CHANGING_FINALS
     if is_settled and owner.pool.file.major_version >= _FIRST_VERSION_WITH_STRICT_FINALS:
         return constant_of(scope.out, node.kind, field.value)
-    return _load(scope.out, node.kind, _static_place(scope.out, field))
+    return _load_field(scope.out, field, node.kind, _static_place(scope.out, field))
 
 
 def putstatic(scope: Scope, node: Node, value: Value) -> Value:
@@ -122,7 +129,7 @@ def putstatic(scope: Scope, node: Node, value: Value) -> Value:
 def _data_and_length(scope: Scope, node: Node, target: Value) -> tuple[str, str]:
     out = scope.out
     scope.check_null(target, node)
-    data = _load_shape(out, "ptr", target.text, ARRAY_DATA)
+    data = out.compute(f"load ptr, ptr {out.offset(target.text, ARRAY_DATA)}, !tbaa {TAGS['shape']}, {SEQUENCE}")
     return data, out.compute(f"load i32, ptr {out.offset(data, SIZE)}, !tbaa {TAGS['shape']}, !range !3")
 
 

@@ -17,6 +17,7 @@ from pyjava.vm.ir.variables import (
 )
 from pyjava.vm.tier2.compile import arithmetic, calls, heap_access
 from pyjava.vm.tier2.compile.analysis import runs_python
+from pyjava.vm.tier2.compile.counted_loops import Strip, counter_of
 from pyjava.vm.tier2.compile.frame import EXIT, CompiledFrame, Join
 from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.scope import Scope
@@ -65,6 +66,7 @@ class Lowering(Scope):
         self.unwind = ""  # where an exception leaves the method
         self.arguments: list[Value] = []
         self.fills_result_slot = False
+        self.strips: dict[Block, Strip] = {}  # by the loop's header
 
     def lower_root(self) -> None:
         frame, out = self.frame, self.out
@@ -146,7 +148,10 @@ class Lowering(Scope):
         self.resolved = resolved
         self.frame.has_loops |= block.is_header
         self.handler = self.labels[block.landing] if block.landing else self.unwind
-        if block in self.analysis.polls:
+        if block.is_header and (counter := counter_of(block, self.analysis.blocks)):
+            strip = self.strips[block] = Strip(self, counter)
+            self.labels[block] = strip.turn  # only the jumps back are still to be written
+        elif block.is_header:
             self._poll(block)
         live = self.analysis.live_before[block]
         owners = {name for name in self.analysis.owners if is_on_stack(name)}
@@ -212,10 +217,15 @@ class Lowering(Scope):
             return
         condition = arithmetic.test(self.out, test.relation, left.kind, left.text, right.text)
         self._end_statement(dead)
-        taken, other = (self.labels[each] for each in block.targets)
-        self.out.emit(f"br i1 {condition}, label %{taken}, label %{other}")
         for target, relation in zip(block.targets, ("ne", "eq"), strict=True):
             self._note(target, block, left.name if right.is_null and test.relation == relation else None)
+        taken, other = (self.labels[each] for each in block.targets)
+        if strip := self.strips.get(block):
+            strip.branch(left.text, right.text, *((taken, other) if test.relation == "lt" else (other, taken)))
+            self._poll(block)
+            strip.start_next()
+        else:
+            self.out.emit(f"br i1 {condition}, label %{taken}, label %{other}")
 
     def _known_outcome(self, relation: Relation, left: Value, right: Value) -> bool | None:
         if left.kind in "IJ" and not {left.text[0], right.text[0]} & {"%", "u"}:
@@ -236,7 +246,8 @@ class Lowering(Scope):
                 self.out.call("retain", value.text)
             value = value.living(STABLE)
         elif value.life == LASTING and not isinstance(value, Scalarised) and value.text[0] != "@":
-            value = value.living(min([each.life for each in self.arguments if each.kind == "A"]))  # it is one of them
+            # It is one of the arguments, or stands for the result of a call that never returns.
+            value = value.living(min([each.life for each in self.arguments if each.kind == "A"], default=LASTING))
         elif value.life != LASTING:
             releases = self.analysis.has_hazard or self.record.method.flags & ACC_SYNCHRONIZED
             if releases or value.life == OWNED:
@@ -284,11 +295,13 @@ class Lowering(Scope):
             self.known = known
             out.start(fresh)
 
-        if block.landing:
-            self._note(block.landing, block)
+        # At a landing, what the poll throws takes the place of what was being caught.
+        if landing := block if block.is_landing else block.landing:
+            self._note(landing, block)
         is_due = out.compute(f"icmp ne i64 {out.compute('load volatile i64, ptr @poll_request')}, 0")
         can_leave = not self.outer and not any(isinstance(each, Scalarised) for each in self.known.values())
-        self._poll_if(is_due, block.offset, self.handler, "1", leave_if_stale if can_leave else None)
+        handler = self.labels[landing] if landing else self.unwind
+        self._poll_if(is_due, block.offset, handler, "1", leave_if_stale if can_leave else None)
 
     def _trap(self, block: Block) -> None:
         """Have tier 1 run the rest of this method, from the start of a block."""

@@ -9,11 +9,13 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from pyjava.vm.host.layout import ITEMS, WORD
 from pyjava.vm.tier2.runtime.convention import OUTCOME, PARAMETERS
 
 # Loads and stores of different kinds of memory never touch the same place, and saying so lets LLVM move them.
 MEMORY_KINDS = ("count", "frame", "reference", "number", "box", "float", "shape", "b", "c", "s", "i", "l", "f", "d")
 LIKELY, UNLIKELY = "!1", "!2"
+SEQUENCE = "!dereferenceable !4, !align !5"  # what was loaded has a length and items, which a loop may load beforehand
 TAGS = {kind: f"!{10 + 2 * number}" for number, kind in enumerate(MEMORY_KINDS)}
 INLINED = ".inline"  # ends the name of a routine's private copy
 
@@ -23,6 +25,8 @@ _METADATA = "\n".join(
         f'{LIKELY} = !{{!"branch_weights", i32 2000, i32 1}}',
         f'{UNLIKELY} = !{{!"branch_weights", i32 1, i32 2000}}',
         "!3 = !{i32 0, i32 2147483647}",  # the range of an array's length
+        f"!4 = !{{i64 {ITEMS + WORD}}}",
+        f"!5 = !{{i64 {WORD}}}",
         *(f'!{int(tag[1:]) + 1} = !{{!"{kind}", !0}}' for kind, tag in TAGS.items()),
         *(f"{tag} = !{{!{int(tag[1:]) + 1}, !{int(tag[1:]) + 1}, i64 0}}" for tag in TAGS.values()),
     ]
