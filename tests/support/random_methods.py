@@ -5,8 +5,9 @@ Each class has `static long f(int, long, float, double, int[], CallEach.Cell)`, 
 
 import random
 import struct
+from functools import partial
 
-from support.assembler import instruction
+from support.class_writer import PUBLIC, STATIC, ClassWriter, CodeWriter
 
 _CELL = "CallEach$Cell"
 _DESCRIPTOR = f"(IJFD[IL{_CELL};)J"
@@ -19,65 +20,24 @@ _CONSTANTS = {
     "f": (0.0, -0.0, 1.0, 0.1, 3e38, 1e-45, float("nan"), float("inf")),
     "d": (0.0, -0.0, 1.0, 0.1, 1e308, 2.0**31, -(2.0**63), float("nan"), float("-inf")),
 }
-_CONSTANT_FORMATS = {"i": (3, "i"), "l": (5, "q"), "f": (4, "f"), "d": (6, "d")}
 _RELATIONS = ("eq", "ne", "lt", "ge", "gt", "le")
 _CAUGHT = (None, "java/lang/ArithmeticException", "java/lang/NullPointerException", "java/lang/RuntimeException")
 
 
 def random_class(name, seed):
-    return _Generator(random.Random(seed)).class_file(name)
+    file = ClassWriter(name)
+    file.add_method(PUBLIC | STATIC, "f", _DESCRIPTOR, _Generator(file, random.Random(seed)).method())
+    return bytes(file)
 
 
-class _Generator:
-    def __init__(self, chance):
+class _Generator(CodeWriter):
+    def __init__(self, file, chance):
+        super().__init__(file, _FIRST_TEMPORARY)
         self.chance, self.choose = chance, chance.choice
-        self.pool, self.pool_size = {}, 1
-        self.code, self.handlers = bytearray(), []
-        self.temporaries = _FIRST_TEMPORARY
         self.exits = []  # of each enclosing loop, the jumps that leave it
 
-    # The constant pool and the code
-
-    def entry(self, data, size=1):
-        if data not in self.pool:
-            self.pool[data] = self.pool_size
-            self.pool_size += size
-        return self.pool[data]
-
-    def text(self, text):
-        return self.entry(struct.pack(">BH", 1, len(text)) + text.encode())
-
-    def klass(self, name):
-        return self.entry(struct.pack(">BH", 7, self.text(name)))
-
-    def member(self, tag, owner, name, descriptor):
-        name_and_type = self.entry(struct.pack(">BHH", 12, self.text(name), self.text(descriptor)))
-        return self.entry(struct.pack(">BHH", tag, self.klass(owner), name_and_type))
-
-    def emit(self, name, *operands):
-        self.code += instruction(name, *operands)
-
-    def call(self, how, owner, name, descriptor):
-        self.emit(f"invoke{how}", self.member(10, owner, name, descriptor))
-
     def field(self, how, kind):
-        self.emit(how, self.member(9, _CELL, kind, _LETTERS[kind]))
-
-    def jump(self, name):
-        self.emit(name, 0)
-        return len(self.code) - 3
-
-    def land(self, *jumps):
-        for jump in jumps:
-            struct.pack_into(">h", self.code, jump + 1, len(self.code) - jump)
-
-    def constant(self, kind, value):
-        (tag, letter), is_wide = _CONSTANT_FORMATS[kind], kind in "ld"
-        self.emit("ldc2_w" if is_wide else "ldc_w", self.entry(struct.pack(f">B{letter}", tag, value), 1 + is_wide))
-
-    def temporary(self):
-        self.temporaries += 1
-        return self.temporaries - 1
+        self.access(how, _CELL, kind, _LETTERS[kind])
 
     # Expressions
 
@@ -136,7 +96,7 @@ class _Generator:
             self.call("static", "CallEach", "keep", f"(L{_CELL};L{_CELL};)I")
         elif form == "instanceof":
             self.emit("aload", self.choose(_CELLS))
-            self.emit(form, self.klass("CallEach$Odd"))
+            self.emit(form, self.file.klass("CallEach$Odd"))
         else:
             self.value("i", depth)
             self.emit(form)
@@ -199,9 +159,7 @@ class _Generator:
         if depth is not None and self.chance.random() < 0.1:
             self.emit("aconst_null")
         else:
-            self.emit("new", self.klass(name := self.choose((_CELL, "CallEach$Odd"))))
-            self.emit("dup")
-            self.call("special", name, "<init>", "()V")
+            self.construct(self.choose((_CELL, "CallEach$Odd")))
         self.emit("astore", _CELLS[1])
 
     def leave(self, depth):
@@ -228,29 +186,14 @@ class _Generator:
         self.emit("goto", top - len(self.code))
         self.land(*self.exits.pop())
 
-    def protected(self, depth, caught, on_success, on_failure):
-        start = len(self.code)
-        self.block(depth)
-        end = len(self.code)
-        on_success()
-        over = self.jump("goto")
-        self.handlers.append(struct.pack(">4H", start, end, len(self.code), self.klass(caught) if caught else 0))
-        on_failure()
-        self.land(over)
-
     def guarded(self, depth):
-        self.protected(depth, self.choose(_CAUGHT), lambda: None, lambda: (self.emit("pop"), self.block(depth)))
+        body = partial(self.block, depth)
+        self.protected(body, self.choose(_CAUGHT), lambda: None, lambda: (self.emit("pop"), body()))
 
     def locked(self, depth):
-        def lock(name):
-            self.emit("aload", slot)
-            self.emit(name)
-
-        slot, outer, self.exits = self.temporary(), self.exits, []
+        outer, self.exits = self.exits, []
         self.emit("aload", self.choose(_CELLS))
-        self.emit("astore", slot)
-        lock("monitorenter")
-        self.protected(depth, None, lambda: lock("monitorexit"), lambda: (lock("monitorexit"), self.emit("athrow")))
+        self.synchronized(partial(self.block, depth))
         self.exits = outer
 
     def switch(self, depth):
@@ -266,7 +209,7 @@ class _Generator:
         struct.pack_into(">ii", self.code, table, len(self.code) - start, len(keys))
         self.land(*ends)
 
-    def class_file(self, name):
+    def method(self):
         for kind, (_, *slots) in _VARIABLES.items():
             for slot in slots:
                 self.literal(kind, 0)
@@ -286,9 +229,4 @@ class _Generator:
                     self.call("static", "java/lang/Double", "doubleToLongBits", "(D)J")
                 self.emit("ladd")
         self.emit("lreturn")
-        code = struct.pack(">HHI", 40, self.temporaries, len(self.code)) + self.code
-        code += struct.pack(">H", len(self.handlers)) + b"".join(self.handlers) + b"\0\0"
-        method = struct.pack(">5HI", 9, self.text("f"), self.text(_DESCRIPTOR), 1, self.text("Code"), len(code)) + code
-        declaration = struct.pack(">6H", 0x21, self.klass(name), self.klass("java/lang/Object"), 0, 0, 1)
-        heading = struct.pack(">I3H", 0xCAFEBABE, 0, 49, self.pool_size)
-        return heading + b"".join(self.pool) + declaration + method + b"\0\0"
+        return self
