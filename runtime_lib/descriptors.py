@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from itertools import count
-from select import PIPE_BUF, POLLIN, POLLOUT
-from stat import S_ISBLK, S_ISDIR, S_ISREG
+from select import POLLIN, POLLOUT
+from stat import S_IFBLK, S_IFDIR, S_IFIFO, S_IFMT, S_IFREG, S_IFSOCK
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pyjava.runtime_lib.stream_buffers import send_what_fits, without_first, write_what_fits
 from pyjava.vm.host.descriptor_limit import check_room_for
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Descriptors:
 
     def __init__(self, vm: Machine) -> None:
         self._owned: set[int] = set()
-        self._can_block: dict[int, bool] = {}
+        self._kinds: dict[int, int] = {}
         self._claims: list[int] = []  # how many descriptors each thread that is opening some will take
         self._in_use: list[int] = []  # once for each transfer that may be waiting
         self._closed_in_use: dict[int, bool] = {}
@@ -41,7 +42,7 @@ class Descriptors:
 
     def adopt(self, fd: int) -> int:
         self._owned.add(fd)
-        self._can_block.pop(fd, None)
+        self._kinds.pop(fd, None)
         return fd
 
     def keeping_open(self, fd: int, transfer: Callable[..., int], *arguments: Any) -> int:
@@ -62,7 +63,7 @@ class Descriptors:
             self._close(fd)
 
     def _close(self, fd: int) -> None:
-        self._can_block.pop(fd, None)
+        self._kinds.pop(fd, None)
         if fd in self._owned or fd not in self._standard_streams:
             self._owned.discard(fd)
             os.close(fd)
@@ -76,15 +77,17 @@ class Descriptors:
         """Make the number `fd` stand for another open file. A host program's own streams are left alone."""
         if fd in self._owned or self._owns_process:
             os.dup2(replacement, fd, inheritable=fd in self._standard_streams)
-            self._can_block.pop(fd, None)
+            self._kinds.pop(fd, None)
+
+    def kind_of(self, fd: int) -> int:
+        """The file type in its mode."""
+        if (kind := self._kinds.get(fd)) is None:
+            kind = self._kinds[fd] = S_IFMT(os.fstat(fd).st_mode)
+        return kind
 
     def can_block(self, fd: int) -> bool:
         """Whether it is a pipe, socket or terminal, where a transfer may wait for another process."""
-        known = self._can_block.get(fd)
-        if known is None:
-            mode = os.fstat(fd).st_mode
-            known = self._can_block[fd] = not (S_ISREG(mode) or S_ISBLK(mode) or S_ISDIR(mode))
-        return known
+        return self.kind_of(fd) not in (S_IFREG, S_IFBLK, S_IFDIR)
 
     def close(self) -> None:
         while self._owned:
@@ -160,25 +163,23 @@ def write_from(vm: Machine, fd: int, buffers: list[memoryview]) -> int:
     """What `writev` does: on a blocking descriptor it writes everything, unless it is interrupted."""
     if not must_wait(vm, fd):
         return os.writev(fd, buffers)
-    total = 0
+    kind, total, buffers = vm.state(Descriptors).kind_of(fd), 0, without_first(0, buffers)
     try:
-        for buffer in buffers:
-            while buffer:
-                wait_until_ready(vm, fd, POLLOUT)
-                written = os.write(fd, buffer[:PIPE_BUF])  # all the room that a ready pipe promises
-                total += written
-                buffer = buffer[written:]
+        while buffers:
+            written = _write_some(vm, fd, kind, buffers)
+            total += written
+            buffers = without_first(written, buffers)
     except InterruptedError:
         if not total:
             raise
     return total
 
 
-def unread_byte_count(fd: int) -> int:
-    """How much a pipe, socket or terminal has ready."""
-    from fcntl import ioctl  # not on Hello World's path
-    from termios import FIONREAD
-
-    answer = bytearray(4)
-    ioctl(fd, FIONREAD, answer)
-    return memoryview(answer).cast("i")[0]
+def _write_some(vm: Machine, fd: int, kind: int, buffers: list[memoryview]) -> int:
+    while kind == S_IFSOCK:
+        try:
+            return send_what_fits(fd, buffers)
+        except BlockingIOError:
+            wait_until_ready(vm, fd, POLLOUT)
+    wait_until_ready(vm, fd, POLLOUT)
+    return write_what_fits(fd, buffers, is_pipe=kind == S_IFIFO)

@@ -6,10 +6,11 @@ import os
 import stat
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.descriptors import Descriptors, unread_byte_count
+from pyjava.runtime_lib.descriptors import Descriptors
 from pyjava.runtime_lib.java.io import streams
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.runtime_lib.stream_buffers import unread_byte_count
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

@@ -44,7 +44,7 @@ def read_bytes(vm: Machine, this: JavaObject, array: JavaArray | None, offset: i
 
 
 def write_byte(vm: Machine, this: JavaObject, byte: int) -> None:
-    _write(vm, this, memoryview(bytes([byte & 0xFF])))
+    _write(vm, this, memoryview(bytearray([byte & 0xFF])))
 
 
 def write_bytes(vm: Machine, this: JavaObject, array: JavaArray | None, offset: int, length: int) -> None:

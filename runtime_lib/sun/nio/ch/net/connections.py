@@ -10,11 +10,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib import sockets
-from pyjava.runtime_lib.descriptors import unread_byte_count
 from pyjava.runtime_lib.java.net.inet_address import from_socket_address, is_ipv6_available, port_of, to_socket_address
 from pyjava.runtime_lib.os_errors import os_errors_as
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sockets import socket_errors
+from pyjava.runtime_lib.stream_buffers import unread_byte_count
 from pyjava.runtime_lib.sun.nio.ch.transfers import DESCRIPTOR, status_of, wait_for_events
 
 if TYPE_CHECKING:
