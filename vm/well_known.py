@@ -53,6 +53,7 @@ class Release:
         self.sealed_message_is_detailed = feature >= 25
         self.bootstrap_linkers_take_pool_index = feature < 21
         self.lambda_classes_are_numbered = feature < 21
+        self.monitors_use_a_lock_stack = feature >= 25
         self.lambda_bridges_are_flagged = feature >= 25
         self.exec_failure_names_its_step = feature >= 25
         self.any_default_method_causes_overpasses = feature >= 25

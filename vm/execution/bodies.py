@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile.bytecode import line_at
-from pyjava.vm.classfile.model import Code, unpack_attributes
+from pyjava.vm.classfile.model import ACC_SYNCHRONIZED, Code, unpack_attributes
+from pyjava.vm.classfile.opcodes import OPCODES
 from pyjava.vm.host.code import CodeObject
 from pyjava.vm.host.frames import JavaCode
+from pyjava.vm.ir.variables import LOCK, local_variable
 from pyjava.vm.well_known import HIDDEN_METHOD
 
 if TYPE_CHECKING:
@@ -61,6 +63,21 @@ class Body(JavaCode):
             code = self.java_code
             self._lines[offset] = line_at(code, offset) if code else NATIVE_LINE
         return self._lines[offset]
+
+    def lock_variables(self, offset: int) -> list[str]:
+        """The variables whose monitors are held there, innermost first. The handler that would exit one names it."""
+        code, names = self.java_code, []
+        if not code:
+            return []
+        for start, end, handler, _ in code.handlers:
+            if start <= offset < end and not start <= handler < end:
+                at = handler + (2 if OPCODES[code.bytecode[handler]].name == "astore" else 1)
+                if at + 2 >= len(code.bytecode) or code.bytecode[at] >= len(OPCODES):
+                    continue
+                load, _, number = OPCODES[code.bytecode[at]].name.partition("_")
+                if load == "aload" and OPCODES[code.bytecode[at + (1 if number else 2)]].name == "monitorexit":
+                    names.append(local_variable("A", int(number or code.bytecode[at + 1])))
+        return [*names, LOCK] if self.method.flags & ACC_SYNCHRONIZED else names
 
 
 JavaFrame = tuple[Body, int]  # a method's body, and the bytecode offset that it has reached

@@ -45,6 +45,9 @@ class Compiler(Protocol):
     def sites_of(self, ident: int) -> list[tuple[JavaFrame, ...] | None]:
         """The Java frames of each of a thread's frames of machine code, innermost first. None ends each stretch."""
 
+    def locks_of(self, ident: int) -> list[tuple[tuple[JavaFrame, ...], list[int]]]:
+        """The same, each with the addresses of the objects that it has locked, outermost first, and then junk."""
+
 
 class Execution:
     bind = staticmethod(bind_method)

@@ -6,13 +6,11 @@ import gc
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
-from pyjava.vm.classfile.opcodes import OPCODES
 from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
 from pyjava.vm.host.frames import AllStacks, PythonFrame
 from pyjava.vm.host.variables import variables_of
-from pyjava.vm.ir.variables import LOCK, local_variable
+from pyjava.vm.ir.variables import LOCK
 from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
@@ -35,27 +33,41 @@ class Stack:
                 self._python_frames.append(python_frame)
 
     def locked_monitors(self) -> list[tuple[JavaObject, int]]:
-        """Each object whose monitor the thread holds, with the depth of the frame that entered it, or else -1."""
-        found = [
-            (target, depth)
-            for depth, (frame, python_frame) in enumerate(zip(self.frames, self._python_frames, strict=True))
-            if python_frame
-            for name in _lock_variables(frame)
-            if isinstance(target := variables_of(python_frame).get(name), JavaObject)
-            and header_of(target).owner == self.thread.ident
-        ]
-        # Machine code has no variables to read, so its monitors are those of the thread's that are left over.
-        depths = [
-            depth
-            for depth, frame in enumerate(self.frames)
-            if not self._python_frames[depth] and any(_lock_variables(frame))
-        ]
+        """Each entry into a monitor that the thread holds, innermost first, with its frame's depth or else -1."""
+        names = [body.lock_variables(offset) for body, offset in self.frames]
+        in_machine_code = [depth for depth, frame in enumerate(self._python_frames) if not frame and names[depth]]
+        # A note in machine code owns no reference, so it only picks one of the objects that a search finds.
+        held = {id(each): each for each in _objects_locked_by(self.thread)} if in_machine_code else {}
+        notes = dict(zip(reversed(in_machine_code), self._noted_locks(), strict=False)) if held else {}
+        found = []
+        for depth, frame in enumerate(self._python_frames):
+            if frame:
+                targets = [variables_of(frame).get(name) for name in names[depth]]
+            else:
+                targets = [held.get(address) for address in notes.get(depth, ())]
+            found += [
+                (target, depth)
+                for target in targets
+                if isinstance(target, JavaObject) and header_of(target).owner == self.thread.ident
+            ]
+        # A monitor has no note if its method was still in tier 1 when it entered it.
+        unnoted = [depth for depth in in_machine_code if not all(map(held.get, notes.get(depth, [0])))]
         known = {target for target, _ in found}
-        for target in _objects_locked_by(self.thread) if depths else ():
+        for target in held.values():
             if target not in known:
-                fitting = [depth for depth in depths if _may_have_locked(self.frames[depth], target)]
+                fitting = [depth for depth in unnoted if _may_have_locked(self.frames[depth], target)]
                 found.append((target, fitting[0] if len(fitting) == 1 else -1))
-        return found
+        return sorted(found, key=lambda each: (each[1] < 0, each[1]))
+
+    def _noted_locks(self) -> Iterator[list[int]]:
+        """For each frame of machine code that holds monitors, outermost first: their addresses, innermost first."""
+        compiler = self.thread.vm.execution.compiler
+        for site, notes in reversed(compiler.locks_of(self.thread.ident) if compiler else []):
+            addresses = iter(notes)
+            for body, offset in reversed(site):
+                noted = [next(addresses, 0) for _ in body.lock_variables(offset)]
+                if noted and not body.is_hidden:
+                    yield noted[::-1]
 
 
 def _objects_locked_by(thread: JavaThread) -> list[JavaObject]:
@@ -65,8 +77,9 @@ def _objects_locked_by(thread: JavaThread) -> list[JavaObject]:
 
 
 def _may_have_locked(frame: JavaFrame, target: JavaObject) -> bool:
-    method = frame[0].method
-    if list(_lock_variables(frame)) != [LOCK]:
+    body, offset = frame
+    method = body.method
+    if body.lock_variables(offset) != [LOCK]:
         return True
     return target is method.owner.mirror if method.is_static else method.owner in target.vm_supertypes
 
@@ -74,24 +87,6 @@ def _may_have_locked(frame: JavaFrame, target: JavaObject) -> bool:
 def stacks_of(threads: list[JavaThread]) -> dict[JavaThread, Stack]:
     with AllStacks() as tops:
         return {thread: Stack(thread, tops.get(thread.ident)) for thread in threads}
-
-
-def _lock_variables(frame: JavaFrame) -> Iterator[str]:
-    """Entering a monitor records nothing, but the handler that would exit it names the variable that holds it."""
-    body, offset = frame
-    code = body.java_code
-    if not code:
-        return
-    for start, end, handler, _ in code.handlers:
-        if start <= offset < end and not start <= handler < end:
-            at = handler + (2 if OPCODES[code.bytecode[handler]].name == "astore" else 1)
-            if at + 2 >= len(code.bytecode) or code.bytecode[at] >= len(OPCODES):
-                continue
-            load, _, number = OPCODES[code.bytecode[at]].name.partition("_")
-            if load == "aload" and OPCODES[code.bytecode[at + (1 if number else 2)]].name == "monitorexit":
-                yield local_variable("A", int(number or code.bytecode[at + 1]))
-    if body.method.flags & ACC_SYNCHRONIZED:
-        yield LOCK
 
 
 def platform_threads(vm: Machine) -> list[JavaThread]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from collections import Counter
 from collections.abc import Callable
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.java.lang.stack_trace_element import stack_trace_of
@@ -32,6 +34,7 @@ _THREAD_INFO_CONSTRUCTOR = (
     "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
     "[Ljava/lang/Object;[I[Ljava/lang/Object;)V"
 )
+_LOCK_STACK_SIZE = 8
 _SUSPENDED_FLAG = 0x0010_0000
 _USER_TIME_FIELD = 11  # of /proc/PID/task/TID/stat, counted from the one after the command's name
 
@@ -74,7 +77,7 @@ def _thread_info(
 ) -> JavaObject:
     thread = stack.thread
     frames = stack.frames if max_depth < 0 else stack.frames[:max_depth]
-    monitors = [each for each in stack.locked_monitors() if each[1] < len(frames)] if with_monitors else []
+    monitors = _monitors_within(vm, stack, len(frames)) if with_monitors else []
     owner = owner_of_blocker(thread)
     is_timed = vm.state(ThreadMonitoring).measures_contention
     return vm.objects.new(
@@ -95,6 +98,19 @@ def _thread_info(
             "java/lang/Object", [each for each in synchronizers if each.exclusiveOwnerThread is thread.object]
         ),
     )
+
+
+def _monitors_within(vm: Machine, stack: Stack, max_depth: int) -> list[tuple[JavaObject, int]]:
+    """Of the monitors that deeper frames hold, HotSpot lists only those that it has inflated, and without a depth."""
+    entries = stack.locked_monitors()
+    listed = [(target, depth) for target, depth in entries if depth < max_depth]
+    targets = [target for target, _ in reversed(entries)]
+    inflated = [each for each in targets if each.vm_header.waiters]
+    if vm.release.monitors_use_a_lock_stack:  # which is small, and takes a second entry only right after the first
+        runs = Counter(target for target, _ in groupby(targets))
+        inflated += [target for target, count in runs.items() if count > 1] + targets[:-_LOCK_STACK_SIZE]
+    known = {target for target, _ in listed}
+    return listed + [(target, -1) for target in dict.fromkeys(inflated) if target not in known]
 
 
 @natives.method("findMonitorDeadlockedThreads0()[Ljava/lang/Thread;")

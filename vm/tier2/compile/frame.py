@@ -12,6 +12,7 @@ from pyjava.vm.tier2.runtime.convention import (
     FRAME_CALLER,
     FRAME_SITE,
     FRAME_SITES,
+    LOCK_NOTES,
     OUTCOME,
     PARAMETERS,
     REGISTERS,
@@ -46,7 +47,7 @@ class CompiledFrame:
         self.inlined: list[MethodRecord] = []
         self.inlined_size = 0
         self.non_null: set[str] = set()  # values that have been checked on the way here
-        self.has_loops = self.has_calls = False
+        self.has_loops = self.has_calls = self.has_locks = False
         self.top = self._height = self._field_slots = 0
         self.sites: dict[Site, int] = {}
         self._outgoing = len(REGISTERS)
@@ -85,6 +86,14 @@ class CompiledFrame:
 
     def set_site(self, site: Site) -> None:
         self.out.emit(f"store i64 {self._site_number(site)}, ptr %site, !tbaa {TAGS['frame']}")
+
+    def note_lock(self, site: Site, address: str) -> None:
+        """For thread dumps: the object whose monitor is entered there, after those that are held already."""
+        self.has_locks = True
+        held = sum([len(body.lock_variables(offset)) for body, offset in site])
+        if held < LOCK_NOTES:
+            place = self.out.compute(f"getelementptr ptr, ptr %own, i64 {-1 - held}")
+            self.out.emit(f"store ptr {address}, ptr {place}, !tbaa {TAGS['frame']}")
 
     def _site_number(self, site: Site) -> int:
         return self.sites.setdefault(site, len(self.sites))
@@ -158,13 +167,15 @@ class CompiledFrame:
         return "\n".join([heading, *self._prologue(slots), *out.lines, "}"])
 
     def _prologue(self, slots: list[str]) -> list[str]:
-        words = FRAME_ARGUMENTS + self._outgoing
+        words, notes = FRAME_ARGUMENTS + self._outgoing, LOCK_NOTES * self.has_locks
         room = 1 + (words + len(slots) + len(self.out.variables)) // _WORDS_PER_ROOM
         return [
             *self.out.variables,
             "%result = alloca i64",
             "%thrown = alloca i64",
-            f"%own = alloca [{words} x i64]",
+            f"%notes = alloca [{notes + words} x i64]",
+            f"call void @llvm.memset.p0.i64(ptr %notes, i8 0, i64 {WORD * notes}, i1 false)",
+            f"%own = getelementptr i64, ptr %notes, i64 {notes}",
             f"%slots = alloca [{len(slots)} x ptr]",
             f"call void @llvm.memset.p0.i64(ptr %slots, i8 0, i64 {WORD * len(slots)}, i1 false)",
             *(f"{slot} = getelementptr ptr, ptr %slots, i64 {at}" for at, slot in enumerate(slots)),

@@ -271,6 +271,8 @@ def null_check(scope: Scope, node: Node, value: Value) -> Value:
 
 def monitor(scope: Scope, node: Node, target: Value) -> Value:
     """No other thread can see a scalarised object, so it needs no lock."""
+    if isinstance(node, MonitorEnter):
+        scope.frame.note_lock(scope.site(node), "null" if isinstance(target, Scalarised) else target.text)
     if not isinstance(target, Scalarised):
         scope.check_null(target, node)
         scope.frame.set_site(scope.site(node))

@@ -77,6 +77,8 @@ class Lowering(Scope):
         if is_whole:  # a request to poll is larger than any room
             is_due = out.compute(f"icmp sle i64 %room, {out.compute('load volatile i64, ptr @poll_request')}")
             self._poll_if(is_due, 0, EXIT, "%room")
+        else:  # tier 1 may have entered monitors, whose notes must be blank
+            frame.has_locks = bool(self.record.body.lock_variables(frame.unit.loop_offset or 0))
         result = self._lower_method(arguments, EXIT, is_whole)
         if result.kind != "V":
             out.emit(f"store i64 {out.to_word(result.kind, result.text)}, ptr %result")
@@ -105,6 +107,7 @@ class Lowering(Scope):
         lock = None
         if takes_lock and method.flags & ACC_SYNCHRONIZED:
             lock = heap_access.constant_of(out, "A", method.owner.mirror) if method.is_static else arguments[0]
+            frame.note_lock(self.outer, "null" if isinstance(lock, Scalarised) else lock.text)
         if lock is None or isinstance(lock, Scalarised):
             self.unwind = handler
             self._lower_blocks()

@@ -47,6 +47,7 @@ class Scheduler:
         self.forget = self.methods.forget
         self.forget_types = self.runtime.forget_types
         self.sites_of = self.runtime.sites_of
+        self.locks_of = self.runtime.locks_of
         self.requests: dict[Request, None] = {}  # in order
         self._is_eager = vm.options.compilation == "compiled"
         self._analyses = Analyses()

@@ -11,6 +11,8 @@ OUTCOME = "{i64, i64}"
 
 # The words of a frame: the caller's frame, its list of sites, the index of the current one, and outgoing arguments.
 FRAME_CALLER, FRAME_SITES, FRAME_SITE, FRAME_ARGUMENTS = range(4)
+# A function that enters monitors notes their objects in the words before its frame, downwards, for thread dumps.
+LOCK_NOTES = 8
 
 # How a value of each kind travels in a word, as the routines name it.
 WORD_KINDS = {kind: ord(word) for kind, word in zip("IJFDAV", "JJDDAV", strict=True)}

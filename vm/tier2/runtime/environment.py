@@ -13,7 +13,7 @@ from pyjava.vm.execution.allocators import python_type_of
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.host.layout import WORD, slot_offset
 from pyjava.vm.tier2.runtime import backend
-from pyjava.vm.tier2.runtime.convention import SPARE_ROOM
+from pyjava.vm.tier2.runtime.convention import LOCK_NOTES, SPARE_ROOM
 from pyjava.vm.tier2.runtime.links import CODE, Link
 from pyjava.vm.tier2.runtime.loading import CodeLoader
 from pyjava.vm.tier2.runtime.offsets import named_offsets
@@ -41,6 +41,7 @@ _NUMBERS = {
     "table_limit": _TABLE_LIMIT,
     "table_bytes": _TABLE_BYTES,
     "spare_room": SPARE_ROOM,
+    "lock_note_bytes": LOCK_NOTES * WORD,
     "tick": TICK,
     "longest_tick": LONGEST_TICK,
 }
@@ -75,7 +76,7 @@ class Runtime:
         self.recall = ctypes.PYFUNCTYPE(word, item, word)(self.addresses["recall"])
         self.remember = ctypes.PYFUNCTYPE(None, item, word, word, item)(self.addresses["remember"])
         self._forget = ctypes.PYFUNCTYPE(None)(self.addresses["forget"])
-        self._list_sites = ctypes.PYFUNCTYPE(None, word, item)(self.addresses["list_sites"])
+        self._list_sites = ctypes.PYFUNCTYPE(None, word, item, item)(self.addresses["list_sites"])
         self.start_ticking()
 
     def _services(self) -> dict[str, tuple[str, str, Function]]:
@@ -145,5 +146,12 @@ class Runtime:
 
     def sites_of(self, ident: int) -> list[tuple[JavaFrame, ...] | None]:
         sites: list[tuple[JavaFrame, ...] | None] = []
-        self._list_sites(ident, sites)
+        self._list_sites(ident, sites, None)
         return sites
+
+    def locks_of(self, ident: int) -> list[tuple[tuple[JavaFrame, ...], list[int]]]:
+        sites: list[tuple[JavaFrame, ...] | None] = []
+        notes: list[bytes] = []
+        self._list_sites(ident, sites, notes)
+        frames = [site for site in sites if site is not None]
+        return [(site, array("Q", words).tolist()[::-1]) for site, words in zip(frames, notes, strict=True)]

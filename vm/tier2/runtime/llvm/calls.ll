@@ -301,7 +301,8 @@ done:
 }
 
 ; Append to a list the current site of each of a thread's frames, innermost first, and None after each run of them.
-define void @list_sites(i64 %thread, ptr %list) {
+; Unless it is None, `notes` gets the bytes before each frame.
+define void @list_sites(i64 %thread, ptr %list, ptr %notes) {
 start:
   br label %advance
 advance:
@@ -315,7 +316,7 @@ compare:
   %is_wanted = icmp eq i64 %owner, %thread
   br i1 %is_wanted, label %test, label %advance
 test:
-  %frame = phi ptr [%innermost, %compare], [%caller, %append]
+  %frame = phi ptr [%innermost, %compare], [%caller, %append], [%caller, %copy_notes]
   %sites = call ptr @pointer_at(ptr %frame, i64 $frame_sites)
   %is_entry = icmp eq ptr %sites, null
   br i1 %is_entry, label %end_of_run, label %append
@@ -325,6 +326,16 @@ append:
   %site = call ptr @pointer_at(ptr %items, i64 %index)
   %status = call i32 @PyList_Append(ptr %list, ptr %site)
   %caller = call ptr @pointer_at(ptr %frame, i64 $frame_caller)
+  %skips_notes = icmp eq ptr %notes, @none
+  br i1 %skips_notes, label %test, label %note
+note:
+  %before = getelementptr i8, ptr %frame, i64 -$lock_note_bytes
+  %bytes = call ptr @PyBytes_FromStringAndSize(ptr %before, i64 $lock_note_bytes)
+  %has_failed = icmp eq ptr %bytes, null
+  br i1 %has_failed, label %done, label %copy_notes
+copy_notes:
+  %notes_status = call i32 @PyList_Append(ptr %notes, ptr %bytes)
+  call void @release(ptr %bytes)
   br label %test
 end_of_run:
   %end_status = call i32 @PyList_Append(ptr %list, ptr @none)

@@ -1,6 +1,7 @@
 ; What the routines and compiled methods call in CPython, in the C library and in LLVM itself.
 
 declare void @_Py_Dealloc(ptr)
+declare ptr @PyBytes_FromStringAndSize(ptr, i64)
 declare ptr @PyDict_GetItem(ptr, ptr)
 declare void @PyErr_Clear()
 declare void @PyErr_Fetch(ptr, ptr, ptr)
