@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.constraints import impose_constraints
 from pyjava.vm.classes.descriptions import kind_of, where_is
-from pyjava.vm.classes.selection import can_override
-from pyjava.vm.classfile.model import ACC_PRIVATE, ACC_STATIC
+from pyjava.vm.classes.selection import can_override, plainly_selected
+from pyjava.vm.classfile.model import ACC_STATIC
 from pyjava.vm.heap.objects import MAX_ATTRIBUTE_LENGTH
 
 if TYPE_CHECKING:
@@ -50,27 +51,42 @@ def assign_constant_values(klass: JavaClass) -> None:
 
 def constrain_overriding_methods(klass: JavaClass) -> None:
     """A method and one that it overrides must mean the same classes by their descriptor."""
-    if klass.is_interface or klass.loader.object is None:
+    superclass = klass.superclass
+    if klass.is_interface or klass.loader.object is None or superclass is None:
         return
-    for supertype in klass.supertypes:
-        if supertype.is_interface and not (klass.superclass and supertype in klass.superclass.supertypes):
-            implementors = list(klass.superclasses())  # an inherited method may implement a new interface
-        else:
-            implementors = [klass]
-        for implementor in implementors:
-            if implementor.loader is not supertype.loader:
-                for signature in implementor.methods.keys() & supertype.methods.keys():
-                    _constrain(klass, implementor.methods[signature], supertype.methods[signature])
+    interfaces = klass.superinterfaces()
+    inherited = [*superclass.superclasses(), *[each for each in interfaces if each in superclass.supertypes]]
+    added = [each for each in interfaces if each not in superclass.supertypes]
+    # The superclass has settled what its own supertypes owe each other. The order is that of HotSpot's two tables.
+    for method, overridden in _across_loaders([klass, *added], inherited):
+        if method.owner is klass or _is_selected(klass, method, overridden):
+            _constrain(klass, method, overridden, is_new_interface=False)
+    for method, overridden in _across_loaders([klass, *inherited, *added], added):
+        if _is_selected(klass, method, overridden):
+            _constrain(klass, method, overridden, is_new_interface=True)
 
 
-def _constrain(klass: JavaClass, method: Method, inherited: Method) -> None:
-    if method.name[0] == "<" or method.flags & ACC_PRIVATE or not can_override(method, inherited):
-        return
+def _across_loaders(owners: list[JavaClass], supertypes: list[JavaClass]) -> Iterator[tuple[Method, Method]]:
+    """Each method of an owner, with one of a supertype from another loader that it can override."""
+    for supertype in supertypes:
+        for owner in owners:
+            if owner.loader is not supertype.loader:
+                for signature in sorted(owner.methods.keys() & supertype.methods.keys()):
+                    method, overridden = owner.methods[signature], supertype.methods[signature]
+                    if signature[0] != "<" and can_override(method, overridden):
+                        yield method, overridden
+
+
+def _is_selected(klass: JavaClass, method: Method, overridden: Method) -> bool:
+    return plainly_selected(klass, overridden.owner, overridden) is method
+
+
+def _constrain(klass: JavaClass, method: Method, inherited: Method, is_new_interface: bool) -> None:
     owner, above = method.owner, inherited.owner
     disputed = impose_constraints(owner.loader, above.loader, method.descriptor)
     if disputed is None:
         return
-    if above.is_interface:
+    if is_new_interface:
         parties = (
             f" in interface itable initialization for class {klass.java_name}: when selecting method "
             f"'{inherited.source_signature}' the class loader {above.loader.description} for super interface "
@@ -81,8 +97,8 @@ def _constrain(klass: JavaClass, method: Method, inherited: Method) -> None:
     else:
         parties = (
             f" for class {klass.java_name}: when selecting overriding method '{method.source_signature}' the class "
-            f"loader {owner.loader.description} of the selected method's type {owner.java_name} and the class loader "
-            f"{above.loader.description} for its super type {above.java_name}"
+            f"loader {owner.loader.description} of the selected method's type {owner.java_name}, and the class "
+            f"loader {above.loader.description} for its super type {above.java_name}"
         )
     raise klass.vm.exceptions.new(
         "java/lang/LinkageError",
