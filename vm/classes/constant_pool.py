@@ -85,10 +85,13 @@ class ConstantPool:
                 raise
             if key not in self.failures:
                 return self.resolved.setdefault(key, result)
-        raise self._repeat(self.failures[key])
+        raise self._repeat(self.failures[key], with_cause=isinstance(key, int))
 
-    def _repeat(self, failure: JavaObject) -> Thrown:
-        """Like HotSpot, throw a new error that says the same, so that its stack trace is that of this attempt."""
+    def _repeat(self, failure: JavaObject, with_cause: bool) -> Thrown:
+        """Like HotSpot, throw a new error that says the same, so that its stack trace is that of this attempt.
+
+        HotSpot keeps the cause for an entry of the pool, but not for a call site.
+        """
         message = text_of(failure.detailMessage) if failure.detailMessage else None
-        cause = failure.cause if failure.cause is not failure else None
+        cause = failure.cause if with_cause and failure.cause is not failure else None
         return self.owner.vm.exceptions.new(failure.vm_class, message, cause)

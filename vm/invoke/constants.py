@@ -57,8 +57,8 @@ def _resolve_method_handle(pool: ConstantPool, kind: int, member_index: int) -> 
     tag, class_index, name, descriptor = pool.entries[member_index]
     referenced = pool.class_at(class_index)
     if tag == FIELDREF:
-        member_type = resolve_type(caller, descriptor).mirror
         pool.field_at(member_index)
+        member_type = resolve_type(caller, descriptor).mirror
     else:
         if referenced.is_interface != (tag == INTERFACE_METHODREF):
             tags = ("CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef")
@@ -67,8 +67,8 @@ def _resolve_method_handle(pool: ConstantPool, kind: int, member_index: int) -> 
                 f"Inconsistent constant pool data in classfile for class {referenced.name}. Method '{name}' at index "
                 f"{member_index} is {tags[not referenced.is_interface]} and should be {tags[referenced.is_interface]}",
             )
-        member_type = resolve_method_type(caller, descriptor)
         pool.method_at(member_index)
+        member_type = resolve_method_type(caller, descriptor)
     handle: JavaObject = vm.calls.static(
         NATIVES, _LINK_HANDLE, caller.mirror, kind, referenced.mirror, vm.strings.literal(name), member_type
     )

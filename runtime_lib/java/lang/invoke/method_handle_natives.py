@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.classes.access import can_access_class
 from pyjava.vm.classes.java_class import JavaClass
 from pyjava.vm.classes.loading import load_type
 from pyjava.vm.classes.members import Field
@@ -56,10 +55,8 @@ def resolve(
         return member
     if member.clazz is None or member.name is None or member.type is None:
         raise vm.exceptions.new("java/lang/IllegalArgumentException", "nothing to resolve")
-    klass = member.clazz.vm_peer
-    if caller and not can_access_class(caller, klass):
-        raise vm.exceptions.new("java/lang/IllegalAccessError", klass.element.java_name)
-    # The public lookup stands for no class in particular, so it imposes no loading constraints.
+    # The library has checked access to the class. The public lookup stands for no class in particular,
+    # so it imposes no loading constraints.
     is_public_lookup = lookup_modes != _TRUSTED_LOOKUP and lookup_modes & _UNCONDITIONAL_LOOKUP
     try:
         with vm.stack:
