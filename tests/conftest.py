@@ -7,6 +7,8 @@ from support.machine_code import CountingLauncher
 
 # One cache for all tests and workers, apart from the user's, so that only the first start is a cold one.
 os.environ.setdefault("PYJAVA_CACHE", str(ROOT / ".pyjava_cache"))
+# A failure of tier 2 would otherwise only make a test slower. A test of such failures sets this to "".
+os.environ["PYJAVA_STRICT"] = "1"
 
 
 @pytest.fixture

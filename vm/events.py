@@ -113,6 +113,13 @@ class MethodCompiled(Event):
         self.refusal = refusal
 
 
+class CompilerFailed(Event):
+    """Tier 2 could not start, or not go on for now. The program runs on in tier 1."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
 class Events:
     def __init__(self) -> None:
         self.listeners: list[Callable[[Event], None]] = []

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 
-from pyjava.vm.events import Event, MethodCompiled
+from pyjava.vm.events import CompilerFailed, Event, MethodCompiled
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -21,12 +21,19 @@ class CompilationLog:
         self._numbers = count(1)
 
     def __call__(self, event: Event) -> None:
-        if not isinstance(event, MethodCompiled):
-            return
+        if isinstance(event, MethodCompiled):
+            self._write(self._describe(event))
+        elif isinstance(event, CompilerFailed):
+            self._write(f"compiler unavailable: {event.reason}")
+
+    def _describe(self, event: MethodCompiled) -> str:
         method, code = event.method, event.method.code
         kind, place = (" ", "") if event.loop_offset is None else ("%", f" @ {event.loop_offset}")
         subject = f"{method.owner.java_name}::{method.name}{place} ({len(code.bytecode) if code else 0} bytes)"
         outcome = f"not compiled: {event.refusal}" if event.refusal else f"{event.seconds * 1000:.0f} ms"
-        line = f"{self._vm.memory.uptime() * 1000:7.0f} {next(self._numbers):4} {kind}   {subject}   {outcome}\n"
+        return f"{next(self._numbers):4} {kind}   {subject}   {outcome}"
+
+    def _write(self, text: str) -> None:
+        line = f"{self._vm.memory.uptime() * 1000:7.0f} {text}\n"
         with suppress(OSError):
             os.write(self._vm.options.standard_streams[1], line.encode(errors="backslashreplace"))

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.execution.allocators import allocate_with
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
+from pyjava.vm.host.address_space import let_libraries_finish
 from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.memory_use import LARGEST_BLOCK, Reading, available_memory
 from pyjava.vm.memory.metaspace import Metaspace
@@ -162,6 +163,7 @@ class Memory:
 
     def _is_collection_due(self, size: int) -> bool:
         """If not, the allowance is renewed."""
+        let_libraries_finish()
         now, before = Reading(), self._baseline.total
         growth = self._growth(now) + size
         self._array_bytes += self._granted - self._heap.allowance

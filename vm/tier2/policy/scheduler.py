@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import RLock
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from time import monotonic, perf_counter
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.events import MethodCompiled
@@ -17,6 +17,7 @@ from pyjava.vm.ir.names import hot_flag
 from pyjava.vm.ir.variables import is_reference
 from pyjava.vm.tier2.compile.analysis import Analyses, NotCompilable
 from pyjava.vm.tier2.compile.compilation import Compilation
+from pyjava.vm.tier2.policy.failures import SHORTAGES, excuse
 from pyjava.vm.tier2.policy.refusals import reason_to_give_up, reason_to_refuse
 from pyjava.vm.tier2.runtime.environment import Runtime
 from pyjava.vm.tier2.runtime.links import COUNTDOWN
@@ -32,6 +33,7 @@ Request = tuple[MethodRecord, int | None]  # with the offset of a loop, or None 
 _HOT_TURNS = 200  # of a loop that finds no machine code
 _TRAPS_ALLOWED = 100  # and twice as many after each compilation
 _SMALLEST_WORTH_ENTERING = 25  # bytes of bytecode; less is done sooner in Python than the crossing is
+_REST = 1.0  # seconds without compiling, once memory or descriptors have run short
 
 
 class Scheduler:
@@ -52,6 +54,7 @@ class Scheduler:
         self._is_eager = vm.options.compilation == "compiled"
         self._analyses = Analyses()
         self._lock = RLock()  # held while compiling
+        self._rests_until = 0.0
 
     def resume_after_fork(self) -> None:
         self._lock = RLock()
@@ -62,13 +65,17 @@ class Scheduler:
     def translated(self, method: Method) -> None:
         """-Xcomp compiles a method at its first call. What has run during start-up is compiled as it gets hot."""
         if self._is_eager and not is_held(self._lock):
-            self.compile(
-                self.methods.record_of(method), None, self.vm.options.flags.get("TieredCompilation", True) is True
-            )
+            with self.vm.stack.extended():
+                try:
+                    record = self.methods.record_of(method)
+                except Exception as error:
+                    self._report(method, None, perf_counter(), excuse(error, f"compiling {method.source_signature}"))
+                else:
+                    self.compile(record, None, self.vm.options.flags.get("TieredCompilation", True) is True)
 
     def request(self, method: Method) -> None:
         record = self.methods.record_of(method)
-        if record.unit is None and not record.units:
+        if not record.units and not record.was_turned_down:
             self.requests[record, None] = None
 
     def watch_loops(self, method: Method) -> None:
@@ -79,15 +86,15 @@ class Scheduler:
 
     def loop_entry(self, frame: PythonFrame, offset: int) -> Callable[[], Any] | None:
         body = java_code_of(frame)
-        record = self.methods.record_of(body.method)
+        record = body.method.record  # whose flag led here
         if record.body.pool is not body.pool or record.refusal:  # the frame is older than a redefinition
             bindings_of(body.pool).globals[hot_flag(body.index)] = False
             return None
         if unit := record.loop_units.get(offset):
             variables = variables_of(frame)
-            state = [variables[name] for name in unit.state_names]
-            clear_variables(frame, filter(is_reference, variable_names(frame)))
-            return partial(unit.function, state)
+            rest = partial(unit.function, [variables[name] for name in unit.state_names])
+            clear_variables(frame, list(filter(is_reference, variable_names(frame))))
+            return rest
         turns = record.loop_turns[offset] = record.loop_turns.get(offset, 0) + 1
         if turns >= _HOT_TURNS:
             record.loop_turns.clear()
@@ -108,6 +115,8 @@ class Scheduler:
             self.requests[unit.record, None] = None
 
     def next_request(self) -> Request | None:
+        if monotonic() < self._rests_until:
+            return None
         if self.requests:
             request = next(iter(self.requests.copy()))
             self.requests.pop(request, None)
@@ -123,16 +132,32 @@ class Scheduler:
     # Making it
 
     def compile(self, record: MethodRecord, loop_offset: int | None, is_quick: bool = False) -> None:
+        """However that fails, the method goes on with the code that it had."""
         started, refusal = perf_counter(), None
-        with self._lock, self.vm.stack.extended():
+        with self.vm.stack.extended():
             try:
-                if objection := reason_to_give_up(record):
-                    raise NotCompilable(objection)
-                compilation = Compilation(self.methods, self._analyses, record, loop_offset, is_quick)
-                unit, inlined = compilation.load(), compilation.frame.inlined
-                is_substantial = record.size >= _SMALLEST_WORTH_ENTERING or inlined or unit.has_calls or unit.has_loops
-                self.methods.install(unit, inlined, diverts_tier1=bool(is_substantial) or self._is_eager)
+                with self._lock:
+                    self._compile(record, loop_offset, is_quick)
             except NotCompilable as reason:
                 record.refusal = refusal = str(reason)
+            except Exception as error:
+                refusal = excuse(error, f"compiling {record.method.source_signature}")
+                if isinstance(error, SHORTAGES):
+                    self._rests_until = monotonic() + _REST
+                    self.requests[record, loop_offset] = None
+                else:
+                    record.refusal = refusal
+            record.was_turned_down = record.refusal is not None
+            self._report(record.method, loop_offset, started, refusal)
+
+    def _compile(self, record: MethodRecord, loop_offset: int | None, is_quick: bool) -> None:
+        if objection := reason_to_give_up(record):
+            raise NotCompilable(objection)
+        compilation = Compilation(self.methods, self._analyses, record, loop_offset, is_quick)
+        unit, inlined = compilation.load(), compilation.frame.inlined
+        is_substantial = record.size >= _SMALLEST_WORTH_ENTERING or inlined or unit.has_calls or unit.has_loops
+        self.methods.install(unit, inlined, diverts_tier1=bool(is_substantial) or self._is_eager)
+
+    def _report(self, method: Method, loop_offset: int | None, started: float, refusal: str | None) -> None:
         if self.vm.events.listeners:
-            self.vm.events.report(MethodCompiled(record.method, loop_offset, perf_counter() - started, refusal))
+            self.vm.events.report(MethodCompiled(method, loop_offset, perf_counter() - started, refusal))

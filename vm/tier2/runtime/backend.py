@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from _thread import RLock
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -11,13 +10,17 @@ from zlib import crc32
 
 from llvmlite import binding as llvm
 
-from pyjava.vm.host.locks import hold_across_forks
+from pyjava.vm.host.address_space import room_for_library
+from pyjava.vm.host.collector import drop_unshared
 
 QUICK, PLAIN, THOROUGH = range(3)  # how much effort goes into a module
 
+_BYTES_PER_CHARACTER = 200  # of text, that LLVM may need while it compiles: about three times what large modules take
+_LOADS_BETWEEN_SWEEPS = 64
+
 _library_numbers = count()
-_lock = RLock()  # a forked child must not inherit LLVM in the middle of another thread's work
-hold_across_forks(_lock)
+# Kept here so that none is freed by a thread that happens to drop it, which might be interrupted or out of memory.
+_libraries: dict[int, Any] = {}
 
 
 @cache
@@ -30,7 +33,8 @@ def host() -> tuple[str, str]:
 
 def version() -> str:
     """All that object code depends on besides its text, this file's choice of passes included."""
-    return " ".join([str(llvm.llvm_version_info), *host(), str(crc32(Path(__file__).read_bytes()))])
+    with room_for_library(0):
+        return " ".join([str(llvm.llvm_version_info), *host(), str(crc32(Path(__file__).read_bytes()))])
 
 
 def _new_machine(level: int) -> Any:
@@ -50,9 +54,15 @@ def _linker() -> Any:
 
 
 def object_code(text: str, effort: int) -> bytes:
+    with room_for_library(len(text) * _BYTES_PER_CHARACTER):
+        return _emit(text, effort)
+
+
+def _emit(text: str, effort: int) -> bytes:
     machine = _machine(effort)
     heading = f'target datalayout = "{machine.target_data}"\ntarget triple = "{machine.triple}"\n'
-    with _lock, llvm.create_context() as context, llvm.parse_assembly(heading + text, context) as module:
+    with llvm.create_context() as context, llvm.parse_assembly(heading + text, context) as module:
+        module.verify()  # the passes crash on a malformed module, or miscompile it
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_unrolling = options.slp_vectorization = False
         with options, llvm.create_pass_builder(machine, options) as builder, _passes(builder, effort) as passes:
@@ -71,11 +81,15 @@ def _passes(builder: Any, effort: int) -> Any:
 
 
 def load(code: bytes, imports: dict[str, int], exports: list[str]) -> Any:
-    """Link object code. The result gives the address of each export, and frees the code when it is freed."""
+    """Link object code. The result gives the address of each export, and the code lasts as long as it does."""
     builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
     for name, address in imports.items():
         builder.import_symbol(name, address)
     for name in exports:
         builder.export_symbol(name)
-    with _lock:
-        return builder.link(_linker(), f"library{next(_library_numbers)}")
+    with room_for_library(len(code)):
+        number = next(_library_numbers)
+        if number % _LOADS_BETWEEN_SWEEPS == 0:
+            drop_unshared(_libraries, ())
+        library = _libraries[number] = builder.link(_linker(), f"library{number}")
+        return library

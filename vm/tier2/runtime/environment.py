@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 # The words of a callout's record (see calls.ll), and of an entry of the table (see objects.ll).
 _CALLOUT = ("next", "previous", "thread", "frame")
 _ENTRY = ("type", "key", "value", "spare")
-_CELLS = ("callouts", "last_callout", "poll_request", "is_closed", "table_count", "last_thread", "last_ident")
+_CELLS = ("callouts", "last_callout", "poll_request", "standing_request", "table_count", "last_thread", "last_ident")
+
+_POLL_REQUEST = 1 << 40  # it exceeds any room, so one comparison checks both
 
 _TABLE_BITS = 16
 _TABLE_LIMIT = 1 << _TABLE_BITS - 1
@@ -42,6 +44,7 @@ _NUMBERS = {
     "table_bytes": _TABLE_BYTES,
     "spare_room": SPARE_ROOM,
     "lock_note_bytes": LOCK_NOTES * WORD,
+    "request": _POLL_REQUEST,
     "tick": TICK,
     "longest_tick": LONGEST_TICK,
 }
@@ -125,13 +128,20 @@ class Runtime:
         }
 
     def start_ticking(self) -> None:
-        _thread.start_new_thread(self._tick, ())
+        """The thread runs no Python, so it cannot fail once it has started. Its argument keeps its code alive."""
+        self._stand_request(0)
+        try:
+            _thread.start_new_thread(ctypes.CFUNCTYPE(None, ctypes.py_object)(self.addresses["tick"]), (self,))
+        except Exception:
+            self._stand_request(_POLL_REQUEST)
+            raise
 
-    def _tick(self) -> None:
-        ctypes.CFUNCTYPE(None)(self.addresses["tick"])()
+    def _stand_request(self, request: int) -> None:
+        """With no ticker the request to poll must stand, or a loop would keep the interpreter lock for ever."""
+        self._cells[_CELLS.index("standing_request")] = self._cells[_CELLS.index("poll_request")] = request
 
     def close(self) -> None:
-        self._cells[_CELLS.index("is_closed")] = 1
+        self._stand_request(_POLL_REQUEST)  # which ends the ticker
         self.loader.save()
         self.forget_types()
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from hashlib import blake2b
+from _blake2 import blake2b  # hashlib would load OpenSSL, and log a traceback if it could not
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.tier2.runtime import backend
@@ -25,12 +26,16 @@ class CodeLoader:
     def load(self, text: str, imports: list[str], own: dict[str, int], exports: list[str], effort: int) -> Any:
         """Machine code for a module. The text has no address in it, so the code is cached by that text."""
         key = "machine:" + blake2b(f"{self._version} {effort} {text}".encode(), digest_size=20).hexdigest()
-        code = self._unsaved.get(key) or self.store.get(key)
-        if code is None:
-            code = self._unsaved[key] = backend.object_code(text, effort)
-            if len(self._unsaved) > _UNSAVED_LIMIT:
-                self.save()
-        return backend.load(code, {name: own.get(name) or self._address_of(name) for name in imports}, exports)
+        addresses = {name: own.get(name) or self._address_of(name) for name in imports}
+        if code := self._unsaved.get(key) or self.store.get(key):
+            with suppress(RuntimeError):  # it is damaged, and so is made again
+                return backend.load(code, addresses, exports)
+        code = backend.object_code(text, effort)
+        library = backend.load(code, addresses, exports)
+        self._unsaved[key] = code
+        if len(self._unsaved) > _UNSAVED_LIMIT:
+            self.save()
+        return library
 
     def _address_of(self, name: str) -> int:
         if name not in self.addresses:

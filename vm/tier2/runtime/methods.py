@@ -45,8 +45,9 @@ class Methods:
             return method.record  # type: ignore[no-any-return]
 
     def _begin_record(self, method: Method, link: Link) -> None:
-        link.subject = method.record = MethodRecord(method, link, self.policy.reason_to_refuse(method))
-        self._lead_to_python(method.record)
+        record = MethodRecord(method, link, self.policy.reason_to_refuse(method))
+        self._lead_to_python(record)
+        link.subject = method.record = record
 
     def _lead_to_python(self, record: MethodRecord) -> None:
         method, link = record.method, record.link
@@ -81,6 +82,7 @@ class Methods:
         return dispatch.link  # type: ignore[no-any-return]
 
     def install(self, unit: Unit, inlined: list[MethodRecord], diverts_tier1: bool) -> None:
+        """What can fail comes before anything leads to the unit."""
         record = unit.record
         with self._lock:
             if any(each.method.record is not each for each in (record, *inlined)):
@@ -89,14 +91,14 @@ class Methods:
             for each in inlined:
                 each.inlined_in.add(unit)
             if unit.loop_offset is not None:
-                record.loop_units[unit.loop_offset] = unit
                 record.set_loops_hot(True)
+                record.loop_units[unit.loop_offset] = unit
                 return
+            if diverts_tier1 or record.own_code:
+                record.divert_tier1(unit.function)
             if record.unit:
                 record.unit.is_stale[0] = 1
             record.unit, record.link[CODE] = unit, unit.address
-            if diverts_tier1:
-                record.divert_tier1(unit.function)
 
     def retire(self, unit: Unit) -> None:
         record = unit.record

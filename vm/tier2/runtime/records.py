@@ -56,6 +56,7 @@ class MethodRecord:
         self.resumptions: dict[int, Function] = {}  # tier 1 from a block on, by the block's number
         self.own_code: CodeObject | None = None  # tier 1's, while the stub stands in for it
         self.refusal = refusal  # why it stays in tier 1
+        self.was_turned_down = False  # whether code has been asked for since, and the refusal reported
         self.former: MethodRecord | None = None
 
     @property
@@ -67,8 +68,8 @@ class MethodRecord:
         """Make the tier 1 function, wherever it is bound, call machine code. Its frame marks that on the stack."""
         if translation := self.tier1_function:
             bindings, stub = bindings_of(self.body.pool), self.body.code
-            bindings.globals[machine_entry(self.body.index)] = function
             bindings.declare(self.body)
+            bindings.globals[machine_entry(self.body.index)] = function
             if self.own_code is None:
                 self.own_code = swap_code(translation, stub)
 

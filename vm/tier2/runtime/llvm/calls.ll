@@ -271,26 +271,27 @@ define i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second) n
 
 ; Running any Python function lets other threads, signals and the collector have their turn.
 define i64 @poll(ptr %frame, i64 %room) noinline {
-  store volatile i64 0, ptr @poll_request
+  %standing = load i64, ptr @standing_request
+  store volatile i64 %standing, ptr @poll_request
   %is_full = icmp sle i64 %room, 0
   %link = select i1 %is_full, ptr @overflow_link, ptr @pause_link
   %thrown = call i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 0, i64 0)
   ret i64 %thrown
 }
 
-; Runs on a thread of its own, without the interpreter lock. The request exceeds any room, so one comparison checks both.
-define void @tick() {
+; Runs on a thread of its own, without the interpreter lock, until the request stands for good.
+define void @tick(ptr %runtime) {
 start:
   br label %test
 test:
   %pause = phi i32 [$tick, %start], [%next_pause, %sleep]
-  %stop = load volatile i64, ptr @is_closed
+  %stop = load volatile i64, ptr @standing_request
   %is_over = icmp ne i64 %stop, 0
   br i1 %is_over, label %done, label %sleep
 sleep:
   %status = call i32 @usleep(i32 %pause)
   %request = load volatile i64, ptr @poll_request
-  store volatile i64 1099511627776, ptr @poll_request
+  store volatile i64 $request, ptr @poll_request
   %was_taken = icmp eq i64 %request, 0
   %longer = add i32 %pause, $tick
   %idle_pause = call i32 @llvm.umin.i32(i32 %longer, i32 $longest_tick)

@@ -1,0 +1,47 @@
+"""Room for C libraries under `ulimit -v` or `ulimit -d`. LLVM aborts the process when it cannot allocate."""
+
+from __future__ import annotations
+
+import resource
+from _thread import RLock
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pyjava.vm.host.locks import hold_across_forks
+from pyjava.vm.host.memory_use import PAGE_SIZE, process_pages
+
+_FIELDS = {resource.RLIMIT_AS: 0, resource.RLIMIT_DATA: 5}  # what counts against each limit, in /proc/self/statm
+_MARGIN = 64 << 20  # what the heap may take before it next calls `let_libraries_finish`
+_PATIENCE = 2.0  # seconds; the library's thread may be waiting for an import of this one's
+
+_at_work = RLock()
+hold_across_forks(_at_work)
+
+
+class NoRoom(Exception):
+    def __init__(self) -> None:
+        super().__init__("the process is too near its limit of memory")
+
+
+def _limits() -> list[tuple[int, int]]:
+    limits = [(resource.getrlimit(kind)[0], field) for kind, field in _FIELDS.items()]
+    return [(limit, field) for limit, field in limits if limit != resource.RLIM_INFINITY]
+
+
+def has_room_for(size: int) -> bool:
+    return all(process_pages()[field] * PAGE_SIZE + size <= limit for limit, field in _limits())
+
+
+@contextmanager
+def room_for_library(size: int) -> Iterator[None]:
+    """For work that must get up to `size` bytes, and that no fork may interrupt. One thread at a time does any."""
+    with _at_work:
+        if not has_room_for(size + _MARGIN):
+            raise NoRoom
+        yield
+
+
+def let_libraries_finish() -> None:
+    """Call this before a heap grows, which could take the room that such work counts on."""
+    if _limits() and _at_work.acquire(timeout=_PATIENCE):
+        _at_work.release()
