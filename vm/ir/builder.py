@@ -10,6 +10,7 @@ from pyjava.vm.classfile.descriptors import KINDS, slot_count, split_method_desc
 from pyjava.vm.classfile.model import ACC_STATIC, ClassFile, Code, unpack_attributes
 from pyjava.vm.classfile.opcodes import OPCODES, Opcode
 from pyjava.vm.ir import nodes
+from pyjava.vm.ir.flow import loop_tops, reverse_postorder
 from pyjava.vm.ir.graph import Block, Graph
 from pyjava.vm.ir.nodes import ACTS, INVERSE_RELATIONS, PURE, Node, Relation
 from pyjava.vm.ir.operand_stack import OperandStack
@@ -55,7 +56,17 @@ class _Builder:
         entry = self._block_at(0, "")
         while self.unbuilt:
             self._fill(*self.unbuilt.pop())
+            if self.code.handlers and not self.unbuilt:
+                self._cover_loop_tops(entry)
         return Graph(self.parameters, Block(0).goto(entry) if 0 in self.leaders else entry, self.blocks)
+
+    def _cover_loop_tops(self, entry: Block) -> None:
+        """A thread may be stopped at the top of any loop, so even a block that does nothing can throw there."""
+        while tops := [top for top in loop_tops(reverse_postorder(entry)) if not top.can_throw and not top.is_landing]:
+            for top in tops:
+                top.can_throw, top.landing = True, self._landing_for(top, False)
+            if self.unbuilt:
+                return
 
     def _block_at(self, offset: int, stack_kinds: str) -> Block:
         if offset not in self.blocks:

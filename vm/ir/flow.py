@@ -37,6 +37,11 @@ def reverse_postorder(entry: Block) -> list[Block]:
     return order
 
 
+def loop_tops(blocks: list[Block]) -> list[Block]:
+    """The blocks that a jump goes back to. Every cycle has one, and in reducible flow they are the headers."""
+    return [block for block in blocks if any(each.index >= block.index for each in block.predecessors)]
+
+
 def find_loops(blocks: list[Block]) -> bool:
     """Fill in dominators and loops. False if the flow is irreducible: some loop has more than one way in."""
     for block in blocks:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyjava.vm.ir.flow import reverse_postorder
+from pyjava.vm.ir.flow import loop_tops, reverse_postorder
 from pyjava.vm.ir.graph import Block, Graph
 from pyjava.vm.ir.nodes import (
     PURE,
@@ -54,7 +54,8 @@ def _only_returns(block: Block) -> bool:
 
 
 def _shortcut(block: Block) -> Block:
-    return block.targets[0] if isinstance(block.exit, Goto) and not block.statements else block
+    is_empty = isinstance(block.exit, Goto) and not block.statements and not block.can_throw
+    return block.targets[0] if is_empty else block
 
 
 def _lower_switch(block: Block, keys: tuple[int, ...]) -> None:
@@ -116,9 +117,15 @@ def _negation(condition: Node) -> Node:
     return Not("I", (condition,))
 
 
-def flatten(graph: Graph) -> None:
-    """Turn any flow into one loop around a switch on the next block's number. Slower, but it always fits."""
+def flatten(graph: Graph) -> list[Block]:
+    """Turn any flow into one loop around a switch on the next block's number, and give the former loops' tops.
+
+    That is slower, but it always fits.
+    """
     blocks = reverse_postorder(graph.entry)
+    tops = [top for top in loop_tops(blocks) if not top.is_landing]
+    for top in tops:
+        top.can_throw = True
     dispatcher = Block(0)
 
     def jump_to(target: Block) -> Block:
@@ -134,6 +141,7 @@ def flatten(graph: Graph) -> None:
             block.landing.is_landing = True
     dispatcher.goto(_bisect(blocks))
     graph.entry = jump_to(graph.entry)
+    return tops
 
 
 def _bisect(blocks: list[Block]) -> Block:

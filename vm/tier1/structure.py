@@ -30,9 +30,15 @@ Piece = tuple[list[Item], list[Jump]]  # code, and the jumps that fall out of it
 
 
 class Structurer:
-    def __init__(self, blocks: list[Block], writer: StatementWriter, hot_flag: str | None) -> None:
+    def __init__(
+        self, blocks: list[Block], writer: StatementWriter, hot_flag: str, former_tops: list[Block] | None = None
+    ) -> None:
+        """Flattened flow has `former_tops`. A thread can be stopped there, but has no machine code to go on in."""
         self.writer = writer
         self.hot_flag = hot_flag
+        self.former_tops = set(former_tops or ())
+        self.entries = {each for each in blocks if each.is_header and not each.is_landing and former_tops is None}
+        self.first = blocks[0]
         self.inline: set[Block] = set()
         self.after_block: dict[Block, list[Block]] = defaultdict(list)
         self.after_try: dict[Block, list[Block]] = defaultdict(list)
@@ -75,6 +81,10 @@ class Structurer:
             return False
         return all(self.try_of.get(each) is first for each in ways_in)
 
+    def write_method(self) -> list[Item]:
+        start: list[Item] = ["entry = None"] if any(each.landing for each in self.entries) else []
+        return start + self.write(self.first)[0]
+
     def write(self, block: Block) -> Piece:
         """The code of `block` and of all that is placed under it."""
         if not block.is_header:
@@ -91,11 +101,6 @@ class Structurer:
             body.append("break")
         leaving += self.breaks
         self.loop, self.breaks = outer
-        if self.hot_flag and not block.is_landing:
-            entry = f"(entry := loop_entry({block.offset}))"
-            body[:0] = [
-                (f"{site(block.offset)}if {self.hot_flag} and {entry}:", [f"{site(IN_MACHINE_CODE)}return entry()"])
-            ]
         return self._follow([(f"{site(block.offset)}while True:", body)], leaving, followers)
 
     def _write_try(self, block: Block) -> Piece:
@@ -106,11 +111,14 @@ class Structurer:
         body, falling = self._write_block(block)
         jump, caught = self._jump(block.landing)
         handler = [BORROW_CATCH_ROOM, f"{CAUGHT} = caught(error)", *jump]
+        if block in self.entries:  # machine code has searched the method's handlers already
+            handler.insert(0, ("if entry:", ["raise"]))
         return self._follow([("try:", body), ("except Exception as error:", handler)], falling + caught, followers)
 
     def _write_block(self, block: Block) -> Piece:
         followers = self._open(self.after_block, block)
-        code: list[Item] = [line for statement in block.statements for line in self.writer.lines(statement)]
+        code = self._poll(block)
+        code += [line for statement in block.statements for line in self.writer.lines(statement)]
         rest: list[Item]
         if isinstance(block.exit, Goto):
             rest, falling = self._jump(block.targets[0])
@@ -119,6 +127,12 @@ class Structurer:
         else:
             rest, falling = [*self.writer.lines(block.exit)], []
         return self._follow(code + rest, falling, followers)
+
+    def _poll(self, block: Block) -> list[Item]:
+        test = f"{site(block.offset)}if {self.hot_flag}"
+        if block in self.entries:
+            return [(f"{test} and (entry := loop_entry({block.offset})):", [f"{site(IN_MACHINE_CODE)}return entry()"])]
+        return [(f"{test}:", ["stop_if_due()"])] if block in self.former_tops else []
 
     def _write_branch(self, block: Block) -> Piece:
         (first, first_falling), (second, second_falling) = map(self._jump, block.targets)

@@ -26,20 +26,18 @@ class Translation:
         graph = build_graph(file, method_index)
         if first_block is not None:
             graph, flags = entered_at(graph, first_block)[0], flags & ~ACC_SYNCHRONIZED
-        blocks = simplify(graph)
+        blocks, flag = simplify(graph), hot_flag(method_index)
         if find_loops(blocks):
             try:
-                self._compile(
-                    flags, graph.parameters, Structurer(blocks, self.writer, hot_flag(method_index)).write(blocks[0])[0]
-                )
+                self._compile(flags, graph.parameters, Structurer(blocks, self.writer, flag).write_method())
                 return
             except (SyntaxError, RecursionError, MemoryError):  # nested more deeply than CPython allows
                 pass
         self.is_flattened = True
-        flatten(graph)
+        former_tops = flatten(graph)
         blocks = simplify(graph)
         find_loops(blocks)
-        self._compile(flags, graph.parameters, Structurer(blocks, self.writer, None).write(blocks[0])[0])
+        self._compile(flags, graph.parameters, Structurer(blocks, self.writer, flag, former_tops).write_method())
 
     def _compile(self, flags: int, parameters: list[str], body: list[Item]) -> None:
         if flags & ACC_SYNCHRONIZED:
