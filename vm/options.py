@@ -32,7 +32,8 @@ class VmOptions:
         self.compilation = "mixed"  # "mixed", "interpreted" (-Xint: tier 1 only) or "compiled" (-Xcomp)
         self.flags: dict[str, bool | str] = {}  # every -XX option, by name
         self.owns_process = False  # whether it may change the settings that all of a process shares
-        # Python errors that may strike a thread anywhere. Java sees the first as an Error, so that it can clean up.
+        # Python errors with which a thread may be stopped. Java sees the first as an Error, so that it can clean up.
         self.interruptions: tuple[type[BaseException], ...] = ()
+        self.callback_modules: tuple[str, ...] = ()  # those that call the host program's code, where a stop may land
         self.dumps_threads = True  # to standard output, at SIGQUIT
         self.handle_signals = False  # only the owner of the process may take its signals

@@ -42,7 +42,7 @@ try:
 except BaseException as error:
     failure = error
 else:
-    if not thread.interruption:
+    if not thread.interruption and not thread.pending:
         return result
     failure = None"""
 _SHORTCUT = """\

@@ -38,5 +38,9 @@ class TimeLimitExceeded(VMError, TimeoutError):
     """Java code was stopped by a time limit."""
 
 
+class Signalled(BaseException):
+    """Carries what a handler of SIGINT has raised, other than a KeyboardInterrupt, out through Java's frames."""
+
+
 class Expiry(BaseException):
     """What strikes a thread whose time is up. It leaves the VM as `TimeLimitExceeded`."""

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from textwrap import indent
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pyjava.api.errors import Expiry, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
+from pyjava.api.ctrl_c import Deferral, own_handler_cell
+from pyjava.api.errors import Expiry, Signalled, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
 from pyjava.api.lookup import system_loader
 from pyjava.api.results import to_python
 from pyjava.vm.cache.classes import ClassRecord
@@ -19,6 +20,7 @@ from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 from pyjava.vm.host.threads import frames_that_fit
+from pyjava.vm.threads.inspection import objects_locked_by
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
 
 if TYPE_CHECKING:
@@ -31,11 +33,16 @@ Result = TypeVar("Result")
 _CROSSING = """\
 room = thread.room
 room[0] += thread.depth
+handlers, deferral = thread.handlers, thread.deferral
+if handlers[0] is not deferral:
+    deferral.handler, handlers[0] = handlers[0], deferral
 thread.is_stoppable = True
 try:
 {inside}
 finally:
     thread.is_stoppable = False
+    if handlers[0] is deferral:
+        handlers[0] = deferral.handler
     room[0] -= thread.depth
 """
 
@@ -57,6 +64,8 @@ class Caller(JavaThread):
         super().__init__(vm)
         self.room = vm.stack.room_cell()
         self.depth = min(vm.options.stack_size // BYTES_PER_FRAME, frames_that_fit())
+        self.handlers, self.deferral = own_handler_cell(), Deferral(self)
+        self.has_skipped_handlers = False
 
     def outermost_caller(self) -> JavaClass:
         return self.vm.state(_define_calling_class)
@@ -97,11 +106,20 @@ class Gate:
         thread: Any = threads.running.get(get_ident()) or Caller(self.vm)
         try:
             if thread.is_stoppable:  # Java has called back
-                return self._work(thread, function, arguments)
-            if not thread.fields:
-                _from_outside(self._work, thread, self._attach, (thread,))
-            return _from_outside(self._work, thread, function, arguments)  # type: ignore[no-any-return]
-        except (VmStop, VmFault, Expiry) as error:
+                threads.stop_if_due()
+                outer, thread.interruption = thread.interruption, None
+                try:
+                    return self._work(thread, function, arguments)
+                finally:
+                    thread.interruption = outer
+            try:
+                if not thread.fields:
+                    _from_outside(self._work, thread, self._attach, (thread,))
+                return _from_outside(self._work, thread, function, arguments)  # type: ignore[no-any-return]
+            finally:
+                if thread.pending or thread.has_skipped_handlers:
+                    self._settle(thread)
+        except (VmStop, VmFault, Expiry, Signalled) as error:
             failure = error
         raise self._as_seen_outside(failure)
 
@@ -111,12 +129,27 @@ class Gate:
                 result = function(*arguments)
             except Thrown as thrown:
                 failure = thread.interruption or to_python(thrown.throwable)
+            except BaseException as error:
+                if isinstance(thread, Caller) and not isinstance(error, Exception):
+                    thread.has_skipped_handlers = True
+                raise
             else:
                 if not (failure := thread.interruption) and not self.vm.threads.has_ended:
                     return result
         finally:
             thread.interruption = None
         raise VmStop if failure is None else failure
+
+    def _settle(self, thread: Caller) -> None:
+        """A thread that has left the VM holds no monitor, and a stop that found no place in Java lands here."""
+        stop = thread.pending and thread.pending.take()
+        if thread.has_skipped_handlers and not self.vm.threads.has_ended:
+            thread.has_skipped_handlers = False
+            for target in objects_locked_by(thread):
+                while self.vm.monitors.is_held(target):
+                    self.vm.monitors.exit(target)
+        if stop:
+            raise stop
 
     def finish(self, result: Result, error: BaseException | None) -> Result:
         """The rare endings of a call that `calls` made without `run`."""
@@ -130,7 +163,9 @@ class Gate:
 
         return self.run(conclude)
 
-    def _as_seen_outside(self, failure: VmStop | VmFault | Expiry) -> Exception:
+    def _as_seen_outside(self, failure: VmStop | VmFault | Expiry | Signalled) -> BaseException:
+        if isinstance(failure, Signalled):
+            return failure.args[0]  # type: ignore[no-any-return]
         if isinstance(failure, VmFault):
             self.vm.threads.fail(failure)
         if isinstance(failure, Expiry):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from pyjava.api.errors import Expiry, TimeLimitExceeded
+from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -21,15 +22,19 @@ _GRACE = 1.0  # for `finally` blocks, before a second stop that they do not see
 def time_limit(vm: Machine, seconds: float) -> Iterator[None]:
     if not seconds >= 0:
         raise ValueError(f"a time limit cannot be {seconds} seconds")
-    ident, is_over, is_watching = threading.get_ident(), threading.Event(), True
+    ident, is_over, expiry = threading.get_ident(), threading.Event(), None
 
     def watch() -> None:
-        pause = min(seconds, threading.TIMEOUT_MAX)
+        nonlocal expiry
+        pause, has_struck = min(seconds, threading.TIMEOUT_MAX), False
         while not is_over.wait(pause):
             thread, pause = vm.threads.by_ident(ident), _RETRY
-            if thread and thread.is_stoppable and is_watching:
-                thread.throw(Expiry)
-                pause = _GRACE
+            if not thread or thread.pending:
+                continue
+            if has_struck:
+                pause, has_struck = _GRACE, False
+            else:
+                has_struck = stop_threads({thread: (expiry := Expiry())})
 
     watcher = threading.Thread(target=watch, name="pyjava time limit", daemon=True)
     watcher.start()
@@ -37,8 +42,9 @@ def time_limit(vm: Machine, seconds: float) -> Iterator[None]:
         try:
             yield
         finally:
-            is_watching = False
             is_over.set()
             watcher.join()
+            if (thread := vm.threads.by_ident(ident)) and thread.pending and thread.pending.error is expiry:
+                thread.pending.take()
     except Expiry:  # the block is in a callback, all of which counts as a Java call
         raise TimeLimitExceeded(f"the block ran past its time limit of {seconds} seconds") from None

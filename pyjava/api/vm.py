@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from pyjava.api import life
 from pyjava.api.conversion import Converter
-from pyjava.api.errors import Expiry, StartError, VMClosed
+from pyjava.api.errors import Expiry, Signalled, StartError, VMClosed
 from pyjava.api.facades import create_facade
 from pyjava.api.gate import Gate
 from pyjava.api.hooks import Hooks, Registration
@@ -42,6 +42,7 @@ from pyjava.vm.machine import Machine
 
 Path = str | os.PathLike[str]
 Type = str | JClass
+_CALLING_THE_PROGRAM = ("callbacks", "conversion", "streams", "watching")
 _CLASS_PATH = "java.class.path"
 
 
@@ -251,7 +252,8 @@ def _create_machine(
     options.properties = {_CLASS_PATH: "", **streams.properties, **options.properties}
     options.java_home = java_home and os.fspath(java_home)  # type: ignore[assignment]
     options.standard_streams = streams.descriptors
-    options.interruptions = (KeyboardInterrupt, Expiry)
+    options.interruptions = (KeyboardInterrupt, Signalled, Expiry)
+    options.callback_modules = tuple(f"pyjava.api.{name}" for name in _CALLING_THE_PROGRAM)
     machine = Machine(options, RestrictedNatives(restrictions) if restrictions else LibraryNatives())
     machine.state(Descriptors).sinks.update(streams.sinks)
     makers = machine.state(Makers)

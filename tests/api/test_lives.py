@@ -1,9 +1,6 @@
 """Starting, stopping and forking VMs."""
 
 import io
-import subprocess
-import sys
-import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -12,19 +9,11 @@ import pytest
 from support.fixtures import classes_of
 from support.jars import entries_of, write_jar
 from support.launch import HANG_SECONDS
+from support.scripts import run_script
 
 import pyjava
 
 SAMPLE = classes_of("api/Sample")
-
-
-def run_script(tmp_path, source):
-    """In a process of its own, for what concerns a whole process."""
-    (tmp_path / "script.py").write_text(f"import pyjava\nSAMPLE = {str(SAMPLE)!r}\n{textwrap.dedent(source)}")
-    command = [sys.executable, "-W", "ignore::DeprecationWarning", tmp_path / "script.py"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=HANG_SECONDS)
-    assert (done.stderr, done.returncode) == ("", 0)
-    return done.stdout
 
 
 @pytest.mark.parametrize("word", ["return", "exit", "throw"])

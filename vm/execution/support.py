@@ -23,7 +23,9 @@ _ARITHMETIC = (
 def support_functions(vm: Machine) -> dict[str, Any]:
     def loop_entry(offset: int) -> Any:
         with vm.stack.extended():
-            return vm.execution.compiler and vm.execution.compiler.loop_entry(calling_frame(), offset)
+            if vm.threads.stop_if_due() or not vm.execution.compiler:
+                return None
+            return vm.execution.compiler.loop_entry(calling_frame(), offset)
 
     throwing = (vm.exceptions.caught, vm.exceptions.fail_cast, vm.exceptions.fail_store)
     functions: tuple[Any, ...] = (*_ARITHMETIC, *throwing, loop_entry, new_multi_array, len, Thrown)
@@ -31,6 +33,7 @@ def support_functions(vm: Machine) -> dict[str, Any]:
         **{function.__name__: function for function in functions},
         "NaN": nan,
         "take": list.pop,
+        "stop_if_due": vm.threads.stop_if_due,
         "monitorenter": vm.monitors.enter,
         "monitorexit": vm.monitors.exit,
     }

@@ -16,7 +16,7 @@ _MAKER = (lambda: lambda: None).__code__
 _INNER = next(index for index, constant in enumerate(_MAKER.co_consts) if isinstance(constant, CodeType))
 _TAKES_ANY_NUMBER = 0x04  # inspect.CO_VARARGS, which is slow to import
 
-_retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
+retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
 
 
 def compile_function(source: str) -> CodeObject:
@@ -66,7 +66,7 @@ def labelled(code: CodeObject, names: tuple[str, ...], title: str, file: str) ->
 def overwrite_name(code: CodeObject, position: int, name: str) -> None:
     """Change a name even for the frames that are running. The tuple of names must be this code's alone."""
     if code.co_names[position] is not name:
-        _retain(name)
+        retain(name)
         POINTERS[(id(code.co_names) + tuple.__basicsize__) // POINTERS.itemsize + position] = id(name)
 
 

@@ -53,10 +53,6 @@ def calling_frame(depth: int = 1) -> PythonFrame:
     return sys._getframe(depth + 1)
 
 
-def is_running(frame: PythonFrame) -> bool:
-    return frame in outwards(sys._getframe())
-
-
 def unwound_by(error: BaseException) -> list[tuple[PythonFrame, int]]:
     """The frames from the one that raised an error to the one that has caught it, each with its line at the time."""
     frames, traceback = [], error.__traceback__
@@ -129,6 +125,15 @@ def _position(java_code: JavaCode, line: int | None) -> Position:
 
 def line_of(frame: PythonFrame) -> int | None:
     return frame.f_lineno
+
+
+def instruction_of(frame: PythonFrame) -> int:
+    return frame.f_lasti
+
+
+def is_entering(frame: PythonFrame, instruction: int, function: object) -> bool:
+    """Whether the frame is a call of this function that, at that instruction, has done nothing yet."""
+    return instruction == 0 and frame.f_code is getattr(function, "__code__", None)
 
 
 def module_of(frame: PythonFrame) -> str:

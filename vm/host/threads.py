@@ -5,12 +5,14 @@ from __future__ import annotations
 import _thread
 import ctypes
 import os
+import sys
 from _queue import SimpleQueue
 from collections.abc import Callable
 from functools import cache
 from time import pthread_getcpuclockid
 from typing import Any
 
+from pyjava.vm.host.frames import PythonFrame
 from pyjava.vm.host.locks import reset_in_child
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 
@@ -26,9 +28,17 @@ _stack_size_lock = _thread.allocate_lock()  # the setting that it guards belongs
 os.register_at_fork(after_in_child=lambda: reset_in_child(_stack_size_lock))
 
 # Makes a thread raise an exception of the given class at its next call or loop.
-raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(
+_raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(
     ("PyThreadState_SetAsyncExc", ctypes.pythonapi)
 )
+
+
+def raise_if_still_at(ident: int, frame: PythonFrame, instruction: int, error: type[BaseException]) -> None:
+    """Make a thread raise at this instruction of its innermost frame, unless it has moved on. Needs `AllStacks`."""
+    for tops in iter(sys._current_frames, None):  # Atomic from here on, as it would not be after a call
+        if ident in tops and tops[ident] is frame and frame.f_lasti == instruction:
+            _raise_in_thread(ident, error)
+        return
 
 
 @cache

@@ -37,7 +37,7 @@ class Stack:
         names = [body.lock_variables(offset) for body, offset in self.frames]
         in_machine_code = [depth for depth, frame in enumerate(self._python_frames) if not frame and names[depth]]
         # A note in machine code owns no reference, so it only picks one of the objects that a search finds.
-        held = {id(each): each for each in _objects_locked_by(self.thread)} if in_machine_code else {}
+        held = {id(each): each for each in objects_locked_by(self.thread)} if in_machine_code else {}
         notes = dict(zip(reversed(in_machine_code), self._noted_locks(), strict=False)) if held else {}
         found = []
         for depth, frame in enumerate(self._python_frames):
@@ -70,7 +70,7 @@ class Stack:
                     yield noted[::-1]
 
 
-def _objects_locked_by(thread: JavaThread) -> list[JavaObject]:
+def objects_locked_by(thread: JavaThread) -> list[JavaObject]:
     headers = [each for each in gc.get_objects() if type(each) is Header and getattr(each, "owner", 0) == thread.ident]
     holders = [each for each in gc.get_referrers(*headers) if issubclass(type(each), JavaObject)]
     return [each for each in holders if each.vm_class.vm is thread.vm]

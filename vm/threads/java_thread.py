@@ -5,10 +5,9 @@ from __future__ import annotations
 from _thread import TIMEOUT_MAX, allocate_lock
 from collections.abc import Callable
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from pyjava.vm.heap.objects import JavaObject, VmStop
-from pyjava.vm.host.threads import raise_in_thread
 from pyjava.vm.host.wakers import PollWaker
 
 if TYPE_CHECKING:
@@ -26,6 +25,20 @@ BLOCKED = 0x401
 TERMINATED = 0x002
 
 
+class Pending(Protocol):
+    """An error that the thread is to raise: see `stopping`."""
+
+    error: BaseException
+
+    def take(self) -> BaseException: ...
+
+    def land_if_due(self) -> None: ...
+
+    def land_before_blocking(self) -> None: ...
+
+    def land_instead_of(self, throwable: JavaObject) -> None: ...
+
+
 class JavaThread:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
@@ -36,6 +49,7 @@ class JavaThread:
         self.fields: Any = None  # where the library keeps its status, priority and group
         self.is_daemon = self.is_virtual = False
         self.is_stoppable = False  # whether it is running the VM's code, and so may be made to raise
+        self.pending: Pending | None = None
         self.interruption: BaseException | None = None  # the one that Java code is unwinding for
         self.is_suspended = False
         self.is_blocked = False
@@ -92,6 +106,8 @@ class JavaThread:
     def block(self, timeout: float | None = None) -> None:
         """Sleep until `wake` or the timeout. An earlier wake counts, and it may return for no reason."""
         threads = self.vm.threads
+        if pending := self.pending:
+            pending.land_before_blocking()
         if not self.is_woken and not threads.has_ended:
             seconds = -1 if timeout is None else min(max(timeout, 0), TIMEOUT_MAX)
             self.is_blocked = True
@@ -154,6 +170,8 @@ class JavaThread:
         """
         self.poll_waker.open()
         while not self.vm.threads.has_ended:
+            if pending := self.pending:
+                pending.land_before_blocking()
             if self._is_signalled:
                 self._is_signalled = False
                 raise InterruptedError
@@ -165,12 +183,3 @@ class JavaThread:
         """End its current or next `poll`."""
         self._is_signalled = True
         self.poll_waker.wake()
-
-    # Stopping
-
-    def throw(self, error: type[BaseException]) -> None:
-        """From another thread, make this one raise `error`, whether it is running or blocked."""
-        if self.is_stoppable:
-            raise_in_thread(self.ident, error)
-        self.wake()
-        self.signal()

@@ -151,18 +151,21 @@ def _await_entry(thread: JavaThread, header: Header) -> None:
     """Take the monitor for `thread`, which is among its entrants."""
     started = monotonic()
     thread.blocked_count += 1
+    has_entered = False
     try:
         while header.owner is not None and header.owner != thread.ident:
             thread.set_status(BLOCKED)
             thread.block()
             thread.failed_entries += 1
-        header.owner = thread.ident
+        header.owner, has_entered = thread.ident, True
     finally:
         thread.entering, thread.failed_entries = None, 0
         entrants = header.entrants
         if entrants[0] is thread is entrants[-1]:
             header.entrants = None
         entrants.remove(thread)
+        if not has_entered and header.owner == thread.ident:  # it was handed the monitor as it was stopped
+            header.owner = None
         thread.set_status(RUNNABLE)
         thread.blocked_seconds += monotonic() - started
         _wake_successor(header)  # in case this thread was woken for its turn, and left by an exception

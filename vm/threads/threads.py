@@ -19,6 +19,7 @@ from pyjava.vm.host.threads import (
     start_host_thread,
 )
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
+from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -58,6 +59,12 @@ class Threads:
 
     def by_ident(self, ident: int) -> JavaThread | None:
         return self.running.get(ident)
+
+    def stop_if_due(self) -> bool:
+        """For a place where Java code could throw. Tells whether the current thread has a stop still to come."""
+        if pending := self.running[get_ident()].pending:
+            pending.land_if_due()
+        return bool(pending)
 
     def all(self) -> list[JavaThread]:
         """Every thread that Java sees as alive."""
@@ -286,9 +293,13 @@ class Threads:
         with self.vm.stack.extended():
             if self.host:
                 self.host.release()
-            for thread in list(self.running.values()):
-                if thread.ident != get_ident():
-                    thread.throw(VmStop)
+            threads = list(self.running.values())
+            busy = [thread for thread in threads if not thread.is_blocked]
+            if self.vm.options.owns_process:  # no callback stands between the caller and its own unwinding
+                busy = [thread for thread in busy if thread.ident != get_ident()]
+            stop_threads({thread: VmStop() for thread in busy})
+            for thread in threads:
+                thread.wake()
 
     def fail(self, error: BaseException) -> None:
         """End the VM for an error that nothing caught. Once it has ended, errors are only its threads unwinding."""

@@ -110,10 +110,11 @@ class Structurer:
         followers = self._open(self.after_try, block)
         body, falling = self._write_block(block)
         jump, caught = self._jump(block.landing)
-        handler = [BORROW_CATCH_ROOM, f"{CAUGHT} = caught(error)", *jump]
+        handler: list[Item] = [BORROW_CATCH_ROOM, f"{CAUGHT} = caught(error)", *jump]
         if block in self.entries:  # machine code has searched the method's handlers already
             handler.insert(0, ("if entry:", ["raise"]))
-        return self._follow([("try:", body), ("except Exception as error:", handler)], falling + caught, followers)
+        catch = (f"{site(block.offset)}except Exception as error:", handler)
+        return self._follow([("try:", body), catch], falling + caught, followers)
 
     def _write_block(self, block: Block) -> Piece:
         followers = self._open(self.after_block, block)

@@ -15,6 +15,7 @@ from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.host.frames import calling_frame, java_positions
 from pyjava.vm.host.variables import parameter_of
 from pyjava.vm.threads.inspection import platform_threads, stacks_of
+from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
@@ -146,15 +147,11 @@ def find_scoped_value_bindings(vm: Machine) -> Any:
 
 @natives.method("stop0(Ljava/lang/Object;)V")
 def stop(vm: Machine, this: JavaObject, throwable: JavaObject) -> None:
-    class Stopped(Thrown):
-        def __init__(self) -> None:  # only a class can be raised in another thread
-            super().__init__(throwable)
-
     thread = this.vm_peer
     if thread is vm.threads.current():
         raise Thrown(throwable)
     if thread:
-        thread.throw(Stopped)
+        stop_threads({thread: Thrown(throwable)})
 
 
 @natives.method("suspend0()V")

@@ -15,5 +15,8 @@ natives = NativeClass("java/lang/Throwable")
 
 @natives.leaf("fillInStackTrace(I)Ljava/lang/Throwable;")
 def fill_in_stack_trace(this: JavaObject, _: int) -> JavaObject:
-    fill_in(this.vm_class.vm, this)
+    vm = this.vm_class.vm
+    if pending := vm.threads.current().pending:
+        pending.land_instead_of(this)
+    fill_in(vm, this)
     return this

@@ -17,7 +17,7 @@ from pyjava.vm.tier2.runtime.convention import LOCK_NOTES, SPARE_ROOM
 from pyjava.vm.tier2.runtime.links import CODE, Link
 from pyjava.vm.tier2.runtime.loading import CodeLoader
 from pyjava.vm.tier2.runtime.offsets import named_offsets
-from pyjava.vm.tier2.runtime.polling import LONGEST_TICK, TICK, pause
+from pyjava.vm.tier2.runtime.polling import LONGEST_TICK, TICK, pausing
 from pyjava.vm.tier2.runtime.routines import Routines
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Runtime:
             raise vm.exceptions.new("java/lang/ArrayStoreException", stored.vm_class.java_name)
 
         return {
-            "pause": ("", "V", pause),
+            "pause": ("", "V", pausing(vm.threads.stop_if_due, self._request_poll)),
             "overflow": ("", "V", thrower("java/lang/StackOverflowError")),
             "null": ("", "V", thrower("java/lang/NullPointerException")),
             "zero": ("", "V", thrower("java/lang/ArithmeticException", "/ by zero")),
@@ -139,6 +139,9 @@ class Runtime:
     def _stand_request(self, request: int) -> None:
         """With no ticker the request to poll must stand, or a loop would keep the interpreter lock for ever."""
         self._cells[_CELLS.index("standing_request")] = self._cells[_CELLS.index("poll_request")] = request
+
+    def _request_poll(self) -> None:
+        self._cells[_CELLS.index("poll_request")] = _POLL_REQUEST
 
     def close(self) -> None:
         self._stand_request(_POLL_REQUEST)  # which ends the ticker
