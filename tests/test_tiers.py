@@ -65,7 +65,7 @@ def test_fixtures_in_machine_code(fixture, counting, tmp_path):
     "fixture",
     fixtures(
         lambda name: name.startswith(("core/", "intrinsics/", *ONLY_MAIN)) and name != ENDLESS_MAIN,
-        ["core/FloatingPoint"],
+        ["core/FloatingPoint", "core/NanPayloads"],
     ),
 )
 def test_main_methods_in_machine_code(fixture, counting, hotspot, tmp_path):

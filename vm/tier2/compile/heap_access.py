@@ -59,7 +59,7 @@ def _load(out: Writer, kind: str, place: str) -> Value:
     if kind in "IJ":
         return Value(kind, out.from_word(kind, out.call("load_integer", place)))
     number = out.call("load_float", place)
-    return Value(kind, number if kind == "D" else out.compute(f"fptrunc double {number} to float"))
+    return Value(kind, number if kind == "D" else out.call("float_from_double", number))
 
 
 def _load_field(out: Writer, field: Field, kind: str, place: str) -> Value:
@@ -74,9 +74,7 @@ def _store(out: Writer, place: str, value: Value) -> Value:
     elif value.kind in "IJ":
         out.call("store_integer", place, out.to_word(value.kind, value.text))
     else:
-        out.call(
-            "store_float", place, value.text if value.kind == "D" else out.compute(f"fpext {value.typed} to double")
-        )
+        out.call("store_float", place, value.text if value.kind == "D" else out.call("float_as_double", value.text))
     return NOTHING
 
 

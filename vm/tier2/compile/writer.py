@@ -75,7 +75,7 @@ class Writer:
     def to_word(self, kind: str, value: str) -> str:
         """How a value crosses a call."""
         if kind == "F":
-            kind, value = "D", self.compute(f"fpext float {value} to double")
+            kind, value = "D", self.call("float_as_double", value)
         if kind == "J" or (kind == "I" and value[0] != "%"):
             return value
         conversion = {"I": "sext", "D": "bitcast", "A": "ptrtoint"}[kind]
@@ -85,6 +85,6 @@ class Writer:
         if kind == "J":
             return word
         if kind == "F":
-            return self.compute(f"fptrunc double {self.from_word('D', word)} to float")
+            return self.call("float_from_double", self.from_word("D", word))
         conversion = {"I": "trunc", "D": "bitcast", "A": "inttoptr"}[kind]
         return self.compute(f"{conversion} i64 {word} to {TYPES[kind]}")

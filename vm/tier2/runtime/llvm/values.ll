@@ -158,6 +158,40 @@ done:
   ret void
 }
 
+; Python holds a float as a double. The processor's conversions would make a signalling NaN quiet.
+define double @float_as_double(float %value) {
+  %is_nan = fcmp uno float %value, 0.0
+  br i1 %is_nan, label %nan, label %number, !prof $unlikely
+number:
+  %wide = fpext float %value to double
+  ret double %wide
+nan:
+  %bits = bitcast float %value to i32
+  %signed = sext i32 %bits to i64
+  %placed = shl i64 %signed, 29
+  %wide_bits = or i64 %placed, u0x7FF0000000000000
+  %wide_nan = bitcast i64 %wide_bits to double
+  ret double %wide_nan
+}
+
+define float @float_from_double(double %wide) {
+  %is_nan = fcmp uno double %wide, 0.0
+  br i1 %is_nan, label %nan, label %number, !prof $unlikely
+number:
+  %value = fptrunc double %wide to float
+  ret float %value
+nan:
+  %wide_bits = bitcast double %wide to i64
+  %low = lshr i64 %wide_bits, 29
+  %high = lshr i64 %wide_bits, 32
+  %magnitude = and i64 %low, u0x7FFFFFFF
+  %sign = and i64 %high, u0x80000000
+  %both = or i64 %sign, %magnitude
+  %bits = trunc i64 %both to i32
+  %narrow_nan = bitcast i32 %bits to float
+  ret float %narrow_nan
+}
+
 define double @load_float(ptr %field) {
   %box = load ptr, ptr %field, !tbaa $number
   %place = getelementptr i8, ptr %box, i64 $float_value
