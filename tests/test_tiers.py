@@ -1,12 +1,14 @@
 """Both tiers give HotSpot's results, and what is meant to test machine code runs as machine code."""
 
 import re
+import struct
 
 import pytest
+from support.class_writer import PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HOME, launch
-from support.machine_code import IMPATIENT, OPTIMISED
-from support.random_methods import random_class
+from support.machine_code import IMPATIENT, ONLY_MADE, OPTIMISED
+from support.random_methods import DESCRIPTOR, random_class
 
 MODES = {"tier1": ["-Xint"], "quick": ["-Xcomp"], "optimised": OPTIMISED}
 QUICK_FIXTURES = (
@@ -50,6 +52,25 @@ def test_random_methods(counting, hotspot, tmp_path, mode, seeds):
     # A few methods always fail at an instruction, and so reach no exit.
     share = sum(counting.exits(f"Made{number}.") > 0 for number in range(len(seeds))) / len(seeds)
     assert (share == 0) if mode == "tier1" else (share > 0.75)
+
+
+@pytest.mark.parametrize("mode", ["tier1", "optimised"])
+def test_a_nan_constant_keeps_its_payload(counting, hotspot, tmp_path, mode):
+    """javac writes no such constant."""
+    file = ClassWriter("Made0")
+    code = CodeWriter(file, 8)
+    code.constant("d", *struct.unpack(">d", bytes.fromhex("fff4123456789abc")))
+    code.call("static", "java/lang/Double", "doubleToRawLongBits", "(D)J")
+    code.constant("f", *struct.unpack(">f", bytes.fromhex("7fc12345")))
+    code.call("static", "java/lang/Float", "floatToRawIntBits", "(F)I")
+    for name in ("i2l", "ladd", "lreturn"):
+        code.emit(name)
+    file.add_method(PUBLIC | STATIC, "f", DESCRIPTOR, code)
+    (tmp_path / "Made0.class").write_bytes(bytes(file))
+    program = ("-cp", f".:{classes_of('tiers/CallEach')}", "CallEach", 1, 10)
+    outcome = launch(counting.command, *MODES[mode], *program, cwd=tmp_path, env=ONLY_MADE | IMPATIENT)
+    assert str(outcome) == str(hotspot(*program))
+    assert bool(counting.exits("Made0.f")) == (mode != "tier1")
 
 
 @pytest.mark.skipif(HOME != DEFAULT_HOME, reason="the recorded results are of the default library")

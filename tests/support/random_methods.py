@@ -10,7 +10,7 @@ from functools import partial
 from support.class_writer import PUBLIC, STATIC, ClassWriter, CodeWriter
 
 _CELL = "CallEach$Cell"
-_DESCRIPTOR = f"(IJFD[IL{_CELL};)J"
+DESCRIPTOR = f"(IJFD[IL{_CELL};)J"
 _LETTERS = {"i": "I", "l": "J", "f": "F", "d": "D"}
 _VARIABLES = {"i": (0, 8, 9), "l": (1, 10), "f": (3, 12), "d": (4, 13)}
 _ARRAY, _CELLS, _FIRST_TEMPORARY = 6, (7, 15), 16
@@ -26,7 +26,7 @@ _CAUGHT = (None, "java/lang/ArithmeticException", "java/lang/NullPointerExceptio
 
 def random_class(name, seed):
     file = ClassWriter(name)
-    file.add_method(PUBLIC | STATIC, "f", _DESCRIPTOR, _Generator(file, random.Random(seed)).method())
+    file.add_method(PUBLIC | STATIC, "f", DESCRIPTOR, _Generator(file, random.Random(seed)).method())
     return bytes(file)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _ARITHMETIC = (
     arithmetic.wrap_int, arithmetic.wrap_long, arithmetic.divide, arithmetic.remainder, arithmetic.compare,
     arithmetic.to_float, arithmetic.long_to_float, arithmetic.to_int, arithmetic.to_long, arithmetic.divide_by_zero,
-    arithmetic.float_remainder,
+    arithmetic.float_remainder, arithmetic.nan_with_bits,
 )  # fmt: skip
 
 

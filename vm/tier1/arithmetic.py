@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from math import copysign, fmod, inf, isinf, nan
+from struct import unpack
 
 _FLOAT = array("f", [0.0])
 _FLOAT_SIGNIFICAND_BITS = 24
@@ -56,6 +57,10 @@ def to_long(value: float) -> int:
     if -9223372036854775808.0 < value < 9223372036854775808.0:
         return int(value)
     return 0x7FFF_FFFF_FFFF_FFFF if value > 0 else -0x8000_0000_0000_0000 if value < 0 else 0
+
+
+def nan_with_bits(bits: int) -> float:
+    return unpack(">d", bits.to_bytes(8))[0]  # type: ignore[no-any-return]
 
 
 def divide_by_zero(dividend: float, zero: float) -> float:

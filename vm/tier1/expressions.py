@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from math import isinf, isnan
+from math import isinf, isnan, nan
+from struct import pack
 
 from pyjava.vm.ir import nodes
 from pyjava.vm.ir.names import ATTRIBUTE_USES
@@ -145,6 +146,6 @@ class ExpressionWriter:
 
 def _float_literal(value: float) -> str:
     if isnan(value):
-        return "NaN"
+        return "NaN" if pack(">d", value) == pack(">d", nan) else f"nan_with_bits(0x{pack('>d', value).hex()})"
     text = repr(value).replace("inf", "1e999") if isinf(value) else repr(value)
     return f"({text})" if text[0] == "-" else text
