@@ -6,7 +6,7 @@ from functools import cache
 from pyjava.launcher.errors import bad_vm_option
 from pyjava.launcher.vm_settings import VmSettings, parse_size
 
-_COUNTS = ("ActiveProcessorCount", "AutoBoxCacheMax", "MaxJavaStackTraceDepth", "MaxRAM")
+_COUNTS = ("ActiveProcessorCount", "AutoBoxCacheMax", "MaxJavaStackTraceDepth")
 
 
 def set_flag(settings: VmSettings, text: str) -> None:
@@ -37,6 +37,8 @@ def _checked_value(name: str, value: str) -> str | None:
     """The value with any unit multiplied out, so that the VM reads it with `int` or `float`. None if it is bad."""
     if name.endswith("RAMPercentage"):
         return value if value.replace(".", "", 1).isdecimal() and float(value) <= 100 else None
+    if name.endswith(("MaxRAM", "RAMFraction")):
+        return str(number) if (number := parse_size(value)) else None
     if name.endswith("Size") or name in _COUNTS:
         number = parse_size(value.removeprefix("-"))
         return None if number is None else str(-number if value.startswith("-") else number)

@@ -3,11 +3,13 @@
 import os
 import random
 import stat
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support.launch import launch
 
 from pyjava.vm.cache import store
 from pyjava.vm.cache.store import Store
@@ -106,3 +108,23 @@ def test_threads_and_forked_children_share_a_store(tmp_path):
         os.waitpid(child, 0)
         assert cache.get("child") == b"written"
     assert read_back(tmp_path) == ITEMS
+
+
+def test_without_sqlite_the_store_is_empty_and_makes_no_file(tmp_path):
+    script = """if True:
+        import sys
+        sys.modules["_sqlite3"] = None
+        from pyjava.vm.cache.store import Store
+        store = Store("cache")
+        store.put_many({"key": b"value"})
+        print(store.is_usable, store.get("key"), store.close())
+    """
+    assert launch([sys.executable, "-c", script], cwd=tmp_path) == ("False None None\n", "", 0)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_without_sqlite_a_program_runs(tmp_path):
+    script = "import sys; sys.modules['_sqlite3'] = None; from pyjava.launcher.main import main; main()"
+    stdout, stderr, status = launch([sys.executable, "-c", script], "--version", cwd=tmp_path)
+    assert ("pyjava" in stdout, stderr, status) == (True, "", 0)

@@ -15,6 +15,7 @@ from pyjava.vm.execution.engine import Execution, Natives
 from pyjava.vm.execution.objects import Objects
 from pyjava.vm.heap.heap import Heap
 from pyjava.vm.host.build import check_build
+from pyjava.vm.host.cgroups import Container
 from pyjava.vm.host.stack import StackDepth
 from pyjava.vm.image.home import find_java_home
 from pyjava.vm.invoke.call_sites import CallSites
@@ -42,6 +43,7 @@ class Machine:
         self.home = find_java_home(options.java_home)
         self.release = Release(self.home.feature)
         self.cache = ClassCache(Store(options.cache_directory))
+        self.container = Container(bool(options.flags.get("UseContainerSupport", True)))
         self.events = Events()
         self.stack = StackDepth()
         self.classes = MethodArea(self)

@@ -1,6 +1,6 @@
 """Tells someone at a terminal why a run is slow: it is meeting many classes for the first time."""
 
-from pyjava.vm.cache.store import Store
+from pyjava.vm.cache.store import HAS_SQLITE, Store
 from pyjava.vm.events import Event
 
 MISSES_WORTH_A_NOTICE = 300  # about a second of parsing and translating
@@ -20,5 +20,7 @@ class CacheNotice:
 
         if store.is_usable:
             show_notice(f"pyjava: first run, filling the cache in {store.directory}; later runs start faster")
+        elif not HAS_SQLITE:
+            show_notice("pyjava: every start is slow, as this Python has no sqlite3 module for the cache")
         else:
             show_notice(f"pyjava: every start is slow, as {store.directory} is not a private, writable directory")

@@ -1,9 +1,10 @@
 """A table of byte strings on disk. Values are unmarshalled as code, so only a private, intact one is ever served.
 
-Nothing here fails: a damaged, foreign or unwritable cache behaves as an empty one.
+Nothing here fails: a damaged, foreign or unwritable cache behaves as an empty one. So does any cache without SQLite.
 """
 
-import _sqlite3  # the `sqlite3` wrapper also imports datetime, which doubles the cost
+from __future__ import annotations
+
 import os
 import stat
 import sys
@@ -11,6 +12,13 @@ import time
 from _thread import RLock
 from contextlib import suppress
 from zlib import crc32
+
+try:
+    import _sqlite3  # the `sqlite3` wrapper also imports datetime, which doubles the cost
+except ImportError:  # Python can be built without it
+    HAS_SQLITE = False
+else:
+    HAS_SQLITE = True
 
 MAX_FILE_BYTES = 512 << 20
 MAX_STALE_BYTES = 256 << 20  # for the files of other versions, which another installation may still use
@@ -21,7 +29,6 @@ LOCK_WAIT_SECONDS = 2.0
 PRODUCERS = ("cache", "classfile", "host", "invoke", "ir", "tier1", "verifier")
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB)"
-_DAMAGE_CODES = (_sqlite3.SQLITE_CORRUPT, _sqlite3.SQLITE_NOTADB, _sqlite3.SQLITE_ERROR)
 
 
 class Store:
@@ -33,7 +40,7 @@ class Store:
         self._lock = RLock()
         self._process = os.getpid()
         self._database: _sqlite3.Connection | None = None
-        self.was_empty = not self._open()
+        self.was_empty = not (HAS_SQLITE and self._open())
         self.misses = 0
 
     @property
@@ -139,7 +146,8 @@ class Store:
     def _recover(self, error: Exception) -> None:
         """Start a damaged file again. After any other error (locked, full, read-only) do without the cache."""
         self.close()
-        if getattr(error, "sqlite_errorcode", _sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE_CODES:
+        damage_codes = (_sqlite3.SQLITE_CORRUPT, _sqlite3.SQLITE_NOTADB, _sqlite3.SQLITE_ERROR)
+        if getattr(error, "sqlite_errorcode", _sqlite3.SQLITE_CORRUPT) & 0xFF in damage_codes:
             with suppress(OSError):
                 os.unlink(self.path)
             self._open(replace_damaged=False)

@@ -10,7 +10,6 @@ import sys
 PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 LARGEST_BLOCK = 512  # Python's own allocator serves requests up to this size, and `malloc` the rest
 _TYPICAL_BLOCK = 64
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # versions 2 and 1
 
 
 class _MallocStatistics(ctypes.Structure):
@@ -25,12 +24,13 @@ if _mallinfo:
     _mallinfo.restype = _MallocStatistics
 
 
-def available_memory() -> int:
+def physical_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * PAGE_SIZE
+
+
+def available_memory(container_limit: int | None) -> int:
     """Physical memory, or less in a container or under `ulimit -v`."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * PAGE_SIZE, resource.getrlimit(resource.RLIMIT_AS)[0]]
-    for path in filter(os.path.exists, _CGROUP_LIMITS):
-        with open(path, "rb") as file:
-            limits.extend([int(word) for word in file.read().split() if word.isdigit()])
+    limits = (physical_memory(), container_limit or 0, resource.getrlimit(resource.RLIMIT_AS)[0])
     return min([limit for limit in limits if limit > 0])
 
 

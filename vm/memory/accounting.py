@@ -21,6 +21,7 @@ from pyjava.vm.host.address_space import let_libraries_finish
 from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.memory_use import LARGEST_BLOCK, Reading, available_memory
 from pyjava.vm.memory.metaspace import Metaspace
+from pyjava.vm.memory.sizing import heap_sizes
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -46,10 +47,8 @@ class Memory:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self._heap = vm.heap
-        options, available = vm.options, available_memory()
-        percentage = float(options.flags.get("MaxRAMPercentage", 25))
-        self.limit = options.max_heap or max(int(available * percentage / 100), options.initial_heap or 0)
-        self.initial = min(options.initial_heap or available // 64, self.limit)
+        options, available = vm.options, available_memory(vm.container.memory_limit())
+        self.initial, self.limit = heap_sizes(options, available)
         # Python's objects are larger than the census counts them, so the process has a ceiling of its own.
         self.ceiling = min(available * 3 // 4, available if options.max_heap else self.limit + _OVERHEAD)
         if not options.owns_process:  # much of it may be the host program's

@@ -15,7 +15,10 @@ natives = NativeClass("java/lang/Runtime")
 @natives.method("availableProcessors()I")
 def available_processors(vm: Machine, this: JavaObject) -> int:
     chosen = int(vm.options.flags.get("ActiveProcessorCount", 0))
-    return chosen if chosen > 0 else len(os.sched_getaffinity(0))
+    if chosen > 0:
+        return chosen
+    allowed = len(os.sched_getaffinity(0))
+    return min(allowed, vm.container.processor_quota() or allowed)
 
 
 @natives.method("maxMemory()J")
