@@ -98,6 +98,7 @@ NEEDED = {
     "sun/instrument/InstrumentationImpl": f"""
         loadClassAndCallAgentmain({STRING}{STRING})V loadClassAndCallPremain({STRING}{STRING})V
         transform(Ljava/lang/Module;Ljava/lang/ClassLoader;{STRING}{CLASS}Ljava/security/ProtectionDomain;[BZ)[B""",
+    "java/util/zip/Inflater": "inputConsumed outputConsumed",
     "sun/launcher/LauncherHelper 21": "mainType",
     "sun/launcher/LauncherHelper 25": "isStaticMain noArgMain",
     "sun/management/GarbageCollectorImpl com/sun/management/internal/GarbageCollectorExtImpl": f"<init>({STRING})V",
