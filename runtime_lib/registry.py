@@ -31,8 +31,8 @@ SET_UP_NATIVES = frozenset(("registerNatives()V", "initIDs()V"))
 class NativeClass:
     """The natives of a class. Give more names where other releases declare the same natives in another class.
 
-    Each decorator takes one or more signatures, name + descriptor. On a method that has bytecode, it declares an
-    intrinsic. `compiled` says what machine code does instead of calling it.
+    Each decorator takes one or more signatures, name + descriptor. On a method that has bytecode, all but `method`
+    declare an intrinsic. `compiled` says what machine code does instead of calling it.
     """
 
     def __init__(self, *class_names: str) -> None:
@@ -41,12 +41,24 @@ class NativeClass:
         self.machine_forms: dict[str, MachineForm] = {}
 
     def method(self, *signatures: str, compiled: MachineForm | None = None) -> Callable[[Decorated], Decorated]:
-        """`function(vm, [this,] *parameters)`, run in a Java frame. Annotations convert: see `conversions`."""
+        """`function(vm, [this,] *parameters)`, run in a Java frame. Annotations convert: see `conversions`.
+
+        Only for a native: later releases often give a native's name to Java code that does more than call it.
+        """
 
         def declare(function: Decorated) -> Decorated:
             self.factory(*signatures, compiled=compiled)(
-                lambda vm, method: native_function(method, function, *converters_for(vm, function))
+                lambda vm, method: _framed(method, function) if method.flags & ACC_NATIVE else None
             )
+            return function
+
+        return declare
+
+    def replacement(self, *signatures: str) -> Callable[[Decorated], Decorated]:
+        """The same, in place of a method's bytecode."""
+
+        def declare(function: Decorated) -> Decorated:
+            self.factory(*signatures)(lambda vm, method: _framed(method, function))
             return function
 
         return declare
@@ -87,6 +99,10 @@ class NativeClass:
     def only_compiled(self, form: MachineForm, *signatures: str) -> None:
         """For methods whose bytecode is good enough in tier 1."""
         self.machine_forms.update(dict.fromkeys(signatures, form))
+
+
+def _framed(method: Method, function: Function) -> Function:
+    return native_function(method, function, *converters_for(method.owner.vm, function))
 
 
 def _bytecode_of(method: Method) -> Function:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.java.lang.stack_trace_element import stack_trace_of
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.execution.functions import native_function
 from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.host.frames import calling_frame, java_positions
@@ -68,11 +67,9 @@ def sleep_nanoseconds(vm: Machine, nanoseconds: int) -> None:
     vm.threads.current().sleep(nanoseconds / 1e9)
 
 
-@natives.factory("sleep(J)V")
-def sleep_milliseconds(vm: Machine, method: Method) -> Function | None:
-    if method.code:
-        return None
-    return native_function(method, lambda vm, time: sleep_nanoseconds(vm, time * 1_000_000), (None,), None)
+@natives.method("sleep(J)V")
+def sleep_milliseconds(vm: Machine, milliseconds: int) -> None:
+    sleep_nanoseconds(vm, milliseconds * 1_000_000)
 
 
 @natives.leaf("interrupt0()V")

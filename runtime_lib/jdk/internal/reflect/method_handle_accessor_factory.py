@@ -60,7 +60,7 @@ def _parameter_types(reflected: JavaObject) -> list[JavaClass]:
     return [mirror.vm_peer for mirror in reflected.parameterTypes.data]
 
 
-@natives.method(_FOR_METHOD)
+@natives.replacement(_FOR_METHOD)
 def method_accessor(vm: Machine, reflected: JavaObject, is_caller_sensitive: bool) -> JavaObject:
     method = method_of(reflected)
     if is_caller_sensitive or is_polymorphic(method) or _needs_native_accessor(vm, reflected):
@@ -74,14 +74,14 @@ def method_accessor(vm: Machine, reflected: JavaObject, is_caller_sensitive: boo
     )
 
 
-@natives.method(_FOR_CONSTRUCTOR)
+@natives.replacement(_FOR_CONSTRUCTOR)
 def constructor_accessor(vm: Machine, reflected: JavaObject) -> JavaObject:
     if _needs_native_accessor(vm, reflected):
         return _original(vm, _FOR_CONSTRUCTOR, reflected)
     return _constructor_accessor(reflected.clazz.vm_peer, reflected, _FOR_CONSTRUCTOR, reflected)
 
 
-@natives.method(_FOR_DESERIALIZATION)
+@natives.replacement(_FOR_DESERIALIZATION)
 def deserializing_accessor(vm: Machine, klass: JavaClass, reflected: JavaObject) -> JavaObject:
     if klass.is_abstract or klass.component or reflected.clazz.vm_peer not in klass.supertypes:
         return _original(vm, _FOR_DESERIALIZATION, klass.mirror, reflected)
@@ -98,7 +98,7 @@ def _constructor_accessor(klass: JavaClass, reflected: JavaObject, *original_cal
     return vm.objects.new(_PACKAGE + "DirectConstructorHandleAccessor", descriptor, reflected, handle)
 
 
-@natives.method(_FOR_FIELD)
+@natives.replacement(_FOR_FIELD)
 def field_accessor(vm: Machine, reflected: JavaObject, is_read_only: bool) -> JavaObject:
     field, field_type = field_of(reflected), reflected.type.vm_peer
     _initialise(field.owner)

@@ -15,7 +15,11 @@ natives = NativeClass("sun/nio/ch/NativeThread")
 
 natives.constant(None, "init()V")  # C installs a signal handler; here a thread's `poll` is woken directly
 natives.constant(False, "supportPendingSignals0()Z")
-natives.leaf("current()J", "current0()J")(get_ident)
+
+
+@natives.method("current()J", "current0()J")
+def current(vm: Machine) -> int:
+    return get_ident()
 
 
 @natives.method("signal(J)V", "signal0(J)V")
