@@ -1,12 +1,8 @@
 """A jar's main attributes, read before a VM exists. The class library reads the manifest again, by its own rules."""
 
-import zipfile
-import zlib
-
 from pyjava.launcher.errors import LaunchError
 from pyjava.vm.image.manifest import MANIFEST_NAME, MAX_MANIFEST_BYTES, parse_main_section
-
-_DAMAGED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError, OverflowError)
+from pyjava.vm.image.zip_archive import archive_in_file
 
 
 def read_main_attributes(jar: str) -> dict[str, str]:
@@ -18,9 +14,13 @@ def read_main_attributes(jar: str) -> dict[str, str]:
     except OSError:
         raise LaunchError(f"Error: Unable to access jarfile {jar}") from None
     try:
-        with file, zipfile.ZipFile(file) as archive, archive.open(MANIFEST_NAME) as entry:
-            return parse_main_section(entry.read(MAX_MANIFEST_BYTES))
-    except _DAMAGED:
+        with file:
+            archive = archive_in_file(file)
+            entry = next((entry for name, entry in archive.entries() if name == MANIFEST_NAME), None)
+            if entry is None or archive.is_padded:
+                raise _corrupt(jar)
+            return parse_main_section(archive.read(entry, MAX_MANIFEST_BYTES))
+    except (OSError, ValueError):
         raise _corrupt(jar) from None
 
 

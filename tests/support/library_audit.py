@@ -5,8 +5,6 @@ import os
 import pwd
 import sys
 import types
-import zipfile
-import zlib
 from array import array
 from collections import defaultdict
 from functools import cache
@@ -21,11 +19,12 @@ from support.source_constants import HOLE, matching
 HOST_TYPES = (
     str, bytes, float, set, memoryview, array, Struct, OSError, AttributeError, types.CodeType, types.FrameType,
     types.TracebackType, os.stat_result, os.statvfs_result, os.uname_result, os.waitid_result, pwd.struct_passwd,
-    sys.flags, sys.int_info, sys.implementation, zipfile.ZipInfo, zlib.decompressobj(),
+    sys.flags, sys.int_info, sys.implementation,
 )  # fmt: skip
 HOST_ATTRIBUTES = {
-    "standard library": "NameToInfo _at_fork_reinit acquire argtypes restype pid returncode rowcount fullmatch",
+    "standard library": "_at_fork_reinit acquire argtypes restype pid returncode rowcount fullmatch",
     "named tuples, paths, thread locals": "_fields read_bytes departure",
+    "ctypes, and z_stream": "raw adler msg",
     "mallinfo2": "hblkhd uordblks",
     "click": "is_flag nargs opts params",
     "construct": "fmtstr parsefunc subcon",

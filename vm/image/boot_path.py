@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from pyjava.vm.image.zip_archive import ZipEntry
+
+_MAX_ENTRY_BYTES = 2**31 - 1  # what a Java array holds
 
 
 class ClassPathEntry:
@@ -14,37 +17,26 @@ class ClassPathEntry:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._jar = _open_jar(path) if os.path.isfile(path) else None
+        self._file: BinaryIO | None = None
+        self._entries: dict[str, ZipEntry] = {}
+        if os.path.isfile(path):
+            from pyjava.vm.image.zip_archive import archive_in_file
+
+            with suppress(OSError, ValueError):
+                self._file = open(path, "rb")  # noqa: SIM115 - until `close`
+                self._jar = archive_in_file(self._file)
+                self._entries = dict(self._jar.entries())
 
     def read(self, resource: str) -> bytes | None:
         """The contents of a resource, such as `com/example/Main.class`."""
-        if self._jar is not None:
-            return _read_from_jar(self._jar, resource)
         try:
+            if entry := self._entries.get(resource):
+                return self._jar.read(entry, _MAX_ENTRY_BYTES)
             with open(f"{self.path or os.curdir}/{resource}", "rb") as file:
                 return file.read()
-        except (OSError, ValueError):  # ValueError: a class name need not be a possible file name
+        except (OSError, ValueError):  # ValueError: a damaged entry, or a name that no file can have
             return None
 
     def close(self) -> None:
-        if self._jar is not None:
-            self._jar.close()
-
-
-def _open_jar(path: str) -> ZipFile | None:
-    import zipfile
-
-    try:
-        return zipfile.ZipFile(path, metadata_encoding="utf-8")
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
-        return None
-
-
-def _read_from_jar(jar: ZipFile, resource: str) -> bytes | None:
-    import zipfile
-    import zlib
-
-    try:
-        return jar.read(resource)
-    except (KeyError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        return None
+        if self._file:
+            self._file.close()

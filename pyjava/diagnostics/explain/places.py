@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import io
 import os
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -19,6 +16,7 @@ from pyjava.vm.classfile.model import ClassFile, ClassFileError
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.image.manifest import MANIFEST_NAME, MAX_MANIFEST_BYTES, parse_main_section
+from pyjava.vm.image.zip_archive import ZipArchive, archive_in_bytes, archive_in_file
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
@@ -26,13 +24,24 @@ if TYPE_CHECKING:
 MAX_ENTRY_BYTES = 512 << 20
 _ANY_VERSION = 0xFFFF
 _VERSIONS = "META-INF/versions/"
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError, OverflowError)
+_UNREADABLE = (KeyError, ValueError, OSError)
+
+
+class Jar:
+    def __init__(self, archive: ZipArchive) -> None:
+        self._archive = archive
+        self.entries = dict(archive.entries())
+
+    def read(self, name: str) -> bytes:
+        if self.entries[name].size > MAX_ENTRY_BYTES:
+            raise OSError(0, f"{name} is larger than {MAX_ENTRY_BYTES >> 20} MB")
+        return self._archive.read(self.entries[name], MAX_ENTRY_BYTES)
 
 
 class Place:
     """One entry of a class path. One that cannot be read is empty, and has a `problem`."""
 
-    def __init__(self, location: str, release: int, open_archive: Callable[[str], zipfile.ZipFile]) -> None:
+    def __init__(self, location: str, release: int, open_archive: Callable[[str], Jar]) -> None:
         self.location = location
         self.name = short(location)
         self.problem: str | None = None
@@ -49,20 +58,20 @@ class Place:
             self.problem = getattr(error, "strerror", None) or "not a readable jar"
         self.readers.pop("module-info", None)
 
-    def _list_archive(self, open_archive: Callable[[str], zipfile.ZipFile], release: int) -> None:
+    def _list_archive(self, open_archive: Callable[[str], Jar], release: int) -> None:
         outer, _, inner = self.location.rpartition("!")
-        is_folder = bool(outer) and not os.path.exists(self.location) and inner not in open_archive(outer).NameToInfo
+        is_folder = bool(outer) and not os.path.exists(self.location) and inner not in open_archive(outer).entries
         archive, prefix = (open_archive(outer), inner + "/") if is_folder else (open_archive(self.location), "")
-        self.entries = [] if is_folder else archive.namelist()
+        self.entries = [] if is_folder else list(archive.entries)
         if MANIFEST_NAME in self.entries:
-            with suppress(ValueError), archive.open(MANIFEST_NAME) as manifest:
-                self.manifest = parse_main_section(manifest.read(MAX_MANIFEST_BYTES))
+            with suppress(ValueError):
+                self.manifest = parse_main_section(archive.read(MANIFEST_NAME)[:MAX_MANIFEST_BYTES])
         has_versions = self.manifest.get("multi-release", "").lower() == "true"
         for root in (prefix, *(f"{_VERSIONS}{each}/" for each in range(9, release + 1) if has_versions)):
-            for entry in archive.namelist():
+            for entry in archive.entries:
                 name = entry.removeprefix(root).removesuffix(".class")
                 if entry == f"{root}{name}.class" and not name.startswith("META-INF/"):
-                    self.readers[name] = partial(_read_entry, archive, entry)
+                    self.readers[name] = partial(archive.read, entry)
 
     def read(self, name: str) -> bytes:
         try:
@@ -77,29 +86,25 @@ class Place:
             return None
 
 
-def _read_entry(archive: zipfile.ZipFile, entry: str) -> bytes:
-    if archive.getinfo(entry).file_size > MAX_ENTRY_BYTES:
-        raise OSError(0, f"{entry} is larger than {MAX_ENTRY_BYTES >> 20} MB")
-    return archive.read(entry)
-
-
 class Places:
     def __init__(self, release: int) -> None:
         self.release = release
         self._places: dict[str, Place] = {}
-        self._archives: dict[str, zipfile.ZipFile] = {}
+        self._archives: dict[str, Jar] = {}
 
     def at(self, location: str) -> Place:
         if location not in self._places:
             self._places[location] = Place(location, self.release, self._archive)
         return self._places[location]
 
-    def _archive(self, location: str) -> zipfile.ZipFile:
+    def _archive(self, location: str) -> Jar:
         if location not in self._archives:
             outer, _, inner = location.rpartition("!")
-            is_nested = outer and not os.path.exists(location)
-            source = io.BytesIO(_read_entry(self._archive(outer), inner)) if is_nested else location
-            self._archives[location] = zipfile.ZipFile(source)
+            if outer and not os.path.exists(location):
+                archive = archive_in_bytes(self._archive(outer).read(inner))
+            else:
+                archive = archive_in_file(open(location, "rb"))  # noqa: SIM115 - it closes when the archive goes
+            self._archives[location] = Jar(archive)
         return self._archives[location]
 
     def along(self, locations: Iterable[str]) -> list[Place]:
