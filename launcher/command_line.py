@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pyjava.launcher.argument_stream import VARIABLE, ArgumentStream, Word
 from pyjava.launcher.class_path import expand_wildcards
 from pyjava.launcher.errors import LaunchError
+from pyjava.launcher.old_spellings import modern_spelling, old_spelling_of
 from pyjava.launcher.option_table import OptionTable
 from pyjava.launcher.program import LM_CLASS, LM_JAR, LM_MODULE, LM_SOURCE, Program
 from pyjava.launcher.vm_arguments import VM_OPTIONS
@@ -42,6 +43,8 @@ class CommandLine:
         self.described_module: str | None = None
         self.is_dry_run = False
         self.disables_files = False
+        self.shows_resolved_modules = False
+        self.old_spellings: list[str] = []
 
     @property
     def program(self) -> Program | None:
@@ -117,6 +120,11 @@ def _show_module_resolution(line: CommandLine, _: str) -> None:
     line.vm_arguments.append("-Djdk.module.showModuleResolution=true")
 
 
+@acts("--show-resolved-modules", summary="List the modules of the boot layer and go on.")
+def _show_resolved_modules(line: CommandLine, _: str) -> None:
+    line.shows_resolved_modules = True
+
+
 @acts("-XshowSettings", "-XshowSettings:<section>", summary="Show settings (all, vm, properties, locale...) and go on.")
 def _show_settings(line: CommandLine, section: str) -> None:
     line.shown_settings = f"-XshowSettings:{section}" if section else "-XshowSettings"
@@ -147,7 +155,9 @@ def _request_help(line: CommandLine, _: str) -> None:
     line.request = "help"
 
 
-LAUNCHER_OPTIONS.accepts("-server", "-client", "-splash:<image>", summary="There is one kind of VM, and no AWT.")
+LAUNCHER_OPTIONS.accepts(
+    "-server", "-client", "-XXaltjvm=<vm>", "-splash:<image>", summary="There is one kind of VM, and no AWT."
+)
 
 _ANSWERING = (_show_version, _request_version, _request_full_version, _request_help)
 
@@ -192,7 +202,10 @@ def _read_option(word: Word, stream: ArgumentStream, line: CommandLine) -> None:
             value = _read_value(text, stream)
         if option.apply:
             option.apply(line, value)
-    elif VM_OPTIONS.takes_next_word(name := text.partition("=")[0]):
+    elif old := old_spelling_of(text):
+        line.old_spellings.append(old)
+        line.vm_arguments += modern_spelling(text, old)
+    elif VM_OPTIONS.takes_next_word(name := text.partition("=")[0] if text.startswith("--") else text):
         line.vm_arguments.append(f"{'--module-path' if name == '-p' else name}={_read_value(text, stream)}")
     elif text.startswith("--") and not VM_OPTIONS.find(text):
         _read_own_option(text, stream, line)

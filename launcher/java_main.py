@@ -17,8 +17,11 @@ from pyjava.launcher.launcher_helper import (
     platform_string,
     start_failure,
 )
+from pyjava.launcher.old_spellings import warn_of_old_spellings
+from pyjava.launcher.own_command import own_command
 from pyjava.launcher.program import LM_JAR, LM_SOURCE, Program
 from pyjava.launcher.vm_arguments import parse_vm_arguments
+from pyjava.runtime_lib.host_locale import host_locale
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm import boot
 from pyjava.vm.classes.java_class import JavaClass
@@ -40,6 +43,8 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     options = settings.options
     options.java_home = java_home
     options.owns_process = True
+    options.own_command = own_command
+    host_locale().use_for_names()
     options.handle_signals = not options.flags.get("ReduceSignalUsage")
     options.launcher_agent_class = agent_class
     if options.flags.get("MaxFDLimit", True):
@@ -47,6 +52,7 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     vm = Machine(options, LibraryNatives())
     if line.disables_files and vm.release.launcher_refuses_disabling_files:
         raise bad_vm_option("Unrecognized option: --disable-@files")
+    warn_of_old_spellings(line.old_spellings, vm.release)
     choose_target(vm, line)
     try:
         add_logs(vm, settings.logs.values())

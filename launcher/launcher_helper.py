@@ -43,6 +43,8 @@ def answer_requests(vm: Machine, line: CommandLine) -> bool:
         vm.calls.static(
             HELPER, "showSettings(ZLjava/lang/String;JJJ)V", True, vm.strings.new(line.shown_settings), *sizes
         )
+    if line.shows_resolved_modules:
+        vm.calls.static(HELPER, "showResolvedModules()V")
     if line.lists_modules:
         vm.calls.static(HELPER, "listModules()V")
     elif line.described_module:

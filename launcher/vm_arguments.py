@@ -20,6 +20,15 @@ _REMOVED_PROPERTIES = {
     "java.endorsed.dirs": "Endorsed standards and standalone APIs\n"
     "in modular form will be supported via the concept of upgradeable modules.",
 }
+_RESERVED_PROPERTIES = tuple(
+    f"jdk.module.{name}."
+    for name in (
+        *("path", "upgrade.path", "addmods", "limitmods", "addreads", "addexports", "addopens", "patch"),
+        *("enable.native.access", "illegal.native.access"),
+    )
+)
+# What `java` says of an option that starts so, and is not declared below.
+_COMPLAINTS = {"-Xverify": "Unrecognized verification option", "-Xcheck": "Unrecognized check option"}
 
 VM_OPTIONS: OptionTable[VmSettings] = OptionTable()
 acts, accepts = VM_OPTIONS.acts, VM_OPTIONS.accepts
@@ -53,7 +62,10 @@ def _define_property(settings: VmSettings, definition: str) -> None:
     name, _, value = definition.partition("=")
     if value and name in _REMOVED_PROPERTIES:
         raise bad_vm_option(stdout=f"-D{definition} is not supported. {_REMOVED_PROPERTIES[name]}")
-    settings.options.properties[name] = value
+    if f"{name}.".startswith(_RESERVED_PROPERTIES):
+        print(f"pyjava warning: Ignoring -D{name}, which is reserved for the module options", file=sys.stderr)
+    else:
+        settings.options.properties[name] = value
 
 
 # Modules
@@ -197,16 +209,23 @@ def _log_classes(settings: VmSettings, _: str) -> None:
     _configure_log(settings, "class+load,class+unload")
 
 
-accepts("-verbose:<other>", "-verbosegc", "-Xloggc:<file>", summary="Logs that pyjava does not keep.")
+accepts("-verbose<other>", "-Xloggc:<file>", summary="Logs that pyjava does not keep.")
 accepts("-Xshare:auto", "-Xshare:on", "-Xshare:off", summary="The cache takes the place of class data sharing.")
-accepts("-Xmn<size>", "-Xnoclassgc", "-Xbatch", summary="Tuning of HotSpot's collectors and compilers.")
-accepts("-Xcheck:jni", "-Xdebug", "-Xnoagent", "--illegal-access=<mode>", summary="Obsolete, or about native code.")
+accepts(
+    *("-Xmn<size>", "-Xminf<ratio>", "-Xmaxf<ratio>", "-Xnoclassgc", "-Xbatch", "-Xmaxjitcodesize<size>"),
+    summary="Tuning of HotSpot's collectors and compilers.",
+)
+accepts(
+    *("-Xcheck:jni", "-Xdebug", "-Xnoagent", "-Xprof", "-native", "--illegal-access=<mode>"),
+    summary="Obsolete, or about native code.",
+)
 
 
 def parse_vm_arguments(arguments: list[str], environment: Mapping[str, str]) -> VmSettings:
     arguments = [*_from_variable("JAVA_TOOL_OPTIONS", environment), *arguments]
     arguments += _from_variable("_JAVA_OPTIONS", environment)
     arguments = [expanded for argument in arguments for expanded in _expand_options_file(argument)]
+    arguments = [*_from_settings_file(arguments), *arguments]
     settings = VmSettings()
     for argument in arguments:  # this flag reaches back to the options before it
         if argument in ("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-IgnoreUnrecognizedVMOptions"):
@@ -228,8 +247,11 @@ def _apply_argument(settings: VmSettings, argument: str) -> None:
         raise vm_cannot_start(f"pyjava cannot load a native agent: {argument}")
     elif argument.startswith(("-Xbootclasspath:", "-Xbootclasspath/p:")):
         raise bad_vm_option(stdout=f"{argument.partition(':')[0]} is no longer a supported option.")
+    elif argument == "-green":
+        raise bad_vm_option("Green threads support not available")
     elif not settings.ignores_unknown:
-        raise bad_vm_option(f"Unrecognized option: {argument}")
+        complaint = next((text for start, text in _COMPLAINTS.items() if argument.startswith(start)), None)
+        raise bad_vm_option(f"{complaint or 'Unrecognized option'}: {argument}")
 
 
 def _settle_sizes(settings: VmSettings) -> None:
@@ -263,6 +285,20 @@ def _expand_options_file(argument: str) -> list[str]:
         return _split(read_text(path), path)
     except OSError:
         raise bad_vm_option(f"Could not open options file '{path}'") from None
+
+
+def _from_settings_file(arguments: list[str]) -> list[str]:
+    """That of the last -XX:Flags. It has flags without their `-XX:`, and every other option overrides them."""
+    paths = [each.partition("=")[2] for each in arguments if each.startswith("-XX:Flags=")]
+    if not paths:
+        return []
+    from pyjava.launcher.argument_files import read_text
+
+    try:
+        lines = read_text(paths[-1]).splitlines()
+    except OSError:
+        raise bad_vm_option(f"Could not open settings file {paths[-1]}") from None
+    return [f"-XX:{flag}" for line in lines for flag in _split(f" {line}".partition(" #")[0], paths[-1])]
 
 
 def _split(text: str, origin: str) -> list[str]:

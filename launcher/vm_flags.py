@@ -7,13 +7,17 @@ from pyjava.launcher.errors import bad_vm_option
 from pyjava.launcher.vm_settings import VmSettings, parse_size
 
 _COUNTS = ("ActiveProcessorCount", "AutoBoxCacheMax", "MaxJavaStackTraceDepth")
+_NEVER_NEGATIVE = ("InitialHeapSize", "MaxDirectMemorySize", "MaxMetaspaceSize", "ThreadStackSize")
+_TAKE_A_COLON = ("FlightRecorderOptions:", "StartFlightRecording:")
 
 
 def set_flag(settings: VmSettings, text: str) -> None:
     """Apply what follows `-XX:`."""
     sign = text[:1] if text.startswith(("+", "-")) else ""
     body = text.removeprefix(sign)
-    name, equals, value = body.partition("=")
+    name, equals, value = body.partition(":" if body.startswith(_TAKE_A_COLON) else "=")
+    if name.endswith(":") and _hotspot_flags().get(name[:-1]) and not _is_count(name[:-1]):
+        name = name[:-1]  # `:=` replaces a text that `=` would add to
     takes_value = _hotspot_flags().get(name)
     if takes_value is None:
         complaint = f"Unrecognized VM option '{body}'"
@@ -33,14 +37,21 @@ def set_flag(settings: VmSettings, text: str) -> None:
         raise bad_vm_option(complaint, *(_suggestion(name) if takes_value is None else ()))
 
 
+def _is_count(name: str) -> bool:
+    return name.endswith("Size") or name in _COUNTS
+
+
 def _checked_value(name: str, value: str) -> str | None:
     """The value with any unit multiplied out, so that the VM reads it with `int` or `float`. None if it is bad."""
     if name.endswith("RAMPercentage"):
-        return value if value.replace(".", "", 1).isdecimal() and float(value) <= 100 else None
+        try:
+            return value if 0 <= float(value) <= 100 else None
+        except ValueError:
+            return None
     if name.endswith(("MaxRAM", "RAMFraction")):
         return str(number) if (number := parse_size(value)) else None
-    if name.endswith("Size") or name in _COUNTS:
-        number = parse_size(value.removeprefix("-"))
+    if _is_count(name):
+        number = parse_size(value if name in _NEVER_NEGATIVE else value.removeprefix("-"))
         return None if number is None else str(-number if value.startswith("-") else number)
     return value
 

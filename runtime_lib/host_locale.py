@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import codecs
 import ctypes
 import os
+import sys
+from functools import cache
 
-_CATEGORIES = ("LC_CTYPE", "LC_MESSAGES", "LC_NUMERIC", "LC_TIME", "LC_COLLATE", "LC_MONETARY")
-_LC_CTYPE_MASK = 1
+# Those of the C library, each with its bit for `newlocale`.
+_CATEGORIES = {
+    **{"LC_CTYPE": 0, "LC_NUMERIC": 1, "LC_TIME": 2, "LC_COLLATE": 3, "LC_MONETARY": 4, "LC_MESSAGES": 5},
+    **{"LC_PAPER": 7, "LC_NAME": 8, "LC_ADDRESS": 9, "LC_TELEPHONE": 10, "LC_MEASUREMENT": 11, "LC_IDENTIFICATION": 12},
+}
 _CODESET = 14
+_LANGUAGES = {"C": "en", "POSIX": "en", "he": "iw", "id": "in"}
 _SCRIPTS = {"arabic": "Arab", "cyrillic": "Cyrl", "devanagari": "Deva", "iqtelif": "Latn", "latin": "Latn"}
 _VARIANTS = {"nynorsk": "NY", "valencia": "valencia"}
 
@@ -19,45 +26,75 @@ _free_locale = ctypes.CFUNCTYPE(None, _POINTER)(("freelocale", _libc))
 
 
 class HostLocale:
-    def __init__(self) -> None:
-        names = {category: _requested(category) for category in _CATEGORIES}
-        encodings = {name: _encoding_of(name) for name in set(names.values())}
-        if not all(encodings.values()):  # `setlocale` takes all of the request or none
-            names, encodings = dict.fromkeys(_CATEGORIES, "C"), {"C": _encoding_of("C")}
-        self.encoding = encodings[names["LC_CTYPE"]]
-        self.display = _parts_of(names["LC_MESSAGES"])
-        self.format = _parts_of(names["LC_CTYPE"])
+    def __init__(self, environment: dict[bytes, bytes]) -> None:
+        names = {category: _requested(category, environment) for category in _CATEGORIES}
+        codesets = {category: _codeset_of(name, category) for category, name in names.items()}
+        if None in codesets.values():  # `setlocale` takes all of the request or none
+            names, codesets = dict.fromkeys(_CATEGORIES, b"C"), {"LC_CTYPE": _codeset_of(b"C", "LC_CTYPE")}
+        codeset = str(codesets["LC_CTYPE"])
+        self.encoding = "EUC-JP-LINUX" if codeset == "EUC-JP" else codeset
+        self._codec = _codec_for(codeset)
+        self.display = _parts_of(os.fsdecode(names["LC_MESSAGES"]))
+        self.format = _parts_of(os.fsdecode(names["LC_CTYPE"]))
+        # sun.jnu.encoding, that of file names and arguments. A Python program and its VMs must agree on it.
+        self.names_encoding, self.names_codec = "UTF-8", "utf-8"
+        if sys.getfilesystemencoding() != "utf-8":
+            self.use_for_names()
+
+    def use_for_names(self) -> None:
+        """As `java` does, whatever Python's own choice. This is for the owner of the process to call."""
+        self.names_encoding, self.names_codec = self.encoding, self._codec
 
 
-def _requested(category: str) -> str:
-    own = None if category == "LC_CTYPE" and python_set_ctype() else os.environ.get(category)
-    return os.environ.get("LC_ALL") or own or os.environ.get("LANG") or "C"
+@cache
+def host_locale() -> HostLocale:
+    """As in C, a process has one."""
+    return HostLocale(inherited_environment())
 
 
-def python_set_ctype() -> bool:
-    """In the C locale, Python puts a UTF-8 one in its own environment (PEP 538)."""
-    if os.environ.get("LC_CTYPE") != "C.UTF-8" or not os.path.exists("/proc/self/environ"):
-        return False
-    with open("/proc/self/environ", "rb") as original:
-        return b"LC_CTYPE=C.UTF-8" not in original.read().split(b"\0")
+def inherited_environment() -> dict[bytes, bytes]:
+    """In the C locale, Python sets LC_CTYPE to a UTF-8 one for itself (PEP 538). This is without that change."""
+    variables = dict(os.environb)
+    if variables.get(b"LC_CTYPE") == b"C.UTF-8" and os.path.exists("/proc/self/environ"):
+        del variables[b"LC_CTYPE"]
+        with open("/proc/self/environ", "rb") as original:
+            entries = original.read().split(b"\0")
+        variables.update(entry.partition(b"=")[::2] for entry in entries if entry.startswith(b"LC_CTYPE="))
+    return variables
 
 
-def _encoding_of(name: str) -> str | None:
+def _requested(category: str, environment: dict[bytes, bytes]) -> bytes:
+    return environment.get(b"LC_ALL") or environment.get(category.encode()) or environment.get(b"LANG") or b"C"
+
+
+def _codeset_of(name: bytes, category: str) -> str | None:
     """None if the locale is not installed."""
-    locale = _new_locale(_LC_CTYPE_MASK, os.fsencode(name), None)
+    locale = _new_locale(1 << _CATEGORIES[category], name, None)
     if not locale:
         return None
-    encoding: str = _locale_item(_CODESET, locale).decode()
+    codeset: str = _locale_item(_CODESET, locale).decode()
     _free_locale(locale)
-    return "EUC-JP-LINUX" if encoding == "EUC-JP" else encoding
+    return codeset
+
+
+def _codec_for(codeset: str) -> str:
+    try:
+        return codecs.lookup(codeset).name
+    except LookupError:
+        return "utf-8"  # as the library does with a charset that it lacks
 
 
 def _parts_of(name: str) -> dict[str, str | None]:
-    """A name is `language_COUNTRY.encoding@modifier`."""
-    name, _, modifier = name.partition("@")
-    language, _, country = name.partition(".")[0].partition("_")
+    """A name is `language_COUNTRY.encoding@modifier`, or an alias such as `de` or `german`."""
+    name, _, modifier = ("en_US" if name in ("C", "POSIX") else name).partition("@")
+    name = name.partition(".")[0]
+    if "_" not in name and name not in ("C", "POSIX", "eo"):  # Esperanto has no country
+        from locale import normalize
+
+        name = normalize(name).partition(".")[0]
+    language, _, country = name.partition("_")
     return {
-        "language": "en" if language in ("C", "POSIX") else language,
+        "language": _LANGUAGES.get(language, language),
         "country": country or None,
         "script": _SCRIPTS.get(modifier),
         "variant": _VARIANTS.get(modifier),

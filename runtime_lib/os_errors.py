@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import errno
 import os
-import sys
 from typing import TYPE_CHECKING
 
+from pyjava.runtime_lib.host_locale import host_locale
 from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:
@@ -17,11 +17,16 @@ IO_EXCEPTION = "java/io/IOException"
 
 def to_system(text: str) -> bytes:
     """A file name or other text for the system. What its charset lacks becomes `?`, and a NUL ends it."""
-    return text.encode(sys.getfilesystemencoding(), "replace").partition(b"\0")[0]
+    return text.encode(host_locale().names_codec, "replace").partition(b"\0")[0]
 
 
 def from_system(text: bytes) -> str:
-    return text.decode(sys.getfilesystemencoding(), "replace")
+    return text.decode(host_locale().names_codec, "replace")
+
+
+def as_java_reads(text: str) -> str:
+    """Text that Python has from the system. Its encoding need not be the locale's (PEP 538 and 540)."""
+    return from_system(os.fsencode(text))
 
 
 def error_number(error: OSError) -> int:

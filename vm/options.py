@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 
 class VmOptions:
     def __init__(self) -> None:
@@ -32,6 +34,8 @@ class VmOptions:
         self.compilation = "mixed"  # "mixed", "interpreted" (-Xint: tier 1 only) or "compiled" (-Xcomp)
         self.flags: dict[str, bool | str] = {}  # every -XX option, by name
         self.owns_process = False  # whether it may change the settings that all of a process shares
+        # From the Java home, to the launcher's file and the words that stand for it in the process's command line.
+        self.own_command: Callable[[str], tuple[str, list[str]]] | None = None
         # Python errors with which a thread may be stopped. Java sees the first as an Error, so that it can clean up.
         self.interruptions: tuple[type[BaseException], ...] = ()
         self.callback_modules: tuple[str, ...] = ()  # those that call the host program's code, where a stop may land

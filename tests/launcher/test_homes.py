@@ -1,10 +1,11 @@
 """Java homes: bare, bad, full, and one whose `java` is pyjava."""
 
 import shutil
+import sysconfig
 
 import pytest
 from support.fixtures import classes_of
-from support.launch import HOME, full_jdk, launch
+from support.launch import HOME, PYJAVA, full_jdk, launch
 
 SHOW, MAINS = classes_of("launcher/Show"), classes_of("launcher/Mains")
 JDK = full_jdk()
@@ -41,6 +42,16 @@ def test_children_of_a_made_home_run_on_pyjava(pyjava, tmp_path):
     outcome = launch([tmp_path / "my home/bin/java"], "--java-home", "my home", "-cp", SHOW, "Parent", cwd=tmp_path)
     assert "pyjava" in outcome.stdout
     assert outcome.status == 0
+
+
+@pytest.mark.parametrize(
+    "how", ["module", *(pytest.param(each, marks=pytest.mark.slow) for each in ("script", "home"))]
+)
+def test_a_program_can_relaunch_itself(pyjava, tmp_path, how):
+    command = {"module": PYJAVA, "script": [f"{sysconfig.get_path('scripts')}/pyjava"], "home": ["home/bin/java"]}[how]
+    assert how != "home" or pyjava("--make-java-home", "home").status == 0
+    outcome = launch(command, "-Dword=a b", "-cp", classes_of("launcher/Relaunch"), "Relaunch", cwd=tmp_path)
+    assert outcome == ("pyjava a b\n", "", 0)
 
 
 def test_making_a_home_overwrites_nothing(pyjava, tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from support.fixtures import classes_of
 from support.launch import RELEASE, ROOT
 
-from pyjava.launcher.command_line import LAUNCHER_OPTIONS
-from pyjava.launcher.vm_arguments import VM_OPTIONS
+from pyjava.launcher.command_line import LAUNCHER_OPTIONS, parse_command_line
+from pyjava.launcher.vm_arguments import VM_OPTIONS, parse_vm_arguments
 
 SHOW, MAINS = classes_of("launcher/Show"), classes_of("launcher/Mains")
 ALL_OPTIONS = [*LAUNCHER_OPTIONS.options, *VM_OPTIONS.options]
@@ -19,6 +19,7 @@ ALL_OPTIONS = [*LAUNCHER_OPTIONS.options, *VM_OPTIONS.options]
         *("-frobnicate", "--frobnicate=1", "-Xfrobnicate", "-eax", "-Xshare:never", "-XX:+Frobnicate", "-XX:UseG1GC"),
         *("-XX:+MaxHeapSize", "-Xmxlots", "-Xmx0", "-Xmx1k", "-Xss1q", "-Xss2g", "-Xms2g -Xmx1g"),
         *("-XX:MaxDirectMemorySize=x", "-Xbootclasspath/p:x", "-Djava.ext.dirs=x", "@absent", "@."),
+        *("-Xverify:x", "-Xcheck:x", "-green", "-p=x", "-XX:Flags=absent", "-XX:MaxMetaspaceSize=-1"),
     ],
 )
 def test_refused_options(same_as_java, options):
@@ -46,6 +47,32 @@ def test_tuning_options_of_start_scripts_are_accepted(same_as_java):
 @pytest.mark.parametrize("options", ["-ea -da:p... -ea:p.q.Inner", "-enableassertions:... -ea:p.q... -esa"])
 def test_assertions(same_as_java, options):
     assert " true" in same_as_java(*options.split(), "-cp", SHOW, "Assertions").stdout
+
+
+def test_old_and_odd_spellings(same_as_java, tmp_path):
+    (tmp_path / "flags").write_text("# a comment\r\n+UseSerialGC MaxDirectMemorySize=1m # another\r\n")
+    options = """-verifyremote -noclassgc -ms8m -mx64m -ss1m -native -Xminf0.1 -Xmaxf0.7 -Xmaxjitcodesize64m -verbosex
+        -XX:FlightRecorderOptions:stackdepth=64 -XX:OnError:=x -XX:Flags=flags -XXaltjvm=server"""
+    assert same_as_java(*options.split(), "-cp", SHOW, "Show").status == 0
+
+
+def test_old_spellings_act():
+    line = parse_command_line(["-mx64m", "-ms8m", "-ss2m", "-verify", "Show"], {})
+    options = parse_vm_arguments(line.vm_arguments, {}).options
+    assert (options.max_heap, options.initial_heap, options.stack_size) == (64 << 20, 8 << 20, 2 << 20)
+    assert options.verify == "all"
+
+
+def test_the_oldest_spellings_depend_on_the_release(same_as_java):
+    assert same_as_java("-noasyncgc", "-cp", SHOW, "Show").status == (RELEASE >= 25)
+
+
+def test_some_properties_cannot_be_set(pyjava, hotspot):
+    names = ["java.vm.name", "java.vm.version", "java.vm.specification.vendor", "jdk.module.limitmods"]
+    arguments = [*(f"-D{name}=x" for name in names), f"-Dshow={','.join(names)}", "-cp", SHOW, "Show"]
+    for run in (pyjava, hotspot):
+        outcome = run(*arguments)
+        assert (outcome.stdout.count("\n"), "[x]" in outcome.stdout) == (len(names), False)
 
 
 def test_module_options(same_as_java):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.host_locale import python_set_ctype
+from pyjava.runtime_lib.host_locale import inherited_environment
 from pyjava.runtime_lib.registry import NativeClass
 
 if TYPE_CHECKING:
@@ -14,13 +13,6 @@ if TYPE_CHECKING:
 
 
 natives = NativeClass("java/lang/ProcessEnvironment")
-
-
-def inherited_environment() -> dict[bytes, bytes]:
-    variables = dict(os.environb)
-    if python_set_ctype():
-        del variables[b"LC_CTYPE"]
-    return variables
 
 
 @natives.method("environ()[[B")

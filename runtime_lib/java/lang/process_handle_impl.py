@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakMethod
 
-from pyjava.runtime_lib.os_errors import from_system
+from pyjava.runtime_lib.os_errors import as_java_reads
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.host.threads import start_host_thread
 
@@ -127,12 +127,23 @@ def describe(vm: Machine, this: JavaObject, pid: int) -> None:
     if status := _status_of(pid):
         this.startTime, this.totalTime = status.start_milliseconds, status.processor_nanoseconds
     with suppress(OSError, KeyError):
-        this.user = vm.strings.new(pwd.getpwuid(os.stat(f"/proc/{pid}").st_uid).pw_name)
+        this.user = vm.strings.new(as_java_reads(pwd.getpwuid(os.stat(f"/proc/{pid}").st_uid).pw_name))
     with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
         if command_line := file.read():
-            program, *arguments = from_system(command_line).removesuffix("\0").split("\0")
-            with suppress(OSError):
-                program = os.readlink(f"/proc/{pid}/exe")
+            words = os.fsdecode(command_line).removesuffix("\0").split("\0")
+            program, *arguments = map(as_java_reads, _command_of(vm, pid, words))
             this.command = vm.strings.new(program)
             this.commandLine = vm.strings.new(" ".join([program, *arguments]))
             this.arguments = vm.objects.string_array(arguments) if arguments else None
+
+
+def _command_of(vm: Machine, pid: int, words: list[str]) -> list[str]:
+    """To the system, this launcher and the others like it are Python."""
+    if vm.options.own_command:
+        launcher, python_words = vm.options.own_command(vm.home.path)
+        if words[: len(python_words)] == python_words:
+            return [launcher, *words[len(python_words) :]]
+    try:
+        return [os.readlink(f"/proc/{pid}/exe"), *words[1:]]
+    except OSError:
+        return words

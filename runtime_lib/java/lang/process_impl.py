@@ -8,7 +8,7 @@ import subprocess
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.descriptors import open_pair, release, standard_stream
-from pyjava.runtime_lib.java.lang.process_environment import inherited_environment
+from pyjava.runtime_lib.host_locale import inherited_environment
 from pyjava.runtime_lib.os_errors import IO_EXCEPTION, error_number, reason_for
 from pyjava.runtime_lib.registry import NativeClass
 

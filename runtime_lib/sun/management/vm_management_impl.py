@@ -7,6 +7,7 @@ import time
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.java.lang.runtime import available_processors
+from pyjava.runtime_lib.os_errors import as_java_reads
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.runtime_lib.sun.management.thread_impl import ThreadMonitoring
 from pyjava.runtime_lib.verbosity import Verbosity
@@ -43,7 +44,7 @@ def declare_support(vm: Machine) -> None:
 
 @natives.method("getVmArguments0()[Ljava/lang/String;")
 def arguments(vm: Machine, this: JavaObject) -> JavaArray:
-    return vm.objects.string_array(vm.options.arguments)
+    return vm.objects.string_array(map(as_java_reads, vm.options.arguments))
 
 
 natives.method("getAvailableProcessors()I")(available_processors)

@@ -6,6 +6,7 @@ import os
 import time
 from typing import TYPE_CHECKING
 
+from pyjava.runtime_lib.os_errors import as_java_reads
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.threads.callers import calling_methods, is_accessor
 
@@ -34,7 +35,7 @@ def nanos_since(epoch_second: int) -> int:
 
 @natives.method("getRuntimeArguments()[Ljava/lang/String;")
 def runtime_arguments(vm: Machine) -> JavaArray:
-    return vm.objects.string_array(vm.options.arguments)
+    return vm.objects.string_array(map(as_java_reads, vm.options.arguments))
 
 
 @natives.leaf("latestUserDefinedLoader0()Ljava/lang/ClassLoader;")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import pwd
-import sys
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.host_locale import HostLocale
+from pyjava.runtime_lib.host_locale import host_locale
+from pyjava.runtime_lib.os_errors import as_java_reads
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.layout import unknown_layout
@@ -20,6 +20,9 @@ natives = NativeClass("jdk/internal/util/SystemProps$Raw")
 
 _LIBRARY_PATH = "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
 _MODES = {"mixed": "mixed mode", "interpreted": "interpreted mode", "compiled": "compiled mode"}
+# -D does not replace these.
+_FIXED = {"java.vm.name", "java.vm.vendor", "java.vm.version", "jdk.debug", "jdk.boot.class.path.append"}
+_FIXED |= {"java.vm.specification.name", "java.vm.specification.vendor", "java.vm.specification.version"}
 _SIZE_SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
 
 
@@ -53,8 +56,8 @@ def vm_properties(vm: Machine) -> JavaArray:
         properties["sun.nio.MaxDirectMemorySize"] = str(int(size[:-1] if shift else size) << shift)
     if isinstance(limit := options.flags.get("AutoBoxCacheMax"), str):
         properties["java.lang.Integer.IntegerCache.high"] = limit
-    texts = [text for pair in (properties | options.properties).items() for text in pair]
-    return vm.objects.string_array(os.fsencode(text).decode(sys.getfilesystemencoding(), "replace") for text in texts)
+    properties |= {name: value for name, value in options.properties.items() if name not in _FIXED}
+    return vm.objects.string_array(as_java_reads(text) for pair in properties.items() for text in pair)
 
 
 @natives.method("platformProperties()[Ljava/lang/String;")
@@ -70,7 +73,7 @@ def platform_properties(vm: Machine) -> JavaArray:
 
 
 def _platform_values(vm: Machine) -> dict[str, str | None]:
-    system, locale = os.uname(), HostLocale()
+    system, locale = os.uname(), host_locale()
     user_name, user_home = _user()
     values: dict[str, str | None] = {
         "os_name": system.sysname,
@@ -83,10 +86,12 @@ def _platform_values(vm: Machine) -> dict[str, str | None]:
         "sun_arch_data_model": "64",
         "sun_cpu_endian": "little",
         "sun_io_unicode_encoding": "UnicodeLittle",
-        "user_name": user_name,
-        "user_home": user_home,
-        "user_dir": _working_directory(vm),
-        **dict.fromkeys(("file_encoding", "native_encoding", "sun_jnu_encoding"), locale.encoding),
+        "user_name": as_java_reads(user_name),
+        "user_home": as_java_reads(user_home),
+        "user_dir": as_java_reads(_working_directory(vm)),
+        "file_encoding": locale.encoding,
+        "native_encoding": locale.encoding,
+        "sun_jnu_encoding": locale.names_encoding,
         **{f"display_{part}": value for part, value in locale.display.items()},
         **{f"format_{part}": value for part, value in locale.format.items()},
     }
