@@ -108,6 +108,15 @@ def test_counted_loops_let_other_threads_run(counting, hotspot, tmp_path):
     assert all(counting.exits(f"LongLoops.{name}") > 10 for name in ("spinning", "computing", "nested"))
 
 
+def test_an_exception_that_nothing_reads_is_not_made(counting, hotspot, tmp_path):
+    program = ("-cp", classes_of("tiers/IgnoredExceptions"), "IgnoredExceptions")
+    env = IMPATIENT | {"COMPILE_ONLY": "IgnoredExceptions"}
+    assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot("-Xint", *program))
+    assert counting.exits("IgnoredExceptions.ignoring") > 900
+    assert counting.exits("made java/lang/ArithmeticException") < 100
+    assert counting.exits("made java/lang/ArrayIndexOutOfBoundsException") > 900
+
+
 def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava, counting, tmp_path):
     program = ("-XX:+PrintCompilation", "-cp", classes_of("tiers/UntilCompiled"), "UntilCompiled")
     assert "mixed mode" in pyjava("-version").stderr

@@ -16,7 +16,7 @@ IMPATIENT = {"RECOMPILE_AT_FIRST_TRAP": "1"}
 ONLY_MADE = {"COMPILE_ONLY": "Made"}  # the classes whose names start so
 AT_LOOPS = {"ENTER_AT_LOOPS": "1"}  # -Xcomp compiles a method's loops as they turn, instead of the whole of it
 SHORT_STRIPS = {"POLL_EVERY_OTHER_TURN": "1"}
-INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw. `exits("interruptions")` counts those
+INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw an Error
 
 
 class CountingLauncher:
@@ -55,14 +55,13 @@ def _enter_at_loops(scheduler):
     scheduler.Scheduler.loop_entry = compile_and_enter
 
 
-def _throw_at_polls(scheduler, thrown):
+def _throw_at_polls(scheduler):
     usual, chance = scheduler.Scheduler.__init__, random.Random(0)
 
     def start(self, vm):
         def pause():
             request.value = 1 << 40
             if chance.random() < 0.05:
-                thrown[0] += 1
                 raise vm.exceptions.new("java/lang/Error")
 
         usual(self, vm)
@@ -70,6 +69,19 @@ def _throw_at_polls(scheduler, thrown):
         self.runtime.links["pause"].lead_to(pause)
 
     scheduler.Scheduler.__init__ = start
+
+
+def _count_exceptions(counters):
+    """`exits("made java/lang/Error")` counts those that the VM has made."""
+    from pyjava.vm.exceptions.throwing import Exceptions
+
+    usual = Exceptions.new
+
+    def new(self, name, *more, **named):
+        counters[f"made {name}"][0] += 1
+        return usual(self, name, *more, **named)
+
+    Exceptions.new = new
 
 
 def _main():
@@ -98,12 +110,13 @@ def _main():
         scheduler._TRAPS_ALLOWED = 1
     if prefix := os.environ.get("COMPILE_ONLY"):
         _compile_only(scheduler, prefix)
+        _count_exceptions(counters)
     if AT_LOOPS.items() <= os.environ.items():
         _enter_at_loops(scheduler)
     if SHORT_STRIPS.items() <= os.environ.items():
         counted_loops.TURNS = 2
     if INTERRUPTED.items() <= os.environ.items():
-        _throw_at_polls(scheduler, counters["interruptions"])
+        _throw_at_polls(scheduler)
     Lowering._lower_exit, os._exit = count_and_lower_exit, report_and_exit
     main()
 

@@ -314,8 +314,11 @@ class Body(CodeWriter):
             if self.choose((True, False)):
                 self.report()
             else:
-                self.emit("pop")
+                self.emit("astore", slot := self.temporary())
                 self.block(0)
+                if self.chance.random() < 0.3:
+                    self.emit("aload", slot)
+                    self.report()
 
         caught = self.choose((*_CAUGHT, *self.family.exceptions))
         self.protected(partial(self.block, depth), caught, lambda: None, handle)

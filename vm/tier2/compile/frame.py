@@ -135,6 +135,19 @@ class CompiledFrame:
         sources.append((self.out.label, [str(self._site_number(site)), *operands]))
         self.out.leave_if(condition, label, UNLIKELY)
 
+    def throw_if(self, condition: str, throwable: object, handler: str) -> None:
+        out = self.out
+        failed, following = out.name("fail"), out.name("b")
+        out.emit(f"br i1 {condition}, label %{failed}, label %{following}, !prof {UNLIKELY}")
+        out.start(failed)
+        self.throw(out.symbol(throwable), handler)
+        out.start(following)
+
+    def throw(self, throwable: str, handler: str) -> None:
+        self.out.call("retain", throwable)
+        self.out.emit(f"store i64 {self.out.to_word('A', throwable)}, ptr %thrown")
+        self.out.jump(handler)
+
     # The function
 
     def incoming(self, kinds: str) -> list[Value]:

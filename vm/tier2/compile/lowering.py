@@ -19,7 +19,6 @@ from pyjava.vm.tier2.compile import arithmetic, calls, heap_access
 from pyjava.vm.tier2.compile.analysis import runs_python
 from pyjava.vm.tier2.compile.counted_loops import Strip, counter_of
 from pyjava.vm.tier2.compile.frame import EXIT, CompiledFrame, Join
-from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.scope import Scope
 from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, STABLE, Scalarised, Value
 from pyjava.vm.tier2.runtime.convention import OUTCOME, SPARE_ROOM, WORD_KINDS
@@ -60,7 +59,6 @@ class Lowering(Scope):
         self.result_kind = kinds_of(record.method)[1]
         self.result_slot = frame.new_slot() if outer and self.result_kind == "A" else None
         super().__init__(frame, record, analysis, outer, in_loop)
-        self.linked = operands_for(record, frame.unit.record.method)
         self.labels = {block: self.out.name("block") for block in analysis.blocks}
         self.returns = Join(frame, self.result_kind)
         self.unwind = ""  # where an exception leaves the method
@@ -148,7 +146,7 @@ class Lowering(Scope):
         if resolved is None:
             self._trap(block)
             return
-        self.resolved = resolved
+        self.resolved, self.landing = resolved, block.landing
         self.frame.has_loops |= block.is_header
         self.handler = self.labels[block.landing] if block.landing else self.unwind
         if block.is_header and (counter := counter_of(block, self.analysis.blocks)):
@@ -205,9 +203,7 @@ class Lowering(Scope):
         else:
             throwable = self.evaluate(exit.args[0])
             self.check_null(throwable, exit)
-            out.call("retain", throwable.text)
-            out.emit(f"store i64 {out.to_word('A', throwable.text)}, ptr %thrown")
-            out.jump(self.handler)
+            self.frame.throw(throwable.text, self.handler)
 
     def _branch(self, block: Block, dead: set[str]) -> None:
         test = block.exit.args[0]

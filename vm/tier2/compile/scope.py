@@ -11,7 +11,8 @@ from pyjava.vm.ir.variables import (
     is_temporary,
     kind_of_variable,
 )
-from pyjava.vm.tier2.compile.operands import Resolved
+from pyjava.vm.tier2.compile.ignored_exceptions import blank_exception
+from pyjava.vm.tier2.compile.operands import Resolved, operands_for
 from pyjava.vm.tier2.compile.values import LASTING, STABLE, Scalarised, Value
 from pyjava.vm.tier2.compile.writer import NULL, TYPES
 
@@ -35,7 +36,9 @@ class Scope:
         self.outer = outer  # the frames of the methods that it is inlined in
         self.is_called_in_loop = self.is_in_loop = in_loop
         self.handler = ""  # where to go when something is thrown
+        self.linked = operands_for(record, frame.unit.record.method)
         self.resolved = Resolved()  # for the current block
+        self.landing: Block | None = None  # the current block's
         self.known: dict[str, Value] = {}
         self.first_slot = frame.top
         owners = analysis.owners | {assignment.name for _, assignment in analysis.owning_temporaries}
@@ -49,7 +52,10 @@ class Scope:
         return (self.record.body, node.offset), *self.outer
 
     def fail_if(self, condition: str, service: str, node: Node, *operands: str) -> None:
-        self.frame.fail_if(condition, service, self.site(node), self.handler, *operands)
+        if self.landing and (blank := blank_exception(service, self.landing, self.analysis, self.linked)):
+            self.frame.throw_if(condition, blank, self.handler)
+        else:
+            self.frame.fail_if(condition, service, self.site(node), self.handler, *operands)
 
     def is_non_null(self, value: Value) -> bool:
         return value.is_non_null or value.name in self.frame.non_null
