@@ -3,7 +3,7 @@
 import pytest
 from support.fixtures import classes_of
 from support.launch import launch
-from support.machine_code import AT_LOOPS, IMPATIENT, ONLY_MADE, OPTIMISED, SHORT_STRIPS
+from support.machine_code import AT_LOOPS, IMPATIENT, INTERRUPTED, ONLY_MADE, OPTIMISED, SHORT_STRIPS
 from support.random_objects import random_family
 
 ROUNDS = 50
@@ -51,3 +51,12 @@ def test_random_families(counting, hotspot, tmp_path, mode, seeds):
     outcome = launch(counting.command, *options, *words, cwd=tmp_path, env=ENVIRONMENT | environment)
     assert str(outcome) == str(expected)
     assert share_compiled(counting, seeds) == 0 if mode == "tier1" else share_compiled(counting, seeds) > 0.6
+
+
+@pytest.mark.parametrize("seeds", [range(4), slow(range(4, 24))], ids=str)
+def test_an_exception_from_a_poll_runs_each_finally_and_unlocks(counting, tmp_path, seeds):
+    words = program(tmp_path, seeds)
+    outcome = launch(counting.command, *OPTIMISED, *words, cwd=tmp_path, env=ENVIRONMENT | INTERRUPTED)
+    assert (len(outcome.stdout.splitlines()), outcome.stderr, outcome.status) == (2 * len(seeds), "", 0)
+    assert counting.exits("made java/lang/Error") > 10 * len(seeds)
+    assert share_compiled(counting, seeds) > 0.6
