@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 READ, WRITE, NETWORK, PROCESS = "read", "write", "network", "process"
 _ALWAYS_READABLE = ("/dev/null", "/dev/random", "/dev/urandom", "/proc/cgroups", "/proc/meminfo", "/sys/fs/cgroup")
-_MOUNTS = ("/proc/self/mountinfo", "/proc/self/cgroup")  # the library reads these to find its container's limits
+# The library reads these to find its container's limits, and a file's store.
+_MOUNTS = ("/proc/self/mountinfo", "/proc/self/cgroup", "/proc/mounts", "/etc/mtab")
 _PATH_PROPERTIES = ("java.class.path", "jdk.module.path", "jdk.module.upgrade.path")
 _READ_ONLY_MODE = 1  # of RandomAccessFile
 
@@ -115,8 +116,19 @@ EFFECTS: dict[str, dict[str, Effects]] = {
     },
     "sun/nio/fs/LinuxWatchService": {"inotifyAddWatch": lambda _, path, mask: [(READ, _c_path(path))]},
     "java/util/prefs/FileSystemPreferences": _each("lockFile0 chmod", lambda path, *_: [(WRITE, text_of(path))]),
-    "sun/nio/ch/Net": {"socket0": lambda *_: [(NETWORK, "a socket")]},
-    "sun/nio/ch/UnixDomainSockets": {"socket0": lambda: [(NETWORK, "a Unix-domain socket")]},
+    "sun/nio/fs/LinuxNativeDispatcher": {"setmntent0": lambda path, mode: [(READ, _c_path(path))]},
+    "sun/nio/ch/InheritedChannel": {"open0": lambda path, flags: _opening(text_of(path), flags)},
+    "sun/instrument/InstrumentationImpl": {
+        "loadAgent0": lambda jar: [(READ, text_of(jar))],
+        "appendToClassLoaderSearch0": lambda _, agent, jar, is_for_boot_loader: [(READ, text_of(jar))],
+    },
+    # A socket may also be inherited, as standard input.
+    "sun/nio/ch/Net": _each("socket0 bind0 connect0", lambda *_: [(NETWORK, "a socket")]),
+    "sun/nio/ch/DatagramChannelImpl": _each("send0 disconnect0", lambda *_: [(NETWORK, "a socket")]),
+    "sun/nio/ch/UnixDomainSockets": {
+        **_each("socket0 connect0", lambda *_: [(NETWORK, "a Unix-domain socket")]),
+        "bind0": lambda _, path: [(NETWORK, "a Unix-domain socket"), _entry(os.fsdecode(bytes(path.data)))],
+    },
     "java/net/Inet4AddressImpl": _LOOKUPS,
     "java/net/Inet6AddressImpl": _LOOKUPS,
     "java/lang/ProcessImpl": {
@@ -124,7 +136,7 @@ EFFECTS: dict[str, dict[str, Effects]] = {
     },
     "java/lang/ProcessHandleImpl": {"destroy0": lambda pid, *_: [(PROCESS, f"process {pid}")]},
     "jdk/internal/misc/Signal": {"raise0": lambda number: [(PROCESS, f"signal {number}")]},
-    "sun/tools/attach/VirtualMachineImpl": _each("sendQuitTo socket", lambda *_: [(PROCESS, "another VM")]),
+    "sun/tools/attach/VirtualMachineImpl": _each("sendQuitTo socket connect", lambda *_: [(PROCESS, "another VM")]),
 }
 
 

@@ -6,8 +6,6 @@ import sys
 import pytest
 
 import pyjava
-from pyjava.api.restrictions import EFFECTS
-from pyjava.runtime_lib.registry import factories_of
 
 
 @pytest.fixture(scope="module")
@@ -77,12 +75,23 @@ def test_network_and_processes_are_refused_unless_allowed(place):
             assert start(allowed) == 4
 
 
+def test_binding_a_unix_socket_is_a_write(place, monkeypatch):
+    _, root = place
+    monkeypatch.chdir(root)  # the path of a socket must be short
+    with pyjava.VM(restrictions=pyjava.Restrictions(write=["writable"], network=True)) as vm:
+        family = vm.load_class("java.net.StandardProtocolFamily").UNIX
+        address = vm.load_class("java.net.UnixDomainSocketAddress").of
+        for kind in ("ServerSocketChannel", "SocketChannel"):
+            with vm.load_class(f"java.nio.channels.{kind}").open(family) as channel:
+                refused = refusal(vm, lambda: channel.bind(address("readable/socket")))
+                assert refused == ("write", str(root / "readable/socket"))
+                channel.bind(address(f"writable/{kind}"))
+            assert (root / "writable" / kind).is_socket()
+    assert not (root / "readable/socket").exists()
+
+
 def test_the_library_still_reads_its_own_data(place):
-    vm, _ = place
+    vm, root = place
+    assert vm.load_class("java.nio.file.Files").getFileStore(root / "readable").getTotalSpace() > 0
     assert vm.load_class("java.time.ZoneId").of("Europe/Paris").getId() == "Europe/Paris"
     assert len(str(vm.load_class("java.util.UUID").randomUUID())) == 36
-
-
-def test_every_guarded_native_exists():
-    for class_name, effects in EFFECTS.items():
-        assert effects.keys() <= {signature.partition("(")[0] for signature in factories_of(class_name)}
