@@ -80,6 +80,7 @@ def start_system(vm: Machine) -> None:
     # These must be ready before they are needed, when there may be no stack or heap left to initialise them with.
     for name in ("java/lang/OutOfMemoryError", "java/lang/StackOverflowError"):
         vm.classes.initialised(name)
+    vm.memory.prepare_to_run_out()
     vm.classes.initialised("java/lang/invoke/MethodHandleNatives")  # tells reflection that it may use method handles
 
 

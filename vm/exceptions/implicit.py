@@ -16,6 +16,7 @@ from pyjava.vm.execution.instructions import field_operand, method_operand
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault
 from pyjava.vm.host.descriptor_limit import is_shortage
 from pyjava.vm.host.frames import PythonFrame, module_of, unwound_by
+from pyjava.vm.host.raw_memory import is_or_wraps
 from pyjava.vm.host.variables import variables_of
 from pyjava.vm.threads.frames import describe_frame, java_frame_at, stack_when_raised
 from pyjava.vm.tier1 import arithmetic
@@ -33,6 +34,16 @@ def throwable_for(vm: Machine, error: BaseException) -> JavaObject:
         from pyjava.vm.exceptions.interruptions import throwable_for_interruption  # the launcher has none
 
         return throwable_for_interruption(vm, error)
+    try:
+        if isinstance(error, MemoryError):
+            vm.memory.run_out()
+        return _with_stack_trace(vm, error)
+    except MemoryError:
+        vm.memory.run_out()
+        return vm.memory.prepared_error
+
+
+def _with_stack_trace(vm: Machine, error: BaseException) -> JavaObject:
     with vm.stack.extended():
         unwound = unwound_by(error)
         frames = stack_when_raised(unwound)
@@ -48,10 +59,10 @@ def throwable_for(vm: Machine, error: BaseException) -> JavaObject:
 
 
 def _exhaustion(vm: Machine, error: BaseException) -> Thrown | None:
-    if isinstance(error, RecursionError):
+    if is_or_wraps(error, RecursionError):
         return vm.exceptions.new("java/lang/StackOverflowError")
-    if isinstance(error, MemoryError):
-        return vm.exceptions.new("java/lang/OutOfMemoryError", "Java heap space")
+    if is_or_wraps(error, MemoryError):
+        return vm.memory.exhausted("Java heap space")
     if is_shortage(error):
         return vm.exceptions.new("java/lang/InternalError", "Too many open files")
     return None

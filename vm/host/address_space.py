@@ -1,11 +1,11 @@
-"""Room for C libraries under `ulimit -v` or `ulimit -d`. LLVM aborts the process when it cannot allocate."""
+"""Room under `ulimit -v` or `ulimit -d`: for LLVM, which aborts when it cannot allocate, and for Java's error."""
 
 from __future__ import annotations
 
 import resource
 from _thread import RLock
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from pyjava.vm.host.locks import hold_across_forks
 from pyjava.vm.host.memory_use import PAGE_SIZE, process_pages
@@ -13,6 +13,7 @@ from pyjava.vm.host.memory_use import PAGE_SIZE, process_pages
 _FIELDS = {resource.RLIMIT_AS: 0, resource.RLIMIT_DATA: 5}  # what counts against each limit, in /proc/self/statm
 _MARGIN = 64 << 20  # what the heap may take before it next calls `let_libraries_finish`
 _PATIENCE = 2.0  # seconds; the library's thread may be waiting for an import of this one's
+_PIECE, _PIECES = 1 << 20, 16  # of a reserve
 
 _at_work = RLock()
 hold_across_forks(_at_work)
@@ -45,3 +46,21 @@ def let_libraries_finish() -> None:
     """Call this before a heap grows, which could take the room that such work counts on."""
     if _limits() and _at_work.acquire(timeout=_PATIENCE):
         _at_work.release()
+
+
+class Reserve:
+    """Address space that nothing uses. `pieces.clear()` gives it up, and allocates nothing."""
+
+    def __init__(self) -> None:
+        self.pieces: list[object] = []
+
+    def renew(self) -> None:
+        """Where there is not room for all of it, this leaves as much free as it takes."""
+        if len(self.pieces) < _PIECES and _limits():
+            with suppress(OSError, ImportError):
+                from mmap import MAP_PRIVATE, mmap
+
+                left_free = []
+                for _ in range(_PIECES - len(self.pieces)):
+                    left_free.append(mmap(-1, _PIECE, MAP_PRIVATE))
+                    self.pieces.append(mmap(-1, _PIECE, MAP_PRIVATE))

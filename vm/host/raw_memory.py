@@ -46,3 +46,8 @@ class NativeHeap:
     def close(self) -> None:
         while self.blocks:
             _free(self.blocks.pop())
+
+
+def is_or_wraps(error: BaseException, kind: type[BaseException]) -> bool:
+    """What fails while ctypes converts an argument, the stack included, survives only as a name in its message."""
+    return isinstance(error, kind) or (isinstance(error, ctypes.ArgumentError) and kind.__name__ in str(error))

@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.execution.allocators import allocate_with
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
-from pyjava.vm.host.address_space import let_libraries_finish
+from pyjava.vm.host.address_space import Reserve, let_libraries_finish
+from pyjava.vm.host.collector import run_collector
 from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.memory_use import LARGEST_BLOCK, Reading, available_memory
 from pyjava.vm.memory.metaspace import Metaspace
@@ -44,6 +45,8 @@ class Collection:
 
 
 class Memory:
+    prepared_error: JavaObject  # an OutOfMemoryError, for when there is no memory to make one
+
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self._heap = vm.heap
@@ -68,6 +71,8 @@ class Memory:
         self._grant(0)
         self.lock = RLock()
         self._diverted: list[JavaClass] = []
+        self._reserve = Reserve()
+        self._has_run_out = False
         gc.callbacks.append(self._count_objects)
 
     def close(self) -> None:
@@ -97,6 +102,9 @@ class Memory:
 
     def make_room(self, size: int) -> None:
         """Called before an array of `size` bytes is allocated, or with 0, once the allowance is used up."""
+        if self._has_run_out:  # what the program has let go since may be cycles. A census would need memory.
+            self._has_run_out = False
+            run_collector()
         if not self._is_collection_due(size) or is_held(self.vm.classes.lock):
             return
         for attempt in range(2 + _WAITS_FOR_FINALIZERS):
@@ -109,6 +117,17 @@ class Memory:
             if self._heap.pending:
                 time.sleep(0.05)  # finalizers and cleaners may let more go
         raise self.exhausted("Java heap space")
+
+    def prepare_to_run_out(self) -> None:
+        self.prepared_error = self.vm.objects.allocate("java/lang/OutOfMemoryError")  # with no constructor, immutable
+        self.prepared_error.detailMessage = self.vm.strings.new("Java heap space")
+        self._reserve.renew()
+
+    def run_out(self) -> None:
+        """The system has refused an allocation. Make room for the error, and for whoever catches it."""
+        self._reserve.pieces.clear()
+        self._has_run_out = True
+        self._heap.allowance = self._granted = 0
 
     def exhausted(self, area: str) -> Thrown:
         if self.vm.options.flags.get("ExitOnOutOfMemoryError"):
@@ -162,7 +181,10 @@ class Memory:
 
     def _is_collection_due(self, size: int) -> bool:
         """If not, the allowance is renewed."""
+        if self._has_run_out:
+            return True
         let_libraries_finish()
+        self._reserve.renew()
         now, before = Reading(), self._baseline.total
         growth = self._growth(now) + size
         self._array_bytes += self._granted - self._heap.allowance
@@ -172,8 +194,14 @@ class Memory:
 
     def _count_objects(self, phase: str, _: dict[str, int]) -> None:
         """Python collects its young objects each time that so many more exist, which counts them at no cost."""
-        is_ours = phase == "stop" and get_ident() in self.vm.threads.running
-        if is_ours and not self._diverted and not is_held(self.lock):
+        try:
+            if phase == "stop" and get_ident() in self.vm.threads.running:
+                self._debit_young_objects()
+        except MemoryError:  # Python would print it. The program's next allocation meets it too.
+            pass
+
+    def _debit_young_objects(self) -> None:
+        if not self._diverted and not is_held(self.lock):
             size = gc.get_threshold()[0] * _TYPICAL_OBJECT * 4
             self._granted -= size
             self._heap.allowance -= size

@@ -68,13 +68,17 @@ def _load_field(out: Writer, field: Field, kind: str, place: str) -> Value:
     return _load(out, kind, place)
 
 
-def _store(out: Writer, place: str, value: Value) -> Value:
+def _store(scope: Scope, node: Node, place: str, value: Value) -> Value:
+    out = scope.out
     if value.kind == "A":
         out.call("give_to_field" if value.life == OWNED else "keep_in_field", place, value.text)
-    elif value.kind in "IJ":
-        out.call("store_integer", place, out.to_word(value.kind, value.text))
+        return NOTHING
+    if value.kind in "IJ":
+        is_stored = out.call("store_integer", place, out.to_word(value.kind, value.text))
     else:
-        out.call("store_float", place, value.text if value.kind == "D" else out.call("float_as_double", value.text))
+        double = value.text if value.kind == "D" else out.call("float_as_double", value.text)
+        is_stored = out.call("store_float", place, double)
+    scope.fail_if(out.compute(f"xor i1 {is_stored}, true"), "memory", node)
     return NOTHING
 
 
@@ -97,7 +101,7 @@ def putfield(scope: Scope, node: Node, target: Value, value: Value) -> Value:
     if not isinstance(target, Scalarised) or field not in target.fields:
         if not (scope.is_non_null(target) or node.args[0].non_null) and value.life == OWNED:
             value = scope.frame.hold(value)
-        return _store(scope.out, _field_place(scope, node, target), value)
+        return _store(scope, node, _field_place(scope, node, target), value)
     if value.kind == "A":
         scope.frame.put_in_slot(target.slots[field], value)
     scope.out.emit(f"store {value.typed}, ptr {target.fields[field]}")
@@ -118,7 +122,7 @@ def getstatic(scope: Scope, node: Node) -> Value:
 
 
 def putstatic(scope: Scope, node: Node, value: Value) -> Value:
-    return _store(scope.out, _static_place(scope.out, scope.resolved.fields[node]), value)
+    return _store(scope, node, _static_place(scope.out, scope.resolved.fields[node]), value)
 
 
 # Arrays
@@ -162,7 +166,7 @@ def array_store(scope: Scope, node: ArrayAccess, target: Value, index: Value, va
         if not value.is_null:
             is_misfit = out.compute(f"xor i1 {out.call('can_store', target.text, value.text)}, true")
             scope.fail_if(is_misfit, "store", node, value.text)
-        return _store(out, place, value)
+        return _store(scope, node, place, value)
     stored = out.compute(f"trunc {value.typed} to {_ELEMENTS[letter]}") if letter in "bcs" else value.text
     out.emit(f"store {_ELEMENTS[letter]} {stored}, ptr {place}, !tbaa {TAGS[letter]}")
     return NOTHING

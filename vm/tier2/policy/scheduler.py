@@ -93,7 +93,8 @@ class Scheduler:
         if unit := record.loop_units.get(offset):
             variables = variables_of(frame)
             rest = partial(unit.function, [variables[name] for name in unit.state_names])
-            clear_variables(frame, list(filter(is_reference, variable_names(frame))))
+            with self.vm.stack.extended():  # an overflow half-way would leave its handlers without their variables
+                clear_variables(frame, list(filter(is_reference, variable_names(frame))))
             return rest
         turns = record.loop_turns[offset] = record.loop_turns.get(offset, 0) + 1
         if turns >= _HOT_TURNS:

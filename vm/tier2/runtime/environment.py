@@ -98,9 +98,13 @@ class Runtime:
         def fail_store(stored: JavaObject) -> None:
             raise vm.exceptions.new("java/lang/ArrayStoreException", stored.vm_class.java_name)
 
+        def fail_allocation() -> None:
+            raise MemoryError
+
         return {
             "pause": ("", "V", pausing(vm.threads.stop_if_due, self._request_poll)),
             "overflow": ("", "V", thrower("java/lang/StackOverflowError")),
+            "memory": ("", "V", fail_allocation),
             "null": ("", "V", thrower("java/lang/NullPointerException")),
             "zero": ("", "V", thrower("java/lang/ArithmeticException", "/ by zero")),
             "index": ("II", "V", fail_index),
@@ -120,6 +124,8 @@ class Runtime:
             "throwable_for": vm.exceptions.throwable_for,
             "exception_class": vm.exceptions.catchable,
             "thrown_class": Thrown,
+            "memory_error_class": MemoryError,
+            "prepared_error": vm.memory.prepared_error,
             "list_type": list,
             "array_type": JavaArray,
             "object_array_type": python_type_of(vm.classes.boot_class("[Ljava/lang/Object;")),

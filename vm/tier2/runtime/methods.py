@@ -41,7 +41,8 @@ class Methods:
     def record_of(self, method: Method) -> MethodRecord:
         with self._lock:
             if method.record is None:
-                self._begin_record(method, self.runtime.link_to(None, *kinds_of(method)))
+                with self.runtime.vm.stack.extended():  # for importing its class's natives
+                    self._begin_record(method, self.runtime.link_to(None, *kinds_of(method)))
             return method.record  # type: ignore[no-any-return]
 
     def _begin_record(self, method: Method, link: Link) -> None:

@@ -19,7 +19,8 @@ define {i64, i64} @returning(i64 %result) {
   ret {i64, i64} %outcome
 }
 
-define void @box_arguments(ptr %link, ptr %frame, ptr %boxes) {
+; False if there was no memory for one of them, whose box is then null. Python's error is set.
+define i1 @box_arguments(ptr %link, ptr %frame, ptr %boxes) {
 start:
   %count = call i64 @word_at(ptr %link, i64 $link_count)
   %words = getelementptr i64, ptr %frame, i64 $frame_arguments
@@ -27,6 +28,7 @@ start:
   br label %test
 test:
   %index = phi i64 [0, %start], [%next, %body]
+  %has_all = phi i1 [true, %start], [%still_all, %body]
   %is_done = icmp eq i64 %index, %count
   br i1 %is_done, label %done, label %body
 body:
@@ -35,10 +37,12 @@ body:
   %box = call ptr @box(i64 %word, i64 %kind)
   %place = getelementptr ptr, ptr %boxes, i64 %index
   store ptr %box, ptr %place
+  %is_made = icmp ne ptr %box, null
+  %still_all = and i1 %has_all, %is_made
   %next = add i64 %index, 1
   br label %test
 done:
-  ret void
+  ret i1 %has_all
 }
 
 ; The code of every link that has no machine code. A link that is called often enough asks for some.
@@ -52,8 +56,8 @@ define {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %first, i64
   call void @count_call(ptr %link)
   %count = call i64 @word_at(ptr %link, i64 $link_count)
   %boxes = alloca ptr, i64 %count
-  call void @box_arguments(ptr %link, ptr %frame, ptr %boxes)
-  %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %boxes, i64 %count)
+  %is_boxed = call i1 @box_arguments(ptr %link, ptr %frame, ptr %boxes)
+  %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %boxes, i64 %count, i1 %is_boxed)
   %end = getelementptr ptr, ptr %boxes, i64 %count
   call void @drop_all(ptr %boxes, ptr %end)
   ret {i64, i64} %outcome
@@ -68,7 +72,7 @@ define void @count_call(ptr %link) {
   br i1 %is_hot, label %report, label %done
 report:
   %self = call ptr @pointer_at(ptr %link, i64 $link_self)
-  %status = call i32 @PyList_Append(ptr @hot_links, ptr %self)
+  %is_reported = call i1 @try_append(ptr @hot_links, ptr %self)
   br label %done
 done:
   ret void
@@ -76,24 +80,39 @@ done:
 
 ; Go on in tier 1: hand a method's variables to the link's function as a list, after letting go of its slots.
 define {i64, i64} @trap(ptr %link, ptr %frame, i64 %room, ptr %first_slot, ptr %end_slot) noinline {
+start:
+  %argument = alloca ptr
   %count = call i64 @word_at(ptr %link, i64 $link_count)
   %boxes = alloca ptr, i64 %count
-  call void @box_arguments(ptr %link, ptr %frame, ptr %boxes)
+  %is_boxed = call i1 @box_arguments(ptr %link, ptr %frame, ptr %boxes)
+  br i1 %is_boxed, label %allocate, label %discard
+allocate:
   %list = call ptr @PyList_New(i64 %count)
+  %is_made = icmp ne ptr %list, null
+  br i1 %is_made, label %fill, label %discard
+fill:
   %items = call ptr @items_of(ptr %list)
   %bytes = shl i64 %count, 3
   call void @llvm.memmove.p0.p0.i64(ptr %items, ptr %boxes, i64 %bytes, i1 false)
+  br label %run
+discard:
+  %end = getelementptr ptr, ptr %boxes, i64 %count
+  call void @drop_all(ptr %boxes, ptr %end)
+  br label %run
+run:
+  %state = phi ptr [%list, %fill], [null, %discard]
+  %is_ready = icmp ne ptr %state, null
   call void @drop_all(ptr %first_slot, ptr %end_slot)
-  %argument = alloca ptr
-  store ptr %list, ptr %argument
-  %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %argument, i64 1)
-  call void @release(ptr %list)
+  store ptr %state, ptr %argument
+  %outcome = call {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %argument, i64 1, i1 %is_ready)
+  call void @drop(ptr %argument)
   ret {i64, i64} %outcome
 }
 
 ; While Python runs, a record in the ring `@callouts` leads stack walkers to the frames beneath it:
 ; the next record, the previous one, the thread, and the innermost frame.
-define {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %arguments, i64 %count) noinline {
+; If the arguments are not ready, Python's current error is thrown instead.
+define {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %arguments, i64 %count, i1 %is_ready) noinline {
   %record = alloca [$callout_words x ptr]
   %record_previous = getelementptr ptr, ptr %record, i64 $callout_previous
   %record_thread = getelementptr ptr, ptr %record, i64 $callout_thread
@@ -115,6 +134,8 @@ define {i64, i64} @run_function(ptr %link, ptr %frame, i64 %room, ptr %arguments
   store i32 %wanted, ptr %counter
   %function = call ptr @pointer_at(ptr %link, i64 $link_function)
   call void @retain(ptr %function)
+  br i1 %is_ready, label %call, label %failed, !prof $likely
+call:
   %result = call ptr @PyObject_Vectorcall(ptr %function, ptr %arguments, i64 %count, ptr null)
   %has_failed = icmp eq ptr %result, null
   br i1 %has_failed, label %failed, label %returned
@@ -184,13 +205,19 @@ convert:
   br i1 %is_fault, label %fault, label %done
 fault:
   %second = call ptr @fetch_exception()
-  br label %uncatchable
+  %second_matches = call i32 @PyErr_GivenExceptionMatches(ptr %second, ptr @memory_error_class)
+  %is_starved = icmp ne i32 %second_matches, 0
+  br i1 %is_starved, label %starved, label %uncatchable
+starved:
+  call void @release(ptr %second)
+  call void @retain(ptr @prepared_error)
+  br label %done
 uncatchable:
   %passed = phi ptr [%exception, %start], [%second, %fault]
   %tagged = getelementptr i8, ptr %passed, i64 1
   br label %done
 done:
-  %thrown = phi ptr [%throwable, %convert], [%tagged, %uncatchable]
+  %thrown = phi ptr [%throwable, %convert], [@prepared_error, %starved], [%tagged, %uncatchable]
   call void @add_room(ptr %counter, i32 -$spare_room)
   %word = ptrtoint ptr %thrown to i64
   ret i64 %word

@@ -55,6 +55,9 @@ slow:
 
 define {i64, i64} @native_current_thread($parameters) {
   %ident = call ptr @own_ident()
+  %is_unknown = icmp eq ptr %ident, null
+  br i1 %is_unknown, label %slow, label %find
+find:
   %thread = call ptr @PyDict_GetItem(ptr @running_threads, ptr %ident)
   %has_left = icmp eq ptr %thread, null
   br i1 %has_left, label %slow, label %read

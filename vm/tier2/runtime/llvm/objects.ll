@@ -64,14 +64,19 @@ clear:
   call void @forget()
   br label %add
 add:
-  %type_status = call i32 @PyList_Append(ptr @known, ptr %type)
-  %subject_status = call i32 @PyList_Append(ptr @known, ptr %subject)
+  %keeps_type = call i1 @try_append(ptr @known, ptr %type)
+  %keeps_subject = call i1 @try_append(ptr @known, ptr %subject)
+  %keeps_both = and i1 %keeps_type, %keeps_subject
+  br i1 %keeps_both, label %write, label %done
+write:
   %entry = call ptr @find_entry(ptr %type, i64 %key)
   %key_place = getelementptr i64, ptr %entry, i64 $entry_key
   %value_place = getelementptr i64, ptr %entry, i64 $entry_value
   store ptr %type, ptr %entry
   store i64 %key, ptr %key_place
   store i64 %value, ptr %value_place
+  br label %done
+done:
   ret void
 }
 
@@ -152,7 +157,7 @@ define ptr @select(ptr %receiver, ptr %selector) {
   ret ptr %link
 }
 
-; `%defaults` is a list of the fields' first values. Once the heap's allowance is used up, `%link` allocates instead.
+; `%defaults` is a list of the fields' first values. Once the allowance or the memory is used up, `%link` allocates instead.
 define {i64, i64} @new_object(ptr %link, ptr %frame, i64 %room, ptr %type, ptr %defaults) noinline {
 start:
   %allowance = call i64 @load_integer(ptr @allowance)
@@ -163,12 +168,15 @@ check_heap:
   ret {i64, i64} %checked
 allocate:
   %object = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
+  %is_made = call i1 @was_allocated(ptr %object)
+  br i1 %is_made, label %prepare, label %check_heap
+prepare:
   %fields = getelementptr i8, ptr %object, i64 $first_field
   %values = call ptr @items_of(ptr %defaults)
   %count = call i64 @length_of(ptr %defaults)
   br label %test
 test:
-  %index = phi i64 [0, %allocate], [%next, %fill]
+  %index = phi i64 [0, %prepare], [%next, %fill]
   %is_filled = icmp eq i64 %index, %count
   br i1 %is_filled, label %done, label %fill
 fill:
@@ -191,20 +199,25 @@ define {i64, i64} @new_array(ptr %link, ptr %frame, i64 %room, i64 %length, ptr 
   %left = sub i64 %allowance, %bytes
   %signs = or i64 %left, %length
   %needs_check = icmp slt i64 %signs, 0
-  br i1 %needs_check, label %check_heap, label %repeat, !prof $unlikely
+  br i1 %needs_check, label %check_heap, label %debit, !prof $unlikely
+debit:
+  %is_debited = call i1 @store_integer(ptr @allowance, i64 %left)
+  br i1 %is_debited, label %repeat, label %check_heap
 repeat:
-  call void @store_integer(ptr @allowance, i64 %left)
   %data = call ptr @PySequence_Repeat(ptr %zero, i64 %length)
-  %has_failed = icmp eq ptr %data, null
-  br i1 %has_failed, label %no_memory, label %wrap
-no_memory:
-  call void @PyErr_Clear()
+  %has_data = call i1 @was_allocated(ptr %data)
+  br i1 %has_data, label %allocate, label %check_heap
+allocate:
+  %array = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
+  %is_made = call i1 @was_allocated(ptr %array)
+  br i1 %is_made, label %wrap, label %discard
+discard:
+  call void @release(ptr %data)
   br label %check_heap
 check_heap:
   %checked = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %length, i64 0, i64 0)
   ret {i64, i64} %checked
 wrap:
-  %array = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
   %field = getelementptr i8, ptr %array, i64 $array_data
   store ptr %data, ptr %field
   %word = ptrtoint ptr %array to i64
@@ -212,7 +225,7 @@ wrap:
   ret {i64, i64} %outcome
 }
 
-; This thread's `get_ident()`, borrowed. The last one made is kept.
+; This thread's `get_ident()`, borrowed, or null if there is no memory for it. The last one made is kept.
 define ptr @own_ident() {
   %thread = call i64 @pthread_self()
   %last = load i64, ptr @last_thread
@@ -220,6 +233,11 @@ define ptr @own_ident() {
   br i1 %is_same, label %done, label %renew, !prof $likely
 renew:
   %made = call ptr @PyLong_FromLongLong(i64 %thread)
+  %is_made = call i1 @was_allocated(ptr %made)
+  br i1 %is_made, label %keep, label %failed
+failed:
+  ret ptr null
+keep:
   store i64 %thread, ptr @last_thread
   call void @give_to_slot(ptr @last_ident, ptr %made)
   br label %done
@@ -238,7 +256,9 @@ test:
   %owner = load ptr, ptr %owner_field
   %ident = call ptr @own_ident()
   %is_free = icmp eq ptr %owner, @none
-  br i1 %is_free, label %claim, label %held
+  %is_known = icmp ne ptr %ident, null
+  %can_claim = and i1 %is_free, %is_known
+  br i1 %can_claim, label %claim, label %held
 claim:
   call void @keep_in_field(ptr %owner_field, ptr %ident)
   ret i64 0
@@ -249,7 +269,9 @@ again:
   %recursions_field = getelementptr i8, ptr %header, i64 $header_recursions
   %recursions = call i64 @load_integer(ptr %recursions_field)
   %more = add i64 %recursions, 1
-  call void @store_integer(ptr %recursions_field, i64 %more)
+  %is_counted = call i1 @store_integer(ptr %recursions_field, i64 %more)
+  br i1 %is_counted, label %done, label %slow
+done:
   ret i64 0
 slow:
   %word = ptrtoint ptr %object to i64
@@ -274,7 +296,9 @@ owned:
   br i1 %is_last, label %last, label %nested
 nested:
   %fewer = sub i64 %recursions, 1
-  call void @store_integer(ptr %recursions_field, i64 %fewer)
+  %is_counted = call i1 @store_integer(ptr %recursions_field, i64 %fewer)
+  br i1 %is_counted, label %done, label %slow
+done:
   ret i64 0
 last:
   %entrants_field = getelementptr i8, ptr %header, i64 $header_entrants

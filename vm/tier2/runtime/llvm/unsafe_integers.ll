@@ -37,7 +37,9 @@ find_field:
   %is_unknown = icmp eq ptr %place, null
   br i1 %is_unknown, label %slow, label %field
 field:
-  call void @store_integer(ptr %place, i64 %value)
+  %is_stored = call i1 @store_integer(ptr %place, i64 %value)
+  br i1 %is_stored, label %done, label %slow
+done:
   ret {i64, i64} zeroinitializer
 slow:
   $fall_back
@@ -55,7 +57,9 @@ compare:
   br i1 %is_same, label %write, label %differs
 write:
   %value = call i64 @argument(ptr %frame, i64 4)
-  call void @store_integer(ptr %place, i64 %value)
+  %is_stored = call i1 @store_integer(ptr %place, i64 %value)
+  br i1 %is_stored, label %done, label %slow
+done:
   ret {i64, i64} {i64 1, i64 0}
 differs:
   ret {i64, i64} zeroinitializer

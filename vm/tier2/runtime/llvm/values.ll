@@ -100,8 +100,8 @@ done:
   ret i64 %value
 }
 
-; A box that only this field refers to is overwritten in place.
-define void @store_integer(ptr %field, i64 %value) {
+; A box that only this field refers to is overwritten in place. False if there is no memory for a new one.
+define i1 @store_integer(ptr %field, i64 %value) {
   %int = load ptr, ptr %field, !tbaa $number
   %is_own = call i1 @is_unshared(ptr %int)
   %magnitude = call i64 @llvm.abs.i64(i64 %value, i1 false)
@@ -114,13 +114,13 @@ overwrite:
   %digit = trunc i64 %magnitude to i32
   %first = getelementptr i8, ptr %int, i64 $int_digits
   store i32 %digit, ptr %first, !tbaa $box
-  ret void
+  ret i1 true
 general:
-  call void @store_any_integer(ptr %field, i64 %value)
-  ret void
+  %is_stored = call i1 @store_any_integer(ptr %field, i64 %value)
+  ret i1 %is_stored
 }
 
-define void @store_any_integer(ptr %field, i64 %value) noinline {
+define i1 @store_any_integer(ptr %field, i64 %value) noinline {
 start:
   %int = load ptr, ptr %field
   %is_own = call i1 @is_unshared(ptr %int)
@@ -151,11 +151,44 @@ write:
   br i1 %is_written, label %done, label %write
 replace:
   %box = call ptr @PyLong_FromLongLong(i64 %value)
+  %is_stored = call i1 @give_box(ptr %field, ptr %box)
+  ret i1 %is_stored
+done:
+  ret i1 true
+}
+
+define i1 @give_box(ptr %field, ptr %box) {
+  %is_made = call i1 @was_allocated(ptr %box)
+  br i1 %is_made, label %store, label %done
+store:
+  %former = load ptr, ptr %field
   store ptr %box, ptr %field
-  call void @release(ptr %int)
+  call void @release(ptr %former)
   br label %done
 done:
-  ret void
+  ret i1 %is_made
+}
+
+; If not, Python's error is cleared: the caller does without, or has Python fail again where that can be thrown.
+define i1 @was_allocated(ptr %object) {
+  %is_made = icmp ne ptr %object, null
+  br i1 %is_made, label %done, label %failed, !prof $likely
+failed:
+  call void @PyErr_Clear()
+  br label %done
+done:
+  ret i1 %is_made
+}
+
+define i1 @try_append(ptr %list, ptr %item) {
+  %status = call i32 @PyList_Append(ptr %list, ptr %item)
+  %is_added = icmp eq i32 %status, 0
+  br i1 %is_added, label %done, label %failed, !prof $likely
+failed:
+  call void @PyErr_Clear()
+  br label %done
+done:
+  ret i1 %is_added
 }
 
 ; Python holds a float as a double. The processor's conversions would make a signalling NaN quiet.
@@ -199,26 +232,27 @@ define double @load_float(ptr %field) {
   ret double %value
 }
 
-define void @store_float(ptr %field, double %value) {
+define i1 @store_float(ptr %field, double %value) {
   %box = load ptr, ptr %field, !tbaa $number
   %is_own = call i1 @is_unshared(ptr %box)
   br i1 %is_own, label %overwrite, label %replace, !prof $likely
 overwrite:
   %place = getelementptr i8, ptr %box, i64 $float_value
   store double %value, ptr %place, !tbaa $float
-  ret void
+  ret i1 true
 replace:
-  call void @replace_float(ptr %field, double %value)
-  ret void
+  %is_stored = call i1 @replace_float(ptr %field, double %value)
+  ret i1 %is_stored
 }
 
-define void @replace_float(ptr %field, double %value) noinline {
+define i1 @replace_float(ptr %field, double %value) noinline {
   %box = call ptr @PyFloat_FromDouble(double %value)
-  call void @give_to_field(ptr %field, ptr %box)
-  ret void
+  %is_stored = call i1 @give_box(ptr %field, ptr %box)
+  ret i1 %is_stored
 }
 
 ; Values cross calls as words. Their kind is J for every integer, D for both floating types, A or V.
+; With no memory for the box, this gives null and leaves Python's error set.
 define ptr @box(i64 %word, i64 %kind) {
   switch i64 %kind, label %reference [i64 $kind_J, label %integer  i64 $kind_D, label %float  i64 $kind_V, label %void]
 integer:
