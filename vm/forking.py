@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from _thread import allocate_lock, get_ident
-from typing import TYPE_CHECKING
+from _thread import RLock, allocate_lock, get_ident
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from pyjava.vm.classes.initialisation import release_claim
 from pyjava.vm.classes.java_class import LINKED
-from pyjava.vm.host.locks import reset_in_child
+from pyjava.vm.host.collector import no_collection_under_way
+from pyjava.vm.host.imports import abandon_imports_of_lost_threads
+from pyjava.vm.host.locks import is_held, reset_in_child
 from pyjava.vm.host.threads import own_id_and_clock
 from pyjava.vm.threads.java_thread import TERMINATED
 from pyjava.vm.tier2.policy.background import resume_tier2_after_fork
@@ -21,36 +24,64 @@ if TYPE_CHECKING:
 _SERVICES = ("java/lang/ref/Reference$ReferenceHandler", "java/lang/ref/Finalizer$FinalizerThread")
 
 _watched: WeakSet[Machine] = WeakSet()
-_forking = allocate_lock()  # guards both collections
-_locked: list[Machine] = []
+_outer_locks: WeakSet[RLock] = WeakSet()
+_forking = allocate_lock()  # guards what follows
+_forked: list[Machine] = []
+_held: list[RLock] = []
+_pause = ExitStack()
 
 
 def survive_forks(vm: Machine) -> None:
-    with _forking:
-        _watched.add(vm)
+    _watched.add(vm)
+
+
+def delay_forks_while_held(lock: RLock) -> None:
+    """For a lock that is taken before any of a VM's own."""
+    _outer_locks.add(lock)
+
+
+def _members(weak_set: Any) -> list[Any]:
+    """Other threads may add to it meanwhile."""
+    return [member for weak in list(weak_set.data) if (member := weak())]
+
+
+def _hold(locks: list[RLock]) -> None:
+    for lock in locks:
+        lock.acquire()
+        _held.append(lock)
 
 
 def _before_fork() -> None:
-    """No thread may be half-way through changing a class."""
+    """No thread may be half-way through starting a VM, collecting, or changing a class. Each may go on to the next."""
     _forking.acquire()
-    for vm in [vm for vm in _watched if not vm.threads.has_ended]:
-        vm.classes.lock.acquire()
-        _locked.append(vm)
+    _hold([lock for lock in _members(_outer_locks) if not is_held(lock)])
+    _forked[:] = [vm for vm in _members(_watched) if not vm.threads.has_ended]
+    if _forked:
+        _hold([vm.memory.lock for vm in _forked])
+        _pause.enter_context(no_collection_under_way())
+        _hold([vm.classes.lock for vm in _forked])
 
 
 def _in_parent() -> None:
-    while _locked:
-        _locked.pop().classes.lock.release()
+    while _held:
+        _held.pop().release()
+    _pause.close()
+    _forked.clear()
     _forking.release()
 
 
 def _in_child() -> None:
+    while _held:
+        reset_in_child(_held.pop())
+    _pause.close()
     reset_in_child(_forking)
-    while _locked:
-        vm = _locked.pop()
-        reset_in_child(vm.classes.lock)
-        reset_in_child(vm.memory.lock)
-        _revive(vm)
+    if _forked:
+        abandon_imports_of_lost_threads()
+    for vm in _forked:  # before any new thread can get the stack or the ident of a lost one
+        if vm.execution.compiler:
+            vm.execution.compiler.forget_lost_threads()
+    while _forked:
+        _revive(_forked.pop())
 
 
 def _revive(vm: Machine) -> None:
@@ -69,6 +100,8 @@ def _revive(vm: Machine) -> None:
     for klass in vm.classes.loaded():
         if klass.initialising_thread not in (None, survivor):
             release_claim(klass, LINKED)
+    for attempts in (vm.classes.derivations, vm.call_sites.constants_in_progress):  # each starts with an ident
+        attempts.difference_update([each for each in attempts if each[0] != get_ident()])
     for service in services:
         threads.start(service)
     resume_tier2_after_fork(vm)

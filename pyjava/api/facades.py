@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from pyjava.api.results import VALUE_READERS, exception_for, facade_of, reader_f
 from pyjava.vm.classes.loading import load_class, load_type
 from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.classfile.model import ACC_FINAL, ACC_PUBLIC, ACC_SYNTHETIC
+from pyjava.vm.host.locks import lazy_property
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -131,7 +132,7 @@ class _Field:
         self.gate, self.field = gate, field
         self.__doc__ = f"{'static ' * field.is_static}{source_name(field.descriptor)} {field.name}"
 
-    @cached_property
+    @lazy_property
     def convert(self) -> Converter:
         return Converter(load_type(self.field.owner.loader, self.field.descriptor))
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 from pyjava.api.errors import VMClosed
 from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.exceptions.backtrace import frames_of
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.locks import lazy_property
 from pyjava.vm.threads.frames import describe_frame
 
 if TYPE_CHECKING:
@@ -140,18 +140,18 @@ class JException(JObject, Exception):
     def _identity(self) -> int:
         return id(vars(self).get("_java", self))
 
-    @cached_property
+    @lazy_property
     def java_class_name(self) -> str:
         """The name of its Java class."""
         return self._class.java_name
 
-    @cached_property
+    @lazy_property
     def java_stack(self) -> list[str]:
         """Where it was created, innermost frame first."""
         backtrace = self._java.backtrace
         return [describe_frame(frame) for frame in frames_of(backtrace)] if backtrace else []
 
-    @cached_property
+    @lazy_property
     def __notes__(self) -> list[str]:  # type: ignore[override]  # tracebacks show these
         return [f"\tat {frame}" for frame in self.java_stack]
 

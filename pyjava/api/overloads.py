@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.api.conversion import BOXING, LOOSE, fit, new_array
@@ -13,6 +12,7 @@ from pyjava.vm.classes.loading import load_type
 from pyjava.vm.classfile.descriptors import source_name, split_method_descriptor
 from pyjava.vm.classfile.model import ACC_VARARGS
 from pyjava.vm.heap.objects import Thrown
+from pyjava.vm.host.locks import lazy_property
 from pyjava.vm.invoke.boxing import WIDER
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Overload:
         self.descriptors, self.result = split_method_descriptor(method.descriptor)
         self.arity = len(self.descriptors) + bool(receiver)
 
-    @cached_property
+    @lazy_property
     def parameters(self) -> list[JavaClass]:
         declared = [load_type(self.method.owner.loader, each) for each in self.descriptors]
         return [self.receiver, *declared] if self.receiver else declared

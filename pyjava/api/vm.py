@@ -36,6 +36,7 @@ from pyjava.launcher.vm_arguments import parse_vm_arguments
 from pyjava.runtime_lib.descriptors import Descriptors
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.classes.array_classes import array_class_of
+from pyjava.vm.forking import delay_forks_while_held
 from pyjava.vm.host.build import UnsupportedPython
 from pyjava.vm.image.errors import JavaHomeError
 from pyjava.vm.machine import Machine
@@ -79,6 +80,7 @@ class VM:
         self._open_machine: Machine | None = machine
         self._is_started = False
         self._lock = threading.RLock()
+        delay_forks_while_held(self._lock)
         for entry in entries:
             self.add_to_class_path(entry)
         atexit.register(self.close)

@@ -42,6 +42,9 @@ class Compiler(Protocol):
     def forget_types(self) -> None:
         """Let go of what could keep a class from being unloaded."""
 
+    def forget_lost_threads(self) -> None:
+        """In a forked child."""
+
     def sites_of(self, ident: int) -> list[tuple[JavaFrame, ...] | None]:
         """The Java frames of each of a thread's frames of machine code, innermost first. None ends each stretch."""
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import gc
+import math
 import sys
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, compress
 from operator import call, le
@@ -17,6 +19,7 @@ from weakref import ref
 # From Python 3.15 on, only those with a callback are. This one runs no Python code.
 CLEARED_BEFORE_FINALIZERS = type
 
+_PATIENCE = 5.0  # seconds; a finalizer may be waiting for this thread, or be what forks
 _TABLE_ONLY = 2  # the reference count of a value that only its table holds, as `map` sees it
 
 
@@ -48,10 +51,22 @@ class _Witness:
         self.cycle = self
 
 
-def run_collector() -> None:
+def run_collector(generation: int = 2, patience: float = math.inf) -> None:
     """`gc.collect` does nothing while another thread is collecting, so a cycle of our own shows that it has run."""
-    alive = ref(_Witness())
-    gc.collect()
-    while alive():
+    alive, deadline = ref(_Witness()), time.monotonic() + patience
+    gc.collect(generation)
+    while alive() and time.monotonic() < deadline:
         time.sleep(0.001)
-        gc.collect()
+        gc.collect(generation)
+
+
+@contextmanager
+def no_collection_under_way() -> Iterator[None]:
+    """For a fork. A child that starts while another thread collects can never collect again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        run_collector(0, _PATIENCE)
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

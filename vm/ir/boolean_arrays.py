@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from pyjava.vm.classfile.bytecode import decode
 from pyjava.vm.classfile.model import ClassFile, unpack_attributes
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
+from pyjava.vm.host.locks import lazy_property
 
 _TYPED_BY_POOL = frozenset(("ldc", "getstatic", "getfield", "invoke", "anewarray", "multianewarray", "checkcast"))
 
@@ -16,7 +15,7 @@ class BooleanStores:
         self._file = file
         self._method_index = method_index
 
-    @cached_property
+    @lazy_property
     def offsets(self) -> set[int]:
         if not self._names_boolean_array():
             return set()

@@ -66,7 +66,10 @@ class CompilerThread:
 
     def resume_after_fork(self) -> None:
         if self.scheduler:
-            self.scheduler.resume_after_fork()
+            try:
+                self.scheduler.runtime.start_ticking()
+            except Exception as error:
+                self._report(error)
         self._start()
 
     def close(self) -> None:

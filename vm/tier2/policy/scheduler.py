@@ -56,9 +56,9 @@ class Scheduler:
         self._lock = RLock()  # held while compiling
         self._rests_until = 0.0
 
-    def resume_after_fork(self) -> None:
+    def forget_lost_threads(self) -> None:
         self._lock = RLock()
-        self.runtime.start_ticking()
+        self.runtime.forget_lost_threads()
 
     # Asking for code
 

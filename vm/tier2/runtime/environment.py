@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.vm.execution.allocators import python_type_of
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.host.layout import WORD, slot_offset
+from pyjava.vm.host.raw_memory import POINTERS
 from pyjava.vm.tier2.runtime import backend
 from pyjava.vm.tier2.runtime.convention import LOCK_NOTES, SPARE_ROOM
 from pyjava.vm.tier2.runtime.links import CODE, Link
@@ -148,6 +149,17 @@ class Runtime:
 
     def _request_poll(self) -> None:
         self._cells[_CELLS.index("poll_request")] = _POLL_REQUEST
+
+    def forget_lost_threads(self) -> None:
+        """In a forked child, take their records out of the ring of callouts. New threads will reuse their stacks."""
+        own = _thread.get_ident()
+        self.borrowers &= {own}
+        following, previous, thread = (_CALLOUT.index(name) for name in ("next", "previous", "thread"))
+        record = ring = self.addresses["callouts"] // WORD
+        while (record := POINTERS[record + following] // WORD) != ring:
+            if POINTERS[record + thread] != own:
+                after, before = POINTERS[record + following], POINTERS[record + previous]
+                POINTERS[before // WORD + following], POINTERS[after // WORD + previous] = after, before
 
     def close(self) -> None:
         self._stand_request(_POLL_REQUEST)  # which ends the ticker
