@@ -39,6 +39,7 @@ class NativeClass:
         self.class_names = class_names
         self.factories: dict[str, Factory] = {}
         self.machine_forms: dict[str, MachineForm] = {}
+        self.kept: set[str] = set()
 
     def method(self, *signatures: str, compiled: MachineForm | None = None) -> Callable[[Decorated], Decorated]:
         """`function(vm, [this,] *parameters)`, run in a Java frame. Annotations convert: see `conversions`.
@@ -100,6 +101,10 @@ class NativeClass:
         """For methods whose bytecode is good enough in tier 1."""
         self.machine_forms.update(dict.fromkeys(signatures, form))
 
+    def keep(self, *signatures: str) -> None:
+        """These do not step aside when the library is altered, since this VM needs more than their bytecode."""
+        self.kept.update(signatures)
+
 
 def _framed(method: Method, function: Function) -> Function:
     return native_function(method, function, *converters_for(method.owner.vm, function))
@@ -120,10 +125,11 @@ class LibraryNatives:
     """The natives of the JDK's own modules."""
 
     def declares(self, method: Method) -> bool:
-        return _is_of_the_library(method) and method.signature in factories_of(method.owner.name)
+        return _is_of_the_library(method) and method.signature in factories_of(method.owner.name) and _applies(method)
 
     def machine_form(self, method: Method) -> MachineForm | None:
-        return machine_forms_of(method.owner.name).get(method.signature) if _is_of_the_library(method) else None
+        form = machine_forms_of(method.owner.name).get(method.signature) if _is_of_the_library(method) else None
+        return form if form and _applies(method) else None
 
     def find(self, method: Method) -> Function | None:
         owner = method.owner
@@ -135,7 +141,7 @@ class LibraryNatives:
                 [prefix for prefixes in owner.vm.execution.native_prefixes.values() for prefix in prefixes]
             ):
                 signature = signature.removeprefix(prefix)
-        if factory := factories_of(owner.name).get(signature):
+        if (factory := factories_of(owner.name).get(signature)) and _applies(method):
             return factory(owner.vm, method)
         if method.flags & ACC_NATIVE and signature in SET_UP_NATIVES:
             return lambda *_: None
@@ -144,6 +150,13 @@ class LibraryNatives:
 
 def _is_of_the_library(method: Method) -> bool:
     return method.owner.loader.is_privileged or (method.owner.module.location or "").startswith("jrt:")
+
+
+def _applies(method: Method) -> bool:
+    """Whether what is declared for it may take the place of its code."""
+    if method.flags & ACC_NATIVE or not method.owner.vm.execution.alterations.affect(method):
+        return True
+    return any(method.signature in natives.kept for natives in _declared_for(method.owner.name))
 
 
 @cache

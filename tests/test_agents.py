@@ -3,7 +3,7 @@ import zipfile
 import pytest
 from support.fixtures import classes_of
 from support.launch import HOME, HOTSPOT, PYJAVA, launch
-from support.machine_code import OPTIMISED
+from support.machine_code import OPTIMISED, only
 
 needs_attach = pytest.mark.skipif(
     "jdk.attach" not in (HOME / "release").read_text(), reason="the home lacks jdk.attach"
@@ -64,3 +64,37 @@ def test_a_program_attaches_to_itself(attachable, same_as_java):
 def test_a_child_attaches_to_its_parent(attachable, same_as_java, child):
     outcome = same_as_java("-cp", attachable, "Attaching", "child", attachable, *child)
     assert "agentmain(a=b) on Attach Listener" in outcome.stdout
+
+
+@pytest.fixture
+def altering(tmp_path):
+    attributes = ("Premain-Class: AlteredIntrinsics", "Can-Redefine-Classes: true")
+    return (
+        f"-javaagent:{make_jar(tmp_path / 'agent.jar', 'AlteredIntrinsics', *attributes)}",
+        "-Xshare:off",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-CheckIntrinsics",
+        "AlteredIntrinsics",
+    )
+
+
+def test_an_intrinsic_yields_to_a_redefinition_of_its_method_or_a_callee(altering, same_as_java):
+    lines = same_as_java("-Xint", *altering, "redefine").stdout.splitlines()
+    assert [line[:5] for line in lines] == ["180.0", "3.150", "180.0", "181.0", "180.0"]
+
+
+@pytest.mark.slow
+def test_a_folded_intrinsic_yields_in_a_running_frame(altering, counting, hotspot, tmp_path):
+    outcome = launch(counting.command, *OPTIMISED, *altering, "redefine", cwd=tmp_path, env=only("AlteredIntrinsics"))
+    assert str(outcome) == str(hotspot("-Xint", *altering, "redefine"))
+    assert counting.exits("AlteredIntrinsics.floorAfter") > 100
+
+
+def test_an_intrinsic_yields_to_a_transformer(altering, same_as_java):
+    assert same_as_java(*altering, "transform").stdout == "180.0 18\n"
+
+
+def test_an_intrinsic_yields_to_a_patch(hotspot, same_as_java):
+    program = ("-cp", classes_of("agents/AlteredIntrinsics"), "AlteredIntrinsics")
+    hotspot(*program, "write patch")
+    assert same_as_java("--patch-module=java.base=patch", *program, "print").stdout == "181.0 18\n"

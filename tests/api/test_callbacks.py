@@ -1,5 +1,7 @@
 """Java calling Python: interfaces, hooks and events."""
 
+import hashlib
+
 import pytest
 
 import pyjava
@@ -83,6 +85,20 @@ def test_hooks_reach_code_that_has_run_and_come_off_in_any_order(new_vm, options
         inner.remove()
         assert sample.sumOfSquares(4) == 140
     assert sample.sumOfSquares(4) == 14
+
+
+def test_a_hook_reaches_what_an_intrinsic_stands_in_for(vm):
+    math, digests = vm.load_class("java.lang.Math"), vm.load_class("java.security.MessageDigest")
+    begun, blocks = digests.getInstance("MD5"), []
+    begun.update(b"ab")
+    assert math.floor(1.5) == 1
+    with (
+        vm.replace("java.lang.StrictMath", "floor", lambda value: 7.0),
+        vm.wrap("sun.security.provider.MD5", "implCompress", lambda original, *rest: blocks.append(original(*rest))),
+    ):
+        assert math.floor(1.5) == 7
+        assert bytes(begun.digest(b"c")) == bytes(begun.digest(b"abc")) == hashlib.md5(b"abc").digest()
+    assert (math.floor(1.5), len(blocks)) == (1, 1)
 
 
 def test_instance_methods_constructors_and_the_library_can_be_hooked(vm, sample):

@@ -19,6 +19,11 @@ SHORT_STRIPS = {"POLL_EVERY_OTHER_TURN": "1"}
 INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw an Error
 
 
+def only(prefix):
+    """The environment in which -Xcomp compiles just the classes whose names start so, which is much quicker."""
+    return {"COMPILE_ONLY": prefix}
+
+
 class CountingLauncher:
     """Run `command` instead of pyjava. Then `exits` tells how often machine code ran each method to its end."""
 
@@ -106,6 +111,11 @@ def _main():
         report.write_text(json.dumps({name: count for name, (count,) in counters.copy().items() if count}))
         exit_process(status)
 
+    def compile_if_wanted(self, method, translated=scheduler.Scheduler.translated):
+        if method.owner.name.startswith(os.environ.get("COMPILE_ONLY", "")):
+            translated(self, method)
+
+    scheduler.Scheduler.translated = compile_if_wanted
     if IMPATIENT.items() <= os.environ.items():
         scheduler._TRAPS_ALLOWED = 1
     if prefix := os.environ.get("COMPILE_ONLY"):

@@ -88,6 +88,7 @@ def redefine(klass: JavaClass, record: ClassRecord) -> None:
             method = klass.methods[name + descriptor]
             method.pool, method.index, method.flags, method.packed = pool, index, flags, packed
             replace_function(method, None)
+        vm.execution.alterations.note_class(klass)
         for each in vm.classes.loaded():
             if klass in each.supertypes:
                 each.mirror.classRedefinedCount += 1  # the library then drops what it cached for reflection

@@ -46,7 +46,9 @@ class BootClassPath:
     def _load_from(self, entries: list[ClassPathEntry], name: str) -> JavaClass | None:
         for entry in entries:
             if (data := entry.read(name + ".class")) is not None:
-                return define_class(self.vm.classes.boot_loader, name, data, entry.path)
+                return define_class(
+                    self.vm.classes.boot_loader, name, data, entry.path, is_patch=entries is not self.appended
+                )
         return None
 
     def _load_image(self, module: Module, name: str) -> JavaClass | None:

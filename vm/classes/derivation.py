@@ -25,18 +25,26 @@ if TYPE_CHECKING:
 
 
 def define_class(
-    loader: Loader, name: str | None, data: bytes, source: str | None, protection_domain: JavaObject | None = None
+    loader: Loader,
+    name: str | None,
+    data: bytes,
+    source: str | None,
+    protection_domain: JavaObject | None = None,
+    is_patch: bool = False,
 ) -> JavaClass:
     """Define the class in `data`, which must be called `name` if that is given."""
     vm = loader.vm
     with vm.stack:
-        original = data
+        original = given = data
         if vm.classes.transform:
             original, data = vm.classes.transform(loader, name, data, protection_domain)
         record = read_class_file(loader, name, data, vm.classes.verifies(loader))
         if name is not None and record.file.name != name:
             raise vm.exceptions.new("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, record.file.name))
-        return derive_class(loader, record, source, protection_domain, original)
+        klass = derive_class(loader, record, source, protection_domain, original)
+        if is_patch or data is not given:
+            vm.execution.alterations.note_class(klass)
+        return klass
 
 
 def wrong_name_message(vm: Machine, requested: str, found: str) -> str:

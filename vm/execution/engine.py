@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
+from pyjava.vm.execution.alterations import Alterations
 from pyjava.vm.execution.functions import bind_method
 from pyjava.vm.execution.support import support_functions
 
@@ -59,6 +60,7 @@ class Execution:
         self.natives = natives
         self.native_prefixes: dict[object, list[str]] = {}  # with which agents have renamed native methods
         self.replaced_methods: WeakSet[Method] = WeakSet()  # those that run a function of someone else's
+        self.alterations = Alterations(vm)
         self.expects_redefinition = False
         self.compiler: Compiler | None = None  # once something is hot
         self.support = support_functions(vm)

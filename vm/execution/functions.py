@@ -80,6 +80,7 @@ def replace_function(method: Method, function: Function | None) -> None:
     vm = method.owner.vm
     method.function = function
     (vm.execution.replaced_methods.add if function else vm.execution.replaced_methods.discard)(method)
+    vm.execution.alterations.note_hook(method, function is not None)
     forget_selections(method)
     if vm.execution.compiler:
         vm.execution.compiler.forget(method)

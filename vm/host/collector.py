@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import math
 import sys
 import time
 from collections import deque
@@ -51,13 +50,13 @@ class _Witness:
         self.cycle = self
 
 
-def run_collector(generation: int = 2, patience: float = math.inf) -> None:
+def run_collector() -> None:
     """`gc.collect` does nothing while another thread is collecting, so a cycle of our own shows that it has run."""
-    alive, deadline = ref(_Witness()), time.monotonic() + patience
-    gc.collect(generation)
-    while alive() and time.monotonic() < deadline:
+    alive = ref(_Witness())
+    gc.collect()
+    while alive():
         time.sleep(0.001)
-        gc.collect(generation)
+        gc.collect()
 
 
 @contextmanager
@@ -66,7 +65,12 @@ def no_collection_under_way() -> Iterator[None]:
     thresholds = gc.get_threshold()
     gc.set_threshold(0)
     try:
-        run_collector(0, _PATIENCE)
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline:
+            _Witness()
+            if gc.collect(0):  # which finds nothing while another is under way
+                break
+            time.sleep(0.001)
         yield
     finally:
         gc.set_threshold(*thresholds)

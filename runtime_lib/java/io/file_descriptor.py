@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 natives = NativeClass("java/io/FileDescriptor")
+natives.keep("<init>(I)V")  # which runs the current bytecode
 
 natives.constant(-1, "getHandle(I)J")  # handles are Windows's
 

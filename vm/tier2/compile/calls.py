@@ -8,13 +8,14 @@ from pyjava.vm.classes.members import Method
 from pyjava.vm.classes.selection import plainly_selected
 from pyjava.vm.classfile.model import ACC_FINAL, ACC_PRIVATE
 from pyjava.vm.execution.dispatch import Dispatch
-from pyjava.vm.execution.machine_forms import AsInstructions, AsRoutine, machine_form_of
+from pyjava.vm.execution.machine_forms import AsInstructions, AsRoutine, MachineForm, machine_form_of
 from pyjava.vm.tier2.compile.analysis import NotCompilable
 from pyjava.vm.tier2.compile.frame import Join
 from pyjava.vm.tier2.compile.heap_access import has_type
 from pyjava.vm.tier2.compile.intrinsics import INSTRUCTIONS
 from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.values import NOTHING, Value
+from pyjava.vm.tier2.runtime.routines import UNLIKELY
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -52,13 +53,30 @@ def _call_link(scope: Scope, node: Node, link: str, arguments: list[Value]) -> V
 def _call_method(scope: Scope, node: Node, method: Method, arguments: list[Value]) -> Value:
     frame = scope.frame
     record = frame.methods.record_of(method)
-    if isinstance(form := machine_form_of(method), AsInstructions):
-        frame.inlined.append(record)
-        result = INSTRUCTIONS[form.name](scope.out, *arguments)
-        return Value(node.kind, result) if result else NOTHING
-    if _is_worth_inlining(scope, record):
-        return scope.inline(record, arguments, node)
-    return _call_link(scope, node, frame.link(record.link), arguments)
+    form = machine_form_of(method)
+    if not isinstance(form, AsInstructions) and not _is_worth_inlining(scope, record):
+        return _call_link(scope, node, frame.link(record.link), arguments)
+    if not form or not method.owner.vm.execution.expects_redefinition:
+        return _fold(scope, node, record, form, arguments)
+    # A frame that is running when the intrinsic steps aside must call the new code.
+    out, join, checked, flag = scope.out, Join(frame, node.kind), set(frame.non_null), frame.unit.is_stale
+    stale = out.name("stale")
+    is_stale = out.compute(f"load i64, ptr {out.symbol(flag, flag.buffer_info()[0])}")
+    out.leave_if(out.compute(f"icmp ne i64 {is_stale}, 0"), stale, UNLIKELY)
+    result = _fold(scope, node, record, form, arguments)
+    join.arrive(Value(result.kind, result.text, result.life))
+    out.start(stale)
+    frame.non_null = checked
+    join.arrive(frame.hold(_call_link(scope, node, frame.link(record.link), arguments)))
+    return join.merge()
+
+
+def _fold(scope: Scope, node: Node, callee: MethodRecord, form: MachineForm | None, arguments: list[Value]) -> Value:
+    if not isinstance(form, AsInstructions):
+        return scope.inline(callee, arguments, node)
+    scope.frame.inlined.append(callee)
+    result = INSTRUCTIONS[form.name](scope.out, *arguments)
+    return Value(node.kind, result) if result else NOTHING
 
 
 def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: list[Value]) -> Value:

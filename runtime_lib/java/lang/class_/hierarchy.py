@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 natives = NativeClass("java/lang/Class")
+natives.keep("getSigners()[Ljava/lang/Object;", "setSigners([Ljava/lang/Object;)V")  # no field has the signers
 
 natives.leaf("isArray()Z")(lambda this: this.vm_peer.component is not None)
 natives.leaf("isInterface()Z")(lambda this: this.vm_peer.flags & ACC_INTERFACE != 0)

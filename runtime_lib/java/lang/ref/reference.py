@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 natives = NativeClass("java/lang/ref/Reference")
+natives.keep("get()Ljava/lang/Object;")
 
 
 @natives.leaf("get()Ljava/lang/Object;", "get0()Ljava/lang/Object;")

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 natives = NativeClass("sun/security/provider/DigestBase")
+_UPDATE, _FINISH = "engineUpdate([BII)V", "engineDigest([BII)I"
+_RESET, _CLONE = "engineReset()V", "clone()Ljava/lang/Object;"
+natives.keep(_UPDATE, _FINISH, _RESET, _CLONE)  # for digests under way. `_state_of` steps aside for new ones.
 
 _ALGORITHMS = {
     "sun/security/provider/MD5": hashlib.md5,
@@ -25,12 +28,15 @@ _ALGORITHMS = {
 
 
 def _state_of(digest: Any) -> Any:
-    if digest.vm_peer is None and (create := _ALGORITHMS.get(digest.vm_class.name)):
-        digest.vm_peer = create(usedforsecurity=False)  # the Java program has made that choice already
+    if digest.vm_peer is None and digest.bytesProcessed <= 0 and (create := _ALGORITHMS.get(digest.vm_class.name)):
+        vm = digest.vm_class.vm
+        methods, is_altered = vm.classes.boot_class(natives.class_names[0]).methods, vm.execution.alterations.affect
+        if not is_altered(methods[_UPDATE]) and not is_altered(methods[_FINISH]):
+            digest.vm_peer = create(usedforsecurity=False)  # the Java program has made that choice already
     return digest.vm_peer
 
 
-@natives.intrinsic("engineUpdate([BII)V")
+@natives.intrinsic(_UPDATE)
 def update(vm: Machine, original: Function) -> Function:
     def run(this: Any, source: Any, start: int, length: int) -> None:
         if source is not None and 0 <= start < start + length <= len(source.data) and (state := _state_of(this)):
@@ -41,7 +47,7 @@ def update(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("engineDigest([BII)I")
+@natives.intrinsic(_FINISH)
 def finish(vm: Machine, original: Function) -> Function:
     def run(this: Any, target: Any, start: int, room: int) -> Any:
         size = this.digestLength
@@ -54,7 +60,7 @@ def finish(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("engineReset()V")
+@natives.intrinsic(_RESET)
 def reset(vm: Machine, original: Function) -> Function:
     def run(this: Any) -> None:
         this.vm_peer = None
@@ -63,7 +69,7 @@ def reset(vm: Machine, original: Function) -> Function:
     return run
 
 
-@natives.intrinsic("clone()Ljava/lang/Object;")
+@natives.intrinsic(_CLONE)
 def clone(vm: Machine, original: Function) -> Function:
     def run(this: Any) -> Any:
         copy = original(this)

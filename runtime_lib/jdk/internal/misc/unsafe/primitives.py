@@ -142,6 +142,8 @@ def _declare() -> None:
         get = _declare_loads_and_stores(letter)
         if letter in _CELLS:
             _declare_atomics(letter, get)
+            if letter in "BS":  # the bytecode swaps the int around it, and a field has none
+                natives.keep(*signatures(EXCHANGES[:1], letter))
         elif letter == "Z":
             natives.leaf(*signatures(GETS, letter))(_as_boolean(get))
         elif letter == "C":  # its bytecode swaps a short, which the routine would not take for a field of this type

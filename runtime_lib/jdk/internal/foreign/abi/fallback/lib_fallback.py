@@ -3,4 +3,5 @@
 from pyjava.runtime_lib.registry import NativeClass
 
 natives = NativeClass("jdk/internal/foreign/abi/fallback/LibFallback")
+natives.keep("tryLoadLibrary()Z")
 natives.constant(False, "tryLoadLibrary()Z")
