@@ -152,7 +152,7 @@ class JException(JObject, Exception):
         return [describe_frame(frame) for frame in frames_of(backtrace)] if backtrace else []
 
     @lazy_property
-    def __notes__(self) -> list[str]:  # type: ignore[override]  # tracebacks show these
+    def __notes__(self) -> list[str]:
         return [f"\tat {frame}" for frame in self.java_stack]
 
     def stacktrace(self) -> str:
