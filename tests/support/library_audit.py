@@ -22,7 +22,7 @@ HOST_TYPES = (
     sys.flags, sys.int_info, sys.implementation,
 )  # fmt: skip
 HOST_ATTRIBUTES = {
-    "standard library": "_at_fork_reinit acquire argtypes restype pid returncode rowcount fullmatch",
+    "standard library": "_at_fork_reinit _module_locks acquire argtypes restype pid returncode rowcount fullmatch",
     "named tuples, paths, thread locals": "_fields read_bytes departure",
     "ctypes, and z_stream": "raw adler msg",
     "mallinfo2": "hblkhd uordblks",
