@@ -22,6 +22,7 @@ from pyjava.vm.classes.selection import select_special
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
 from pyjava.vm.execution.bodies import Body
 from pyjava.vm.execution.dispatch import selector_for
+from pyjava.vm.execution.handover import handover
 from pyjava.vm.execution.instructions import class_to_instantiate, field_operand, method_operand
 from pyjava.vm.heap.objects import JavaObject, Thrown
 from pyjava.vm.host.code import CodeObject, labelled, make_function, names_of, overwrite_name
@@ -94,8 +95,13 @@ class Bindings(JavaBuiltins):
             return self.globals.setdefault(name, self.pool.owner.mirror)
         use, index = split_link_name(name)
         if use in DIRECT_CALLS:
-            # Python loads a callee before its arguments, and Java links it after them.
-            return lambda *arguments: self.link_call(name, use, index)(*arguments)
+
+            def link_and_call(*arguments: Any) -> Any:  # Python loads a callee before its arguments, and Java after
+                items = list(arguments)
+                del arguments
+                return handover(len(items))(self.link_call(name, use, index), items)
+
+            return link_and_call
         with self.vm.stack:
             return self._link_value(name, use, index)
 
@@ -216,7 +222,9 @@ class Placeholder:
             if function is None:
                 assert target is not None
                 raise missing_interface(body.pool.class_at(body.pool.entries[index][1]), target)
-            return function(target, *arguments)
+            items = [target, *arguments]
+            del arguments
+            return handover(len(items))(function, items)
 
         return link_and_call
 

@@ -42,7 +42,7 @@ class Body(JavaCode):
         self.packed: bytes = version.packed
         self.names = names  # as generated, before any was linked
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
-        self.live_variables: dict[int, set[str] | None] = {}  # by offset, as collections have needed them
+        self.live_variables: dict[int, tuple[set[str], set[str]] | None] = {}  # by offset, as collections ask
         self._lines: dict[int, int] = {}
         self._is_hidden: bool | None = None
 

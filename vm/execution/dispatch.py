@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from pyjava.vm.classes.selection import select_method
+from pyjava.vm.execution.handover import handover
 from pyjava.vm.heap.objects import MAX_ATTRIBUTE_LENGTH
 
 if TYPE_CHECKING:
@@ -40,7 +41,9 @@ class Dispatch:
                 installed = _as_method(function)
                 if selected.function is function:  # unless it was replaced meanwhile
                     setattr(klass.python_type, selector, installed)
-            return function(receiver, *arguments)
+            items = [receiver, *arguments]
+            del receiver, arguments
+            return handover(len(items))(function, items)
 
         self.stub = select_and_call
 

@@ -30,6 +30,15 @@ def parameter_of(frame: FrameType, position: int) -> Any:
     return frame.f_locals.get(frame.f_code.co_varnames[position])
 
 
+def borrowed_by(frame: FrameType) -> Iterable[int]:
+    """The ids of the objects that it may hold without a count. From 3.14 on, a callee may borrow its arguments."""
+    return map(id, frame.f_locals.values()) if sys.version_info >= (3, 14) else ()
+
+
+def is_lent(frame: FrameType, name: str, borrowed: set[int]) -> bool:
+    return bool(borrowed) and id(frame.f_locals.get(name)) in borrowed
+
+
 def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:
     """Set variables of a running frame to null, unless it has moved on from `line`."""
     nulls = dict.fromkeys(names)

@@ -20,6 +20,7 @@ from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.ir import nodes
 from pyjava.vm.ir.names import split_call_site_number
 from pyjava.vm.ir.nodes import Node
+from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field, Function, Method
@@ -60,6 +61,7 @@ class Operands:
         self.may_link = may_link
         # Only the thread that initialises a class can be in one of its static methods before that is done.
         self.running_class = root.owner if root.is_static else None
+        self.is_cold = root.owner.vm.options.compilation == "compiled" and not root.record.units
 
     def of_block(self, block: Block) -> Resolved | None:
         """None if any is unlinked."""
@@ -113,9 +115,12 @@ class Operands:
             linked_method = pool.owner.vm.call_sites.linked_method
             return (use == "dynamic" and linked_method(pool, *split_call_site_number(index))) or function
         self._require(node, pool.entries[index][1], may_link)
-        if use in ("virtual", "interface"):
-            return dispatch_for(method_operand(pool, index, use), pool.class_at(pool.entries[index][1]))
-        method = self.bindings.direct_callee(use, index)
+        is_virtual = use in ("virtual", "interface")
+        method = method_operand(pool, index, use) if is_virtual else self.bindings.direct_callee(use, index)
+        if self.is_cold and drops_an_argument(method):
+            raise _Unlinked
+        if is_virtual:
+            return dispatch_for(method, pool.class_at(pool.entries[index][1]))
         if use == "static":
             self._require_initialised(method.owner)
         return method

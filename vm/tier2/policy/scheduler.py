@@ -17,6 +17,7 @@ from pyjava.vm.ir.names import hot_flag
 from pyjava.vm.ir.variables import is_reference
 from pyjava.vm.tier2.compile.analysis import Analyses, NotCompilable
 from pyjava.vm.tier2.compile.compilation import Compilation
+from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
 from pyjava.vm.tier2.policy.failures import SHORTAGES, excuse
 from pyjava.vm.tier2.policy.refusals import reason_to_give_up, reason_to_refuse
 from pyjava.vm.tier2.runtime.environment import Runtime
@@ -67,6 +68,8 @@ class Scheduler:
         if self._is_eager and not is_held(self._lock):
             with self.vm.stack.extended():
                 try:
+                    if drops_an_argument(method):
+                        return
                     record = self.methods.record_of(method)
                 except Exception as error:
                     self._report(method, None, perf_counter(), excuse(error, f"compiling {method.source_signature}"))
