@@ -4,7 +4,7 @@ import re
 import struct
 
 import pytest
-from support.class_writer import PUBLIC, STATIC, ClassWriter, CodeWriter
+from support.class_writer import OBJECT, PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HOME, launch
 from support.machine_code import IMPATIENT, ONLY_MADE, OPTIMISED
@@ -71,6 +71,25 @@ def test_a_nan_constant_keeps_its_payload(counting, hotspot, tmp_path, mode):
     outcome = launch(counting.command, *MODES[mode], *program, cwd=tmp_path, env=ONLY_MADE | IMPATIENT)
     assert str(outcome) == str(hotspot(*program))
     assert bool(counting.exits("Made0.f")) == (mode != "tier1")
+
+
+def test_arguments_are_evaluated_before_a_missing_method_is_noticed(same_as_java, tmp_path):
+    for number, owner in enumerate((OBJECT, "java/util/function/IntConsumer")):
+        file = ClassWriter(f"Made{number}")
+        code = CodeWriter(file, 8)
+        code.construct(OBJECT)
+        code.emit("aload", 7)
+        code.emit("iconst_1")
+        code.call("virtual", "CallEach$Cell", "mix", "(I)I")
+        if owner == OBJECT:
+            code.call("virtual", owner, "accept", "(I)V")
+        else:
+            code.emit("invokeinterface", file.member(11, owner, "accept", "(I)V"), 2, 0)
+        code.emit("lconst_0")
+        code.emit("lreturn")
+        file.add_method(PUBLIC | STATIC, "f", DESCRIPTOR, code)
+        (tmp_path / f"Made{number}.class").write_bytes(bytes(file))
+    assert same_as_java("-cp", f".:{classes_of('tiers/CallEach')}", "CallEach", 2, 4).status == 0
 
 
 @pytest.mark.skipif(HOME != DEFAULT_HOME, reason="the recorded results are of the default library")

@@ -181,15 +181,14 @@ class Operations:
         self._link(nodes.Call, how, index, result, count)
 
     def _order_receiver_check(self, count: int, is_direct: bool) -> None:
-        """A null receiver is noticed only after the arguments have been evaluated."""
+        """A receiver that is null or lacks the method is noticed only after the arguments have been evaluated."""
         stack = self.stack
         if count > MANY_ARGUMENTS:
             stack.make_atom(-count)
-        if stack.entries[-count].non_null:
-            return
         if is_direct:
-            stack.make_atom(-count)
-            stack.emit(nodes.NullCheck("V", (stack.entries[-count],), ACTS, self.offset))
+            if not stack.entries[-count].non_null:
+                stack.make_atom(-count)
+                stack.emit(nodes.NullCheck("V", (stack.entries[-count],), ACTS, self.offset))
             return
         for position in range(len(stack.entries) - 1, len(stack.entries) - count, -1):
             if stack.entries[position].effect == ACTS:
