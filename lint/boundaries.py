@@ -49,11 +49,24 @@ def source_files() -> list[Path]:
     return sorted(map(Path, glob("pyjava/**/*.py", root_dir=ROOT, recursive=True)))
 
 
-def misplaced_internals() -> Iterator[str]:
+def problems_in_source() -> Iterator[str]:
     for path in source_files():
+        source = (ROOT / path).read_text(encoding="utf-8")
         if not any(map(path.is_relative_to, HOMES_OF_INTERNALS)):
-            for line, name in internals_used((ROOT / path).read_text(encoding="utf-8")):
+            for line, name in internals_used(source):
                 yield f"{path}:{line}: {name} belongs in {' or '.join(HOMES_OF_INTERNALS)}"
+        for line, name in undeclared_atomics(source):
+            yield f"{path}:{line}: {name} must be declared @atomic"
+
+
+def undeclared_atomics(source: str) -> Iterator[tuple[int, str]]:
+    """Each function that has an "Atomic" comment, but that a line tracer would break up."""
+    lines = source.splitlines()
+    for node in ast.walk(ast.parse(source)):
+        if not isinstance(node, ast.FunctionDef) or "atomic" in map(ast.unparse, node.decorator_list):
+            continue
+        if any("# Atomic" in line for line in lines[node.lineno : node.end_lineno]):
+            yield node.lineno, node.name
 
 
 def imports_at_run_time(patterns: list[str]) -> Iterator[str]:
@@ -67,7 +80,7 @@ def main() -> int:
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     contracts = settings["tool"]["importlinter"]["contracts"]
     exceptions = [pattern for contract in contracts for pattern in contract.get("ignored_imports", ())]
-    problems = [*misplaced_internals(), *imports_at_run_time(exceptions)]
+    problems = [*problems_in_source(), *imports_at_run_time(exceptions)]
     print("\n".join(problems) or "The boundaries hold.")
     return bool(problems)
 

@@ -7,7 +7,7 @@ import sys
 import tomllib
 
 import pytest
-from boundaries import imports_at_run_time, internals_used, source_files
+from boundaries import imports_at_run_time, internals_used, source_files, undeclared_atomics
 from support.launch import ROOT, launch
 
 import pyjava
@@ -74,6 +74,12 @@ def test_no_thread_can_run_in_the_middle_of_an_exchange(exchange):
 )
 def test_the_lint_check_finds_internals(source, names):
     assert sorted(name for _, name in internals_used(source)) == names
+
+
+def test_the_lint_check_finds_an_atomic_step_in_a_plain_function():
+    function = "def swap(cell):\n    cell.a, cell.b = cell.b, cell.a  # Atomic\n"
+    assert list(undeclared_atomics(function)) == [(1, "swap")]
+    assert list(undeclared_atomics("@atomic\n" + function)) == []
 
 
 def test_the_lint_check_reads_the_linked_folders_too():

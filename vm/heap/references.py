@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.collector import CLEARED_BEFORE_FINALIZERS
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class WeakReferent(ref[Header]):
     header_id: int
 
 
+@atomic
 def referent_of(reference: JavaObject) -> Any:
     weak = reference.vm_peer
     if weak is None:
@@ -38,10 +40,12 @@ def referent_of(reference: JavaObject) -> Any:
     return (header and header.anchor) or reference.referent  # it may have been restored during that call
 
 
+@atomic
 def clear_referent(reference: JavaObject) -> None:
     reference.referent = reference.vm_peer = None
 
 
+@atomic
 def weaken(references: Iterable[JavaObject]) -> list[WeakReferent]:
     """The caller keeps the result: Python clears a weak reference that is itself garbage, whatever it refers to."""
     weakened = []
@@ -59,6 +63,7 @@ def weaken(references: Iterable[JavaObject]) -> list[WeakReferent]:
     return weakened
 
 
+@atomic
 def restore(references: Iterable[JavaObject], revived: dict[int, Header]) -> list[JavaObject]:
     """Undo `weaken`, and give the references whose referent has gone. `revived` headers count as still there."""
     cleared = []

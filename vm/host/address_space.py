@@ -29,6 +29,12 @@ def _limits() -> list[tuple[int, int]]:
     return [(limit, field) for limit, field in limits if limit != resource.RLIM_INFINITY]
 
 
+def bytes_to_spare() -> int | None:
+    """What may be reserved just in case: up to a third of the process's limit. None if there is no limit."""
+    spare = [max(limit // 3 - process_pages()[field] * PAGE_SIZE, 0) for limit, field in _limits()]
+    return min(spare, default=None)
+
+
 def has_room_for(size: int) -> bool:
     return all(process_pages()[field] * PAGE_SIZE + size <= limit for limit, field in _limits())
 

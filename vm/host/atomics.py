@@ -6,8 +6,8 @@ is atomic, even against a plain store, which no lock would stop. An operator or 
 counts as a call, and so does dropping the last reference to an object with a `__del__`. A chain of C functions that
 Python calls once, such as `deque(map(...))`, is atomic too.
 
-This needs the interpreter lock (see `build`), and does not hold under a line tracer. Code in other packages that
-relies on it says so in a comment that starts with "Atomic".
+This needs the interpreter lock (see `build`). Code that relies on it says so in a comment that starts with "Atomic",
+and its function is declared `atomic`.
 """
 
 from __future__ import annotations
@@ -15,10 +15,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pyjava.vm.host.code import instantiate
+from pyjava.vm.host.code import instantiate, on_one_line
 from pyjava.vm.host.raw_memory import POINTERS
 
 Value = TypeVar("Value")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _FILL_FIRST_SLOT = """
 def filled(holder):
@@ -29,6 +30,12 @@ def filled(holder):
             holder.slot = created
     return holder.slot
 """
+
+
+def atomic(function: Function) -> Function:
+    """A tracer, as debuggers and coverage tools install, is a call at each new line. So this function gets only one."""
+    on_one_line(function.__code__)
+    return function
 
 
 def compare_and_exchange(variable: str, comparison: str) -> str:

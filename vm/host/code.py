@@ -15,6 +15,8 @@ CodeObject = CodeType  # other packages only pass it on
 _MAKER = (lambda: lambda: None).__code__
 _INNER = next(index for index, constant in enumerate(_MAKER.co_consts) if isinstance(constant, CodeType))
 _TAKES_ANY_NUMBER = 0x04  # inspect.CO_VARARGS, which is slow to import
+_CODE_WORDS = CodeType.__basicsize__ // POINTERS.itemsize
+_WORDS_PER_LINE_ENTRY, _SAME_LINE_NO_COLUMNS = 8, 0x80 | 13 << 3  # see CPython's Objects/locations.md
 
 retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
 
@@ -37,11 +39,27 @@ def copy_of(code: CodeObject) -> CodeObject:
     return code.replace()
 
 
-_compiled = cache(compile_function)
+def on_one_line(code: CodeObject) -> CodeObject:
+    """Make all of this code count as its first line. It is changed in place, so its functions stay as they are."""
+    whole, rest = divmod(len(code.co_code) // 2, _WORDS_PER_LINE_ENTRY)
+    counts = [_WORDS_PER_LINE_ENTRY] * whole + [rest] * bool(rest)
+    table = b"".join([bytes((_SAME_LINE_NO_COLUMNS | count - 1, 0)) for count in counts])
+    first, former = id(code) // POINTERS.itemsize, id(code.co_linetable)
+    retain(table)
+    POINTERS[next(slot for slot in range(first, first + _CODE_WORDS) if POINTERS[slot] == former)] = id(table)
+    return code
+
+
+@cache
+def _compiled(source: str) -> CodeObject:
+    return on_one_line(compile_function(source))
 
 
 def instantiate(source: str, slot: str = "slot", /, **bindings: Any) -> Callable[..., Any]:
-    """The function that `source` defines, with `bindings` as its globals. Its attribute `.slot` becomes `slot`."""
+    """The function that `source` defines, with `bindings` as its globals. Its attribute `.slot` becomes `slot`.
+
+    It is as if declared `atomic`.
+    """
     code = _compiled(source)
     names = tuple([slot if name == "slot" else name for name in code.co_names])
     return make_function(code.replace(co_names=names), bindings)

@@ -14,6 +14,8 @@ from operator import call, le
 from typing import Any
 from weakref import ref
 
+from pyjava.vm.host.atomics import atomic
+
 # The callback for a weak reference that must be cleared before finalizers run, even if one of them revives its object.
 # From Python 3.15 on, only those with a callback are. This one runs no Python code.
 CLEARED_BEFORE_FINALIZERS = type
@@ -22,6 +24,7 @@ _PATIENCE = 5.0  # seconds; a finalizer may be waiting for this thread, or be wh
 _TABLE_ONLY = 2  # the reference count of a value that only its table holds, as `map` sees it
 
 
+@atomic
 def instances_of(types: Collection[type], among: list[Any] | None = None) -> list[Any]:
     """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside."""
     objects: list[Any] = [] if among is None else among
@@ -36,6 +39,7 @@ def instances_of(types: Collection[type], among: list[Any] | None = None) -> lis
     return found
 
 
+@atomic
 def drop_unshared(table: dict[Any, Any], also_held: Collection[int]) -> None:
     """Remove the values that only the table refers to. One other reference is ignored for the ids in `also_held`."""
     keys = list(table)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.code import CodeObject
 from pyjava.vm.host.locks import hold_across_forks
 
@@ -108,6 +109,7 @@ def java_positions(frame: PythonFrame | None) -> Iterator[tuple[Position, Python
         frame = frame.f_back
 
 
+@atomic
 def _remember_position(java_code: JavaCode, frame: PythonFrame) -> Position:
     instruction, line = frame.f_lasti, frame.f_lineno  # Atomic, so the frame's thread cannot move on
     position = java_code.positions[instruction] = _position(java_code, line)

@@ -5,20 +5,26 @@ from __future__ import annotations
 import _thread
 import ctypes
 import os
+import resource
 import sys
 from _queue import SimpleQueue
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from time import pthread_getcpuclockid
 from typing import Any
 
+from pyjava.vm.host.address_space import bytes_to_spare
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.frames import PythonFrame
 from pyjava.vm.host.locks import reset_in_child
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 
 # Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
 _C_BYTES_PER_FRAME = 1024
-_C_BYTES_FOR_THE_VM = 24 << 20
+_C_BYTES_PER_JAVA_BYTE = _C_BYTES_PER_FRAME // BYTES_PER_FRAME
+_C_BYTES_FOR_THE_VM, _LEAST_FOR_THE_VM = 24 << 20, 2 << 20
+_LEAST_FRAMES = 4096
+_SHARED_AS_IF = 32 << 20  # the stacks that are still to come, when spare address space is shared out
 _ATTRIBUTES_BYTES = 128  # more than a pthread_attr_t
 _ROOMY_FRAME_WORDS = 1 << 16
 _MAX_THREADS = 25_000
@@ -33,6 +39,7 @@ _raise_in_thread = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_obj
 )
 
 
+@atomic
 def raise_if_still_at(ident: int, frame: PythonFrame, instruction: int, error: type[BaseException]) -> None:
     """Make a thread raise at this instruction of its innermost frame, unless it has moved on. Needs `AllStacks`."""
     for tops in iter(sys._current_frames, None):  # Atomic from here on, as it would not be after a call
@@ -45,7 +52,9 @@ def raise_if_still_at(ident: int, frame: PythonFrame, instruction: int, error: t
 def max_host_threads() -> int:
     """A thread takes up to three of the process's memory mappings, and `malloc` fails once they are used up."""
     with open("/proc/sys/vm/max_map_count") as setting:
-        return min(int(setting.read()) // 4, _MAX_THREADS)
+        most = min(int(setting.read()) // 4, _MAX_THREADS)
+    tasks = resource.getrlimit(resource.RLIMIT_NPROC)[0]
+    return most if tasks == resource.RLIM_INFINITY or not os.getuid() else min(most, tasks)
 
 
 def make_room_for_waiters(count: int) -> None:
@@ -81,12 +90,28 @@ _on_roomy_frame.__code__ = _on_roomy_frame.__code__.replace(co_stacksize=_ROOMY_
 
 def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:
     """Raises RuntimeError if the system has no more threads to give."""
+    for_the_vm = _C_BYTES_FOR_THE_VM if bytes_to_spare() is None else _LEAST_FOR_THE_VM
     with _stack_size_lock:
-        previous = _thread.stack_size(java_stack_size // BYTES_PER_FRAME * _C_BYTES_PER_FRAME + _C_BYTES_FOR_THE_VM)
+        previous = _thread.stack_size(java_stack_size * _C_BYTES_PER_JAVA_BYTE + for_the_vm)
         try:
             _thread.start_new_thread(_on_roomy_frame, (function,))
         finally:
             _thread.stack_size(previous)
+
+
+def start_java_thread(function: Callable[[int], object], java_stack_size: int) -> None:
+    """Where address space is short, it reserves about what was asked for. `function` gets the size that this gives."""
+    least = min(max(java_stack_size // _C_BYTES_PER_JAVA_BYTE, _LEAST_FRAMES * BYTES_PER_FRAME), java_stack_size)
+    size = java_stack_size
+    if (spare := bytes_to_spare()) is not None:
+        size = min(least + spare * size // (2 * size + _SHARED_AS_IF) // _C_BYTES_PER_JAVA_BYTE, size)
+    while True:
+        try:
+            return start_host_thread(partial(function, size), size)
+        except RuntimeError:  # Linux refuses to promise more than its memory
+            if size == least:
+                raise
+            size = max(size // 2, least)
 
 
 class WaitingHost:

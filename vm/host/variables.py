@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from types import FrameType
 from typing import Any
 
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.raw_memory import POINTERS
 
 _release = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_DecRef", ctypes.pythonapi))
@@ -39,6 +40,7 @@ def is_lent(frame: FrameType, name: str, borrowed: set[int]) -> bool:
     return bool(borrowed) and id(frame.f_locals.get(name)) in borrowed
 
 
+@atomic
 def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:
     """Set variables of a running frame to null, unless it has moved on from `line`."""
     nulls = dict.fromkeys(names)

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pyjava.vm.heap.objects import JavaObject, VmStop
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.wakers import PollWaker
 
 if TYPE_CHECKING:
@@ -96,6 +97,7 @@ class JavaThread:
     def is_interrupted(self) -> bool:
         return bool(self.object and self.object.interrupted)
 
+    @atomic
     def check_interrupt(self, message: str | None = None) -> None:
         if self.object and self.object.interrupted:
             self.object.interrupted = 0

@@ -15,6 +15,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from pyjava.vm.heap.objects import Header, JavaObject, VmStop, header_of
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.threads.java_thread import BLOCKED, RUNNABLE, TIMED_WAITING, WAITING, JavaThread
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Monitors:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
 
+    @atomic
     def enter(self, target: JavaObject) -> None:
         try:
             header = target.vm_header
@@ -45,6 +47,7 @@ class Monitors:
                 _join_entrants(thread, target)
                 _await_entry(thread, header)
 
+    @atomic
     def exit(self, target: JavaObject) -> None:
         """Needs no more stack than `enter` did, so that it works while a StackOverflowError unwinds."""
         try:
@@ -71,6 +74,7 @@ class Monitors:
     def owner_of(self, target: JavaObject) -> JavaThread | None:
         return self.vm.threads.by_ident(header_of(target).owner)
 
+    @atomic
     def wait(self, target: JavaObject, timeout: float | None) -> None:
         """JLS 17.2.1. A thread that is both notified and interrupted returns normally."""
         header = self._owned_header(target)
@@ -93,6 +97,7 @@ class Monitors:
         if not was_notified:
             thread.check_interrupt()
 
+    @atomic
     def notify(self, target: JavaObject, everyone: bool = False) -> None:
         """JLS 17.2.2. A notified thread stays asleep until the monitor is free."""
         header = self._owned_header(target)
@@ -121,6 +126,7 @@ class Monitors:
         return self.vm.exceptions.new("java/lang/IllegalMonitorStateException", "current thread is not owner")
 
 
+@atomic
 def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
     """False if it had left the wait set already: a notifier and the thread's own timeout may race to do this."""
     header, spare = target.vm_header, deque[JavaThread]()
@@ -138,6 +144,7 @@ def _move_to_entrants(thread: JavaThread, target: JavaObject) -> bool:
     return True
 
 
+@atomic
 def _join_entrants(thread: JavaThread, target: JavaObject) -> None:
     header, spare = target.vm_header, deque[JavaThread]()
     thread.entering = target
@@ -147,6 +154,7 @@ def _join_entrants(thread: JavaThread, target: JavaObject) -> None:
     header.entrants.append(thread)
 
 
+@atomic
 def _await_entry(thread: JavaThread, header: Header) -> None:
     """Take the monitor for `thread`, which is among its entrants."""
     started = monotonic()
@@ -171,6 +179,7 @@ def _await_entry(thread: JavaThread, header: Header) -> None:
         _wake_successor(header)  # in case this thread was woken for its turn, and left by an exception
 
 
+@atomic
 def _wake_successor(header: Header) -> None:
     if header.owner is None and header.entrants:
         successor = header.entrants[0]

@@ -8,6 +8,7 @@ from typing import Any
 
 from pyjava.vm.execution.bodies import Body
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
+from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.frames import (
     AllStacks,
     PythonFrame,
@@ -26,6 +27,7 @@ from pyjava.vm.threads.patience import Patience
 _RETRY_SECONDS = 0.002
 
 
+@atomic
 def stop_threads(errors: dict[JavaThread, BaseException]) -> bool:
     """Have each thread that is running the VM's code raise its error soon. Tells whether any is."""
     stops = []
@@ -133,6 +135,7 @@ class Stop:
         if may_raise and self._is_due(top, is_blocked=not body):
             raise_if_still_at(thread.ident, top, instruction, self._error_class())
 
+    @atomic
     def _raise_flag(self, body: Body) -> None:
         names, flag = body.pool.bindings.globals, hot_flag(body.index)  # type: ignore[union-attr]
         if not names.get(flag) and self.thread.pending is self:  # Atomic from the second test on

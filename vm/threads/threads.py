@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from _thread import get_ident
 from collections.abc import Callable
-from time import monotonic, sleep
+from functools import partial
+from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.vm.events import ExceptionUncaught, VmHalting
@@ -16,13 +17,14 @@ from pyjava.vm.host.threads import (
     make_room_for_waiters,
     max_host_threads,
     own_id_and_clock,
-    start_host_thread,
+    start_java_thread,
 )
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
 from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
+    from pyjava.vm.threads.virtual_threads import VirtualThreads
 
 Result = TypeVar("Result")
 
@@ -31,7 +33,6 @@ _MIN_STACK_SIZE = 144 << 10
 _MAX_STACK_SIZE = 1 << 30
 _MAX_UNSCHEDULED = 16  # threads that wait for the interpreter lock poll for it, so a crowd of them is slow
 _CROWD = 512  # from this many threads on, the system's limits matter
-_PATIENCE = 20  # seconds that the start of a virtual thread waits for another thread to end
 _NO_MORE_THREADS = "unable to create native thread: possibly out of memory or process/resource limits reached"
 
 
@@ -48,7 +49,7 @@ class Threads:
         self.host: WaitingHost | None = None
         self.started_count = 0
         self.peak_count = 0  # these two count platform threads
-        self._virtual_count = 0
+        self._virtual_count = self._unscheduled = 0
         self._expects_crowd = False
         self._alive: dict[JavaThread, None] = {}  # in the order of their starts
         self._user_threads: set[JavaThread] = set()  # those that are no daemons
@@ -75,39 +76,45 @@ class Threads:
     def start(self, thread_object: JavaObject) -> None:
         thread = JavaThread(self.vm)
         thread.bind(thread_object)
-        requested = thread.fields.stackSize
-        size = min(max(requested, _MIN_STACK_SIZE), _MAX_STACK_SIZE) if requested > 0 else self.vm.options.stack_size
         with self.vm.stack.extended():
+            if len(self._alive) >= _CROWD and self.vm.options.owns_process and not self._expects_crowd:
+                self._expects_crowd = True
+                make_room_for_waiters(_CROWD * 32)
             try:
-                if len(self._alive) >= _CROWD:
-                    self._make_room(thread)
                 self._add(thread)
-                start_host_thread(lambda: self._live(thread, size, lambda: self._run(thread_object)), size)
+                if thread.is_virtual:
+                    self._virtual_threads().start(thread)
+                else:
+                    self.launch(thread)
             except RuntimeError:
                 self._remove(thread)
                 thread.unbind(0)
                 raise self.vm.exceptions.new("java/lang/OutOfMemoryError", _NO_MORE_THREADS) from None
-            if len(self._alive) - len(self.running) > _MAX_UNSCHEDULED:
-                sleep(0)
 
-    def _make_room(self, thread: JavaThread) -> None:
-        """Programs start virtual threads without counting them, so one too many waits for its turn."""
-        if self.vm.options.owns_process and not self._expects_crowd:
-            self._expects_crowd = True
-            make_room_for_waiters(_CROWD * 32)
-        deadline = monotonic() + _PATIENCE * thread.is_virtual
-        while len(self._alive) >= max_host_threads():
-            if monotonic() >= deadline:
-                raise RuntimeError(_NO_MORE_THREADS)
-            self.current().block(0.01)
+    def launch(self, thread: JavaThread) -> None:
+        """Give it a thread of the system, or raise RuntimeError."""
+        if len(self.running) >= _CROWD and len(self.running) >= max_host_threads():
+            raise RuntimeError(_NO_MORE_THREADS)
+        requested, thread_object = thread.fields.stackSize, thread.object
+        size = min(max(requested, _MIN_STACK_SIZE), _MAX_STACK_SIZE) if requested > 0 else self.vm.options.stack_size
+        start_java_thread(partial(self._live, thread, partial(self._run, thread_object)), size)
+        self._unscheduled += 1
+        if self._unscheduled > _MAX_UNSCHEDULED:
+            sleep(0)
 
-    def _run(self, thread_object: JavaObject) -> None:
+    def _virtual_threads(self) -> VirtualThreads:
+        from pyjava.vm.threads.virtual_threads import VirtualThreads  # few programs have any
+
+        return self.vm.state(VirtualThreads)
+
+    def _run(self, thread_object: Any) -> None:
+        self._unscheduled -= 1
         try:
             self.vm.calls.virtual(thread_object, "run()V")
         except Thrown as thrown:
             self.dispatch_uncaught(thrown.throwable)
 
-    def _live(self, thread: JavaThread, stack_size: int, work: Callable[[], object]) -> None:
+    def _live(self, thread: JavaThread, work: Callable[[], object], stack_size: int) -> None:
         """The whole life of a host thread that the VM started."""
         try:
             try:
@@ -121,6 +128,8 @@ class Threads:
             self.fail(error)
         finally:
             self.forget(thread)
+        if thread.is_virtual:
+            self._virtual_threads().start_next()
 
     def dispatch_uncaught(self, throwable: JavaObject) -> None:
         """Hand what ended the current thread to its UncaughtExceptionHandler."""
@@ -149,9 +158,9 @@ class Threads:
         results: list[Result] = []
         errors: list[Exception] = []
 
-        def run() -> None:
+        def run(stack_size: int) -> None:
             try:
-                self.vm.stack.limit_to(self.vm.options.stack_size)
+                self.vm.stack.limit_to(stack_size)
                 try:
                     results.append(function())
                 finally:
@@ -164,7 +173,7 @@ class Threads:
                 self.fail(error)
             host.release()
 
-        start_host_thread(run, self.vm.options.stack_size)
+        start_java_thread(run, self.vm.options.stack_size)
         try:
             host.wait()
         finally:
@@ -196,8 +205,7 @@ class Threads:
             except Thrown as thrown:
                 self.dispatch_uncaught(thrown.throwable)
 
-        size = self.vm.options.stack_size
-        start_host_thread(lambda: self._live(JavaThread(self.vm), size, serve), size)
+        start_java_thread(partial(self._live, JavaThread(self.vm), serve), self.vm.options.stack_size)
 
     def _create_object(self, name: str, group: JavaObject, is_daemon: bool) -> None:
         vm, thread = self.vm, self.current()
@@ -234,7 +242,9 @@ class Threads:
     def _remove(self, thread: JavaThread) -> None:
         if thread in self._alive:
             del self._alive[thread]
-            self._virtual_count -= thread.is_virtual
+            if thread.is_virtual:
+                self._virtual_count -= 1
+                self._virtual_threads().forget(thread)
         self._user_threads.discard(thread)
         if self._awaiting_user_threads and not self._user_threads:
             self._awaiting_user_threads.wake()

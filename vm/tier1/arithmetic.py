@@ -6,6 +6,8 @@ from array import array
 from math import copysign, fmod, inf, isinf, nan
 from struct import unpack
 
+from pyjava.vm.host.atomics import atomic
+
 _FLOAT = array("f", [0.0])
 _FLOAT_SIGNIFICAND_BITS = 24
 
@@ -32,6 +34,7 @@ def compare(left: float, right: float, unordered: int) -> int:
     return -1 if left < right else 1 if left > right else 0 if left == right else unordered
 
 
+@atomic
 def to_float(value: float) -> float:
     """Round to single precision."""
     _FLOAT[0] = value  # Atomic with the load, so all threads can share the cell
