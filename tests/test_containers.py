@@ -108,6 +108,12 @@ def test_limits(lay_out, name):
     assert (container.memory_limit(), container.processor_quota()) == expected
 
 
+@pytest.mark.parametrize(("outer", "expected"), [(2048, 2048), ("max", None)])
+def test_the_limit_on_tasks(lay_out, outer, expected):
+    lay_out(["0::/a/b"], [mount(V2)], {"unified/a/pids.max": outer, "unified/a/b/pids.max": "max"})
+    assert cgroups.Container(is_supported=True).task_limit() == expected
+
+
 @pytest.mark.parametrize(
     ("options", "processors", "heap"),
     [

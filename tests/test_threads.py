@@ -27,7 +27,7 @@ Threads._run = run_traced
 FEW_THREADS = """
 from pyjava.vm.threads import threads, virtual_threads
 threads.max_host_threads = virtual_threads.max_host_threads = lambda: 64
-threads._CROWD, virtual_threads._SPARE_THREADS = 1, 0.25
+threads._CROWD = 1
 """
 
 needs_virtual_threads = pytest.mark.skipif(RELEASE < 21, reason="this library has no virtual threads")

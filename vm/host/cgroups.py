@@ -1,4 +1,4 @@
-"""What the process's control groups allow it of memory and processors, in either version of cgroups(7)."""
+"""What the process's control groups allow it of memory, processors and threads, in either version of cgroups(7)."""
 
 from __future__ import annotations
 
@@ -36,6 +36,11 @@ class Container:
             self._quota = min(filter(None, map(_quota_in, self._processor_folders)), default=None)
             self._quota_expires = monotonic() + _QUOTA_LIFETIME
         return self._quota
+
+    def task_limit(self) -> int | None:
+        """Of threads and processes together."""
+        words = [_read(folder, b"pids.max").strip() for folder in self._folders_of(b"pids")]
+        return min([int(word) for word in words if word.isdigit()], default=None)
 
     def is_read_only(self) -> bool:
         """As container engines mount the groups, and hosts do not."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 # What is left for platform threads, such as the shutdown hooks, and for the heap.
-_SPARE_THREADS = 1 / 16
+_SPARE_SHARE, _LEAST_SPARE = 1 / 16, 16
 _SPARE_BYTES = 256 << 20
 
 # In seconds.
@@ -29,7 +29,8 @@ _TICK = 0.1
 class VirtualThreads:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        self._most = int(max_host_threads() * (1 - _SPARE_THREADS))
+        most = min(max_host_threads(), vm.container.task_limit() or max_host_threads())
+        self._most = min(int(most * (1 - _SPARE_SHARE)), most - _LEAST_SPARE)
         self._running: set[JavaThread] = set()
         self._line: OrderedDict[JavaThread, None] = OrderedDict()
         self._last_move = monotonic()
