@@ -29,8 +29,10 @@ SUBJECTS = {
     "linking/VerifierLoading": "java.lang.ClassLoader.loadClass",
     "memory/MetaspaceLimit": "support.BytesLoader",
     "memory/Segments": "jdk.internal.foreign.",
+    "threads/WrappedNatives": "java.net.",
 }
 ONLY_MAIN = ("core/FloatingPoint", "memory/RepeatedHeapErrors")
+ONLY_TIER_1 = ("memory/LocalsOutOfScope",)  # machine code keeps a local variable until it is assigned again
 ENDLESS_MAIN = "core/DeepRecursion"
 
 
@@ -93,7 +95,7 @@ def test_arguments_are_evaluated_before_a_missing_method_is_noticed(same_as_java
 
 
 @pytest.mark.skipif(HOME != DEFAULT_HOME, reason="the recorded results are of the default library")
-@pytest.mark.parametrize("fixture", fixtures(lambda name: name not in ONLY_MAIN, QUICK_FIXTURES))
+@pytest.mark.parametrize("fixture", fixtures(lambda name: name not in ONLY_MAIN + ONLY_TIER_1, QUICK_FIXTURES))
 def test_fixtures_in_machine_code(fixture, counting, tmp_path):
     # These two groups run thousands of the library's methods, which would take minutes to optimise.
     mode = "quick" if fixture.name.startswith(("io/", "library/")) else "optimised"

@@ -23,7 +23,7 @@ class Body(JavaCode):
     """One version of a method's code. Frames keep theirs when the method is redefined."""
 
     __slots__ = (
-        "_is_hidden", "_lines", "array_operands", "index", "live_variables", "method", "names", "packed", "pool",
+        "_is_hidden", "_lines", "array_operands", "index", "method", "names", "packed", "pool", "roots",
     )  # fmt: skip
 
     def __init__(
@@ -42,7 +42,7 @@ class Body(JavaCode):
         self.packed: bytes = version.packed
         self.names = names  # as generated, before any was linked
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
-        self.live_variables: dict[int, tuple[set[str], set[str]] | None] = {}  # by offset, as collections ask
+        self.roots: dict[int, tuple[set[str], set[str]] | None] = {}  # by offset, as collections ask
         self._lines: dict[int, int] = {}
         self._is_hidden: bool | None = None
 

@@ -32,6 +32,10 @@ def is_temporary(name: str) -> bool:
     return name[0] == "t"
 
 
+def is_local_reference(name: str) -> bool:
+    return name[0] == "a" and name[1:].isdecimal()
+
+
 def is_operand_reference(name: str) -> bool:
     """This and the next also take the names that tier 1 adds."""
     return name.startswith(("sa", "ta"))
