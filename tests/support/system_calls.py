@@ -129,5 +129,5 @@ def _values_of(node, scope):
             return [_Use(attribute)]
         value = getattr(value, attribute, None) if isinstance(value, ModuleType) else None
     if _is_foreign(value) and not (isinstance(value, type) and issubclass(value, BaseException)):
-        return [_Use(value.__name__)]
+        return [_Use([first, *attributes][-1])]
     return list(value.values()) if isinstance(value, dict) else [value]
