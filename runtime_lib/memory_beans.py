@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 UNDEFINED = -1
 _POOL = "java/lang/management/MemoryPoolMXBean"
 _MANAGER = "java/lang/management/MemoryManagerMXBean"
+_POOL_CONSTRUCTOR = "(Ljava/lang/String;ZJJ)V"
 _NAMED = "(Ljava/lang/String;)V"
 
 
@@ -19,12 +20,10 @@ class MemoryBeans:
 
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        # Thresholds are unsupported: nothing watches the heap closely enough to report their crossing.
+        # A pool's two thresholds start as 0, which is off. The metaspace has no usage after a collection.
         self.pools = [
-            vm.objects.new(
-                "sun/management/MemoryPoolImpl", "(Ljava/lang/String;ZJJ)V", vm.strings.new(name), is_heap, -1, -1
-            )
-            for name, is_heap in (("Heap", 1), ("Metaspace", 0))
+            vm.objects.new("sun/management/MemoryPoolImpl", _POOL_CONSTRUCTOR, vm.strings.new(name), is_heap, 0, second)
+            for name, is_heap, second in (("Heap", 1, 0), ("Metaspace", 0, UNDEFINED))
         ]
         extended = "com/sun/management/internal/GarbageCollectorExtImpl"
         has_extension = extended.rpartition("/")[0] in vm.classes.boot_loader.packages

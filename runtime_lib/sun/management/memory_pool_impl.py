@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.memory_beans import MemoryBeans, heap_usage, metaspace_usage
+from pyjava.runtime_lib.memory_thresholds import MemoryThresholds
 from pyjava.runtime_lib.registry import NativeClass
 
 if TYPE_CHECKING:
@@ -37,3 +38,23 @@ def reset_peak(vm: Machine, this: JavaObject) -> None:
 @natives.method("getCollectionUsage0()Ljava/lang/management/MemoryUsage;")
 def usage_after_collection(vm: Machine, this: JavaObject) -> JavaObject | None:
     return heap_usage(vm, vm.memory.live if vm.memory.collections else 0) if this.isHeap else None
+
+
+@natives.method("setPoolUsageSensor(Lsun/management/Sensor;)V", "setPoolCollectionSensor(Lsun/management/Sensor;)V")
+def watch(vm: Machine, this: JavaObject, sensor: JavaObject) -> None:
+    vm.state(MemoryThresholds).pools.add(this)
+
+
+@natives.method("setUsageThreshold0(JJ)V")
+def set_usage_threshold(vm: Machine, this: JavaObject, current: int, wanted: int) -> None:
+    this.usageThreshold = wanted
+    if not wanted:
+        this.usageSensor.on = 0
+
+
+@natives.method("setCollectionThreshold0(JJ)V")
+def set_collection_threshold(vm: Machine, this: JavaObject, current: int, wanted: int) -> None:
+    vm.state(MemoryThresholds).collections_seen = vm.memory.collections
+    this.collectionThreshold = wanted
+    if not wanted:
+        this.gcSensor.on = 0
