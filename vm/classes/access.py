@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field, Method
     from pyjava.vm.classes.modules import Module
 
+_FIRST_STRICT_VERSION = 52
+
 
 def can_access_class(accessor: JavaClass, target: JavaClass) -> bool:
     target = target.element if target.component else target
@@ -27,7 +29,7 @@ def can_access_class(accessor: JavaClass, target: JavaClass) -> bool:
 
 
 def check_class_access(accessor: JavaClass, target: JavaClass) -> None:
-    if can_access_class(accessor, target):
+    if can_access_class(accessor, target) or is_relaxed(accessor, target.element):
         return
     target = target.element
     if target.flags & ACC_PUBLIC:
@@ -80,6 +82,17 @@ def _is_exempt(accessor: JavaClass) -> bool:
     return accessor.vm.classes.boot_loader.classes.get("jdk/internal/reflect/MagicAccessorImpl") in accessor.supertypes
 
 
+def is_relaxed(accessor: JavaClass, target: JavaClass) -> bool:
+    """With -XX:+RelaxAccessControlCheck, old classes of one trusted loader may refer to anything of each other's."""
+    options, loader = accessor.vm.options, accessor.loader
+    return (
+        bool(options.flags.get("RelaxAccessControlCheck"))
+        and (options.verify == "none" or (options.verify == "remote" and loader.is_builtin))
+        and (target.loader is loader and target.protection_domain is accessor.protection_domain)
+        and max(accessor.pool.file.major_version, target.pool.file.major_version) < _FIRST_STRICT_VERSION
+    )
+
+
 def nest_host_of(klass: JavaClass) -> JavaClass:
     """A class whose claim to a nest fails is its own host, and the reason is kept for later messages."""
     if klass.nest_host is None:
@@ -105,7 +118,7 @@ def _validated_host(klass: JavaClass, index: int) -> JavaClass:
     else:
         return host
     klass.nest_host_problem = (
-        f"Type {klass.java_name} (loader: {klass.loader.description}) is not a nest member of "
+        f"Type {klass.java_name} (loader: {klass.loader.description}) is not a nest member of type "
         f"{host.java_name} (loader: {host.loader.description}): {reason}"
     )
     return klass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classes.access import can_access_member, check_class_access
+from pyjava.vm.classes.access import can_access_member, check_class_access, is_relaxed
 from pyjava.vm.classes.constraints import impose_constraints
 from pyjava.vm.classes.descriptions import kind_of, where_both_are, where_is
 from pyjava.vm.classes.loading import load_class
@@ -46,7 +46,7 @@ def resolve_field(accessor: JavaClass | None, klass: JavaClass, name: str, descr
         )
     if accessor is None:
         return field
-    if not can_access_member(accessor, klass, field):
+    if not can_access_member(accessor, klass, field) and not is_relaxed(accessor, field.owner):
         raise _inaccessible(accessor, field, f"field {field.owner.java_name}.{name}")
     if disputed := impose_constraints(accessor.loader, field.owner.loader, descriptor):
         owner, disputed = field.owner, disputed.replace("/", ".")
@@ -87,7 +87,7 @@ def resolve_method(
         raise vm.exceptions.new("java/lang/NoSuchMethodError", message, supplier=klass, member=(name, descriptor))
     if accessor is None:
         return method
-    if not can_access_member(accessor, klass, method):
+    if not can_access_member(accessor, klass, method) and not is_relaxed(accessor, method.owner):
         raise _inaccessible(accessor, method, f"method '{method.source_signature}'")
     if disputed := impose_constraints(accessor.loader, method.owner.loader, method.descriptor):
         owner = method.owner

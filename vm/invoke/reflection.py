@@ -85,7 +85,7 @@ def is_record(klass: JavaClass) -> bool:
 
 def attach_signature_and_annotations(vm: Machine, reflected: JavaObject, attributes: dict[str, Any]) -> None:
     if "Signature" in attributes:
-        reflected.signature = vm.strings.new(attributes["Signature"])
+        reflected.signature = vm.strings.literal(attributes["Signature"])
     reflected.annotations = raw_attribute(vm, attributes, "RuntimeVisibleAnnotations")
 
 

@@ -27,6 +27,8 @@ def check_class_attributes(subject: Subject, raw: RawAttributes) -> None:
     if len(nest_attributes) == 2:
         raise subject.error(f"Conflicting {' and '.join(nest_attributes)} attributes")
     for name, info in found.items():
+        if name in _COUNTED and info is raw[-1][1]:
+            read(_COUNTED[name], BytesIO(info))  # HotSpot goes by the counts, and so meets the end of the file
         if name in _CHECKS:
             _CHECKS[name](subject, info)
     if "BootstrapMethods" not in found and _bootstrap_methods_needed(subject):
@@ -112,6 +114,12 @@ def _check_permitted_subclasses(subject: Subject, info: bytes) -> None:
         subject.text(CLASS, index, "Permitted subclass class_info_index {} has bad constant type")
 
 
+_COUNTED = {
+    "InnerClasses": format.inner_classes,
+    "NestMembers": format.class_indices,
+    "PermittedSubclasses": format.class_indices,
+    "Record": format.record,
+}
 _CHECKS: dict[str, Callable[[Subject, bytes], None]] = {
     "BootstrapMethods": _check_bootstrap_methods,
     "EnclosingMethod": _check_enclosing_method,
