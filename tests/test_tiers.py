@@ -134,6 +134,7 @@ def test_an_exception_that_nothing_reads_is_not_made(counting, hotspot, tmp_path
     env = IMPATIENT | {"COMPILE_ONLY": "IgnoredExceptions"}
     assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot("-Xint", *program))
     assert counting.exits("IgnoredExceptions.ignoring") > 900
+    assert counting.exits("IgnoredExceptions.halfWay") > 900  # though the rest of its block is not linked
     assert counting.exits("made java/lang/ArithmeticException") < 100
     assert counting.exits("made java/lang/ArrayIndexOutOfBoundsException") > 900
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyjava.vm.ir.flow import find_loops, is_in_loop, live_variables, reverse_postorder
+from pyjava.vm.ir.flow import find_loops, is_in_loop, live_before_each, live_variables, reverse_postorder
 from pyjava.vm.ir.graph import Block, Graph
 from pyjava.vm.ir.nodes import (
     ACTS,
@@ -16,6 +16,7 @@ from pyjava.vm.ir.variables import (
 )
 
 _STATE = local_variable("A", 1 << 16)  # above any local variable
+_MOST_BLOCKS = 1 << 20
 
 
 def numbered_blocks(graph: Graph) -> list[Block]:
@@ -26,28 +27,33 @@ def numbered_blocks(graph: Graph) -> list[Block]:
     return blocks
 
 
+def statement_number(block: Block, position: int) -> int:
+    """Names the rest of a block. From its first statement on, that is the block's own number."""
+    return position * _MOST_BLOCKS + block.number
+
+
 def entered_at(graph: Graph, number: int) -> tuple[Graph, list[str]]:
-    """The rest of the method from that block on, and the variables that it needs.
+    """The rest of the method from that block or statement on, and the variables that it needs.
 
     Its one parameter is a Python list of their values. It empties the list, so that nothing else keeps them alive.
     """
     blocks = numbered_blocks(graph)
-    start = blocks[number]
-    names = sorted(live_variables(blocks)[start])
+    position, start = number // _MOST_BLOCKS, blocks[number % _MOST_BLOCKS]
+    names = sorted(live_before_each(start, live_variables(blocks))[position])
     loops = []
     if find_loops(blocks):
-        loop = start.outer_loop if start.is_header else start.loop
+        loop = start.outer_loop if start.is_header and not position else start.loop
         while loop:
             loops.append(loop)
             loop = loop.outer_loop
-    entry = Block(start.offset).goto(_peeled(start, loops))
+    entry = Block(start.offset).goto(_peeled(start, position, loops))
     for name in reversed(names):
         taken = Take(kind_of_variable(name), (Variable(_STATE),), ACTS, start.offset)
         entry.statements.append(Assign(name, taken, start.offset))
     return Graph([_STATE], entry, graph.blocks), names
 
 
-def _peeled(start: Block, loops: list[Block]) -> Block:
+def _peeled(start: Block, position: int, loops: list[Block]) -> Block:
     """Copy the rest of the current turn of each loop around `start`, so that loops are still entered at the top."""
     copies: dict[tuple[int, Block], Block] = {}
     unconnected: list[tuple[int, Block, Block]] = []
@@ -68,8 +74,8 @@ def _peeled(start: Block, loops: list[Block]) -> Block:
             copies[level, block] = copy_of(block, level)
         return copies[level, block]
 
-    first = copy_of(start, 0) if start.is_landing else reach(start, 0)
-    first.is_landing = False
+    first = copy_of(start, 0) if start.is_landing or position else reach(start, 0)
+    first.is_landing, first.statements = False, start.statements[position:]
     while unconnected:
         level, block, copy = unconnected.pop()
         copy.targets = [reach(target, level) for target in block.targets]

@@ -142,21 +142,22 @@ class Lowering(Scope):
         self._choose_inlining()
         if block.is_landing:
             self._catch()
-        resolved = self.linked.of_block(block)
-        if resolved is None:
+        resolved, unlinked = self.linked.of_first_statements(block)
+        # A block that has been tried and is still unlinked has always thrown half way. That half is worth compiling.
+        if unlinked is not None and not (unlinked and block.number in self.record.resumptions):
             self._trap(block)
             return
         self.resolved, self.landing = resolved, block.landing
         self.frame.has_loops |= block.is_header
         self.handler = self.labels[block.landing] if block.landing else self.unwind
-        if block.is_header and (counter := counter_of(block, self.analysis.blocks)):
+        if block.is_header and unlinked is None and (counter := counter_of(block, self.analysis.blocks)):
             strip = self.strips[block] = Strip(self, counter)
             self.labels[block] = strip.turn  # only the jumps back are still to be written
         elif block.is_header:
             self._poll(block)
         live = self.analysis.live_before[block]
         owners = {name for name in self.analysis.owners if is_on_stack(name)}
-        for position, statement in enumerate(block.statements):
+        for position, statement in enumerate(block.statements[:unlinked]):
             if block.landing:
                 self._note(block.landing, block)
             if isinstance(statement, nodes.Assign):
@@ -167,6 +168,9 @@ class Lowering(Scope):
             elif (value := self.evaluate(statement)).life == OWNED and value.kind == "A":
                 out.call("release", value.text)
             self._end_statement((owners & live[position]) - live[position + 1])
+        if unlinked is not None:
+            self._trap(block, unlinked)
+            return
         if block.landing:
             self._note(block.landing, block)
         self._lower_exit(block, owners & live[-1])
@@ -302,13 +306,14 @@ class Lowering(Scope):
         handler = self.labels[landing] if landing else self.unwind
         self._poll_if(is_due, block.offset, handler, "1", leave_if_stale if can_leave else None)
 
-    def _trap(self, block: Block) -> None:
-        """Have tier 1 run the rest of this method, from the start of a block."""
+    def _trap(self, block: Block, position: int = 0) -> None:
+        """Have tier 1 run the rest of this method, from a statement of a block."""
         out, frame = self.out, self.frame
         was_hot, out.is_hot = out.is_hot, False
-        state = [self.read(name) for name in sorted(self.analysis.live[block])]
+        state = [self.read(name) for name in sorted(self.analysis.live_before[block][position])]
         frame.pass_in_memory(state, 0)
-        link = trap_link(frame.methods, frame.unit, self.record, block, [each.kind for each in state], not self.outer)
+        kinds = [each.kind for each in state]
+        link = trap_link(frame.methods, frame.unit, self.record, block, position, kinds, not self.outer)
         frame.set_site(self.outer)
         first_slot = f"%slot{self.first_slot}" if self.outer else "%slots"
         room = out.compute(f"add i64 %room, {SPARE_ROOM}")

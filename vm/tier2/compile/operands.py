@@ -65,10 +65,15 @@ class Operands:
 
     def of_block(self, block: Block) -> Resolved | None:
         """None if any is unlinked."""
+        found, unlinked = self.of_first_statements(block)
+        return found if unlinked is None else None
+
+    def of_first_statements(self, block: Block) -> tuple[Resolved, int | None]:
+        """Those before the first statement that has an unlinked one, and the position of that statement."""
         may_link = self.may_link and not isinstance(block.exit, nodes.Throw)
         found = Resolved()
-        try:
-            for statement in (*block.statements, block.exit):
+        for position, statement in enumerate((*block.statements, block.exit)):
+            try:
                 for node in statement.walk():
                     if isinstance(node, nodes.LoadConstant):
                         found.constants[node] = self._constant(node, may_link)
@@ -78,9 +83,9 @@ class Operands:
                         found.fields[node] = self._field(node, may_link)
                     elif isinstance(node, nodes.Linked):
                         found.classes[node] = self._class(node, may_link)
-        except (_Unlinked, Thrown):
-            return None
-        return found
+            except (_Unlinked, Thrown):
+                return found, position
+        return found, None
 
     def _constant(self, node: nodes.LoadConstant, may_link: bool) -> Any:
         is_class = self.pool.entries[node.index][0] == CLASS

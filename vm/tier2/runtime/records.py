@@ -53,7 +53,7 @@ class MethodRecord:
         self.loop_units: dict[int, Unit] = {}
         self.loop_turns: dict[int, int] = {}  # counted while its loops look for machine code
         self.inlined_in: WeakSet[Unit] = WeakSet()
-        self.resumptions: dict[int, Function] = {}  # tier 1 from a block on, by the block's number
+        self.resumptions: dict[int, Function] = {}  # tier 1 from a statement on, by its number
         self.own_code: CodeObject | None = None  # tier 1's, while the stub stands in for it
         self.refusal = refusal  # why it stays in tier 1
         self.was_turned_down = False  # whether code has been asked for since, and the refusal reported

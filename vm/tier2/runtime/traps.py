@@ -10,6 +10,7 @@ from pyjava.vm.execution.binding import bindings_of
 from pyjava.vm.execution.functions import resumed
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.host.stack import CATCH_ROOM
+from pyjava.vm.ir.entries import statement_number
 from pyjava.vm.ir.nodes import (
     CheckCast,
     InstanceOf,
@@ -24,10 +25,10 @@ if TYPE_CHECKING:
 
 
 def trap_link(
-    methods: Methods, unit: Unit, record: MethodRecord, block: Block, kinds: list[str], is_root: bool
+    methods: Methods, unit: Unit, record: MethodRecord, block: Block, position: int, kinds: list[str], is_root: bool
 ) -> Link:
-    """The link that runs the rest of a method, which is the unit's own or inlined in it, from a block."""
-    vm, number, borrowers = record.method.owner.vm, block.number, methods.runtime.borrowers
+    """The link that runs the rest of a method, which is the unit's own or inlined in it, from a statement on."""
+    vm, number, borrowers = record.method.owner.vm, statement_number(block, position), methods.runtime.borrowers
     countdown = methods.policy.traps_allowed(unit)
 
     def resume(state: list[Any]) -> Any:
