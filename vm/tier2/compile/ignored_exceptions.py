@@ -28,6 +28,8 @@ _THROWN_BY = {
 
 def blank_exception(service: str, landing: Block, analysis: Analysis, linked: Operands) -> JavaObject | None:
     """What may stand for the exception of that service, if no code can tell."""
+    if service not in _THROWN_BY:
+        return None
     vm = linked.pool.owner.vm
     klass = vm.classes.boot_loader.classes.get(_THROWN_BY[service])
     if not klass or klass.state != INITIALISED or vm.execution.expects_redefinition:  # a hook may watch its constructor
