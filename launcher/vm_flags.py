@@ -57,6 +57,8 @@ def _checked_value(name: str, value: str) -> str | None:
 
 
 def _set_value(settings: VmSettings, name: str, value: str) -> None:
+    if name in ("CompileCommand", "CompileOnly") and name in settings.options.flags:  # these add up
+        value = f"{settings.options.flags[name]}\n{value}"
     settings.options.flags[name] = value
     if name == "MaxMetaspaceSize":
         settings.options.max_metaspace = int(value)

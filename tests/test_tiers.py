@@ -147,3 +147,17 @@ def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava, counting, tmp_pa
     log = launch(counting.command, *program, 300, cwd=tmp_path).stdout
     assert re.search(r"% +UntilCompiled::main @ \d+ \(\d+ bytes\) +\d+ ms", log)
     assert counting.exits("UntilCompiled.step") > 150_000_000
+
+
+@pytest.mark.parametrize(
+    ("flags", "compiled"),
+    [
+        (["-XX:CompileOnly=Absent::run,UntilCompiled::st*"], ["step"]),
+        (["-XX:CompileCommand=compileonly,*Compiled.main([Ljava/lang/String;)V", "-XX:CompileCommand=quiet"], ["main"]),
+    ],
+)
+def test_compile_only_narrows_what_is_compiled_at_once(pyjava, flags, compiled):
+    program = ("-XX:+PrintCompilation", "-cp", classes_of("tiers/UntilCompiled"), "UntilCompiled", 1)
+    log = pyjava("-Xcomp", *flags, *program).stdout
+    assert re.findall(r"UntilCompiled::(\w+)", log)[:1] == compiled
+    assert "LauncherHelper::" not in log

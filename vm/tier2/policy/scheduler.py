@@ -18,6 +18,7 @@ from pyjava.vm.ir.variables import is_reference
 from pyjava.vm.tier2.compile.analysis import Analyses, NotCompilable
 from pyjava.vm.tier2.compile.compilation import Compilation
 from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
+from pyjava.vm.tier2.policy.compile_only import compile_only_patterns, is_chosen
 from pyjava.vm.tier2.policy.failures import SHORTAGES, excuse
 from pyjava.vm.tier2.policy.refusals import reason_to_give_up, reason_to_refuse
 from pyjava.vm.tier2.runtime.environment import Runtime
@@ -53,6 +54,7 @@ class Scheduler:
         self.locks_of = self.runtime.locks_of
         self.requests: dict[Request, None] = {}  # in order
         self._is_eager = vm.options.compilation == "compiled"
+        self._eager_patterns = compile_only_patterns(vm.options.flags)
         self._analyses = Analyses()
         self._lock = RLock()  # held while compiling
         self._rests_until = 0.0
@@ -68,7 +70,7 @@ class Scheduler:
         if self._is_eager and not is_held(self._lock):
             with self.vm.stack.extended():
                 try:
-                    if drops_an_argument(method):
+                    if not is_chosen(method, self._eager_patterns) or drops_an_argument(method):
                         return
                     record = self.methods.record_of(method)
                 except Exception as error:
