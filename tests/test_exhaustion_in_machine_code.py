@@ -19,7 +19,7 @@ from pyjava.vm.tier2.policy.scheduler import Scheduler
 def limiting(self, method, translated=Scheduler.translated):
     translated(self, method)
     if (method.owner.name, method.name) == ("FillingMemory", "main"):
-        resource.setrlimit(resource.RLIMIT_AS, (process_pages()[0] * PAGE_SIZE + (100 << 20), -1))
+        resource.setrlimit(resource.RLIMIT_AS, (process_pages()[0] * PAGE_SIZE + (100 << 20), resource.RLIM_INFINITY))
 
 Scheduler.translated = limiting
 del sys.argv[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging  # noqa: F401 (so that our hook runs before its hook takes the lock that a starting VM may need)
 import os
 from _thread import RLock, allocate_lock, get_ident
 from contextlib import ExitStack
@@ -22,12 +23,14 @@ if TYPE_CHECKING:
 
 # These loop for ever and keep nothing on their stacks, so they can start again.
 _SERVICES = ("java/lang/ref/Reference$ReferenceHandler", "java/lang/ref/Finalizer$FinalizerThread")
+_PATIENCE = 60  # seconds; a lock's holder may be waiting for what another library's hook has taken
 
 _watched: WeakSet[Machine] = WeakSet()
 _outer_locks: WeakSet[RLock] = WeakSet()
 _forking = allocate_lock()  # guards what follows
 _forked: list[Machine] = []
 _held: list[RLock] = []
+_missed: list[RLock] = []
 _pause = ExitStack()
 
 
@@ -47,8 +50,7 @@ def _members(weak_set: Any) -> list[Any]:
 
 def _hold(locks: list[RLock]) -> None:
     for lock in locks:
-        lock.acquire()
-        _held.append(lock)
+        (_held if lock.acquire(timeout=_PATIENCE) else _missed).append(lock)
 
 
 def _before_fork() -> None:
@@ -66,13 +68,15 @@ def _in_parent() -> None:
     while _held:
         _held.pop().release()
     _pause.close()
+    _missed.clear()
     _forked.clear()
     _forking.release()
 
 
 def _in_child() -> None:
-    while _held:
-        reset_in_child(_held.pop())
+    for locks in (_held, _missed):
+        while locks:
+            reset_in_child(locks.pop())
     _pause.close()
     reset_in_child(_forking)
     if _forked:
