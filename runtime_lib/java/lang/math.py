@@ -45,6 +45,8 @@ def power(vm: Machine, original: Function) -> Function:
     def run(base: float, exponent: float) -> Any:
         if exponent == 2.0:
             return base * base
+        if exponent == 0.5 and base > 0.0:  # as in HotSpot; C's pow can be one bit off
+            return math.sqrt(base)
         try:
             return math.pow(base, exponent) if math.isfinite(exponent) else original(base, exponent)
         except (ValueError, OverflowError):

@@ -47,6 +47,9 @@ def _power(out: Writer, *operands: Value) -> str:
         return square
     is_square = out.compute(f"fcmp oeq double {exponent}, 2.0")
     power = out.compute(f"select i1 {is_square}, double {square}, double {out.call('pow', base, exponent)}")
+    is_half, is_positive = out.compute(f"fcmp oeq double {exponent}, 0.5"), out.compute(f"fcmp ogt double {base}, 0.0")
+    is_root = out.compute(f"and i1 {is_half}, {is_positive}")
+    power = out.compute(f"select i1 {is_root}, double {out.call('llvm.sqrt.f64', base)}, double {power}")
     difference = out.compute(f"fsub double {exponent}, {exponent}")
     is_endless = out.compute(f"fcmp uno double {difference}, 0.0")
     is_unit = out.compute(f"fcmp oeq double {out.call('llvm.fabs.f64', base)}, 1.0")
