@@ -66,6 +66,7 @@ NEEDED = {
     each_of(INVOKE + "VarHandle{}s$FieldStaticReadOnly", f"{TYPES} Int Char Reference"): "base fieldOffset",
     each_of(INVOKE + "VarHandleReferences$Field{}ReadOnly", "Instance Static"): "fieldType",
     f"{INVOKE}VarHandleReferences$Array": "componentType",
+    "java/lang/management/MemoryUsage": "used",
     "java/lang/ref/Reference": "discovered next referent",
     "java/lang/reflect/Constructor java/lang/reflect/Method": """
         annotations clazz exceptionTypes modifiers parameterAnnotations parameterTypes signature slot""",
@@ -102,6 +103,8 @@ NEEDED = {
     "sun/launcher/LauncherHelper 21": "mainType",
     "sun/launcher/LauncherHelper 25": "isStaticMain noArgMain",
     "sun/management/GarbageCollectorImpl com/sun/management/internal/GarbageCollectorExtImpl": f"<init>({STRING})V",
+    "sun/management/MemoryPoolImpl": "isHeap usageThreshold collectionThreshold usageSensor gcSensor",
+    "sun/management/Sensor": "on clear()V trigger(ILjava/lang/management/MemoryUsage;)V",
     "sun/management/VMManagementImpl": """
         currentThreadCpuTimeSupport objectMonitorUsageSupport otherThreadCpuTimeSupport synchronizerUsageSupport
         threadContentionMonitoringSupport""",

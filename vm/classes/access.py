@@ -113,6 +113,8 @@ def _validated_host(klass: JavaClass, index: int) -> JavaClass:
         return klass
     if not host.shares_package_with(klass):
         reason = "types are in different packages"
+    elif host.component:
+        reason = "host is not an instance class"
     elif all(host.pool.entries[member][1] != klass.name for member in host.attributes.get("NestMembers", ())):
         reason = "current type is not listed as a nest member"
     else:
