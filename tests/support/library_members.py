@@ -105,6 +105,7 @@ NEEDED = {
     "sun/management/GarbageCollectorImpl com/sun/management/internal/GarbageCollectorExtImpl": f"<init>({STRING})V",
     "sun/management/MemoryPoolImpl": "isHeap usageThreshold collectionThreshold usageSensor gcSensor",
     "sun/management/Sensor": "on clear()V trigger(ILjava/lang/management/MemoryUsage;)V",
+    "sun/security/provider/DigestBase": "bytesProcessed",
     "sun/management/VMManagementImpl": """
         currentThreadCpuTimeSupport objectMonitorUsageSupport otherThreadCpuTimeSupport synchronizerUsageSupport
         threadContentionMonitoringSupport""",
