@@ -26,6 +26,7 @@ SUBJECTS = {
     "io/LoopbackHttp": "sun.net.httpserver.",
     "library/Xml": "com.sun.org.apache.",
     "linking/MalformedClassFiles": "support.BytesLoader",
+    "linking/RelaxedAccess": "support.ClassMaker",
     "linking/VerifierLoading": "java.lang.ClassLoader.loadClass",
     "memory/MetaspaceLimit": "support.BytesLoader",
     "memory/Segments": "jdk.internal.foreign.",
