@@ -97,7 +97,7 @@ def test_ctrl_c_does_no_damage(tmp_path, option):
 
 
 def test_the_table_of_signal_handlers_is_found():
-    assert handler_cell(signal.SIGINT)[0] is signal.getsignal(signal.SIGINT) is not None
+    assert handler_cell(signal.SIGINT)[0] == signal.getsignal(signal.SIGINT) is not None
 
 
 @contextmanager

@@ -78,7 +78,7 @@ def test_a_fault_in_pyjava_is_a_short_report(tmp_path, details):
     break_output = """if True:
         import os
         from pyjava.launcher.main import main
-        os.write = lambda *_: {}["planted"]
+        os.writev = lambda *_: {}["planted"]
         main()"""
     command = [sys.executable, "-c", break_output]
     _, report, status = launch(command, "-cp", MAINS, "Classic", cwd=tmp_path, env={"PYJAVA_TRACEBACK": details})
