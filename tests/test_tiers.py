@@ -10,6 +10,7 @@ from support.launch import DEFAULT_HOME, HOME, launch
 from support.machine_code import IMPATIENT, ONLY_MADE, OPTIMISED
 from support.random_methods import DESCRIPTOR, random_class
 
+EXHAUSTIVE = pytest.mark.exhaustive
 MODES = {"tier1": ["-Xint"], "quick": ["-Xcomp"], "optimised": OPTIMISED}
 QUICK_FIXTURES = (
     "core/ArrayChecks",
@@ -39,11 +40,11 @@ ENDLESS_MAIN = "core/DeepRecursion"
 
 def fixtures(is_wanted, quick):
     chosen = [each for each in all_fixtures() if each.is_run and is_wanted(each.name)]
-    return [pytest.param(each, id=each.name, marks=[] if each.name in quick else [pytest.mark.slow]) for each in chosen]
+    return [pytest.param(each, id=each.name, marks=[] if each.name in quick else [EXHAUSTIVE]) for each in chosen]
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 400), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 400), marks=EXHAUSTIVE)], ids=str)
 def test_random_methods(counting, hotspot, tmp_path, mode, seeds):
     for number, seed in enumerate(seeds):
         (tmp_path / f"Made{number}.class").write_bytes(random_class(f"Made{number}", seed))
@@ -138,6 +139,14 @@ def test_an_exception_that_nothing_reads_is_not_made(counting, hotspot, tmp_path
     assert counting.exits("IgnoredExceptions.halfWay") > 900  # though the rest of its block is not linked
     assert counting.exits("made java/lang/ArithmeticException") < 100
     assert counting.exits("made java/lang/ArrayIndexOutOfBoundsException") > 900
+
+
+def test_a_checksum_of_single_bytes_stays_in_machine_code(counting, hotspot, tmp_path):
+    program = ("-cp", classes_of("intrinsics/ByteChecksums"), "ByteChecksums")
+    env = IMPATIENT | {"COMPILE_ONLY": "java/util/zip/CRC32"}
+    assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot(*program))
+    assert counting.exits("folded crc32_of_byte")
+    assert counting.exits("java.util.zip.CRC32.update") > 8000
 
 
 def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava, counting, tmp_path):
