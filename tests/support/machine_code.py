@@ -89,6 +89,20 @@ def _count_exceptions(counters):
     Exceptions.new = new
 
 
+def _count_instructions(counters):
+    """`exits("folded sqrt")` counts the calls for which the compiler has written those instructions."""
+    from pyjava.vm.tier2.compile.intrinsics import INSTRUCTIONS
+
+    def counted(name, write):
+        def count_and_write(*arguments):
+            counters[f"folded {name}"][0] += 1
+            return write(*arguments)
+
+        return count_and_write
+
+    INSTRUCTIONS.update({name: counted(name, write) for name, write in INSTRUCTIONS.items()})
+
+
 def _main():
     from pyjava.launcher.main import main
     from pyjava.vm.tier2.compile import counted_loops
@@ -121,6 +135,7 @@ def _main():
     if prefix := os.environ.get("COMPILE_ONLY"):
         _compile_only(scheduler, prefix)
         _count_exceptions(counters)
+        _count_instructions(counters)
     if AT_LOOPS.items() <= os.environ.items():
         _enter_at_loops(scheduler)
     if SHORT_STRIPS.items() <= os.environ.items():

@@ -11,6 +11,7 @@ Instructions = Callable[..., str]  # from the writer and the arguments to the re
 
 _SUFFIXES = {"I": "i32", "J": "i64", "F": "f32", "D": "f64"}
 _SAME_WIDTH = {"F": "I", "I": "F", "D": "J", "J": "D"}
+_CRC32_POLYNOMIAL = 0xEDB88320 - 2**32
 
 
 def _from_c_library(name: str) -> Instructions:
@@ -37,6 +38,17 @@ def _multiply_high(out: Writer, left: Value, right: Value) -> str:
     wide = [out.compute(f"sext {each.typed} to i128") for each in (left, right)]
     product = out.compute(f"mul i128 {wide[0]}, {wide[1]}")
     return out.compute(f"trunc i128 {out.compute(f'lshr i128 {product}, 64')} to i64")
+
+
+def _crc32_of_byte(out: Writer, checksum: Value, byte: Value) -> str:
+    """RFC 1952, section 8, a bit at a time."""
+    inverted = out.compute(f"xor {checksum.typed}, -1")
+    remainder = out.compute(f"xor i32 {inverted}, {out.compute(f'and {byte.typed}, 255')}")
+    for _ in range(8):
+        is_odd, half = out.compute(f"trunc i32 {remainder} to i1"), out.compute(f"lshr i32 {remainder}, 1")
+        divisor = out.compute(f"select i1 {is_odd}, i32 {_CRC32_POLYNOMIAL}, i32 0")
+        remainder = out.compute(f"xor i32 {half}, {divisor}")
+    return out.compute(f"xor i32 {remainder}, -1")
 
 
 def _power(out: Writer, *operands: Value) -> str:
@@ -71,5 +83,6 @@ INSTRUCTIONS: dict[str, Instructions] = {
     "same_bits": _same_bits,
     "power": _power,
     "multiply_high": _multiply_high,
+    "crc32_of_byte": _crc32_of_byte,
     "nothing": lambda out, *arguments: "",
 }
