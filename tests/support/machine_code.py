@@ -103,6 +103,16 @@ def _count_instructions(counters):
     INSTRUCTIONS.update({name: counted(name, write) for name, write in INSTRUCTIONS.items()})
 
 
+def _count_naps(counters):
+    from pyjava.vm.threads import right_of_way
+
+    def nap(seconds, sleep=right_of_way.sleep):
+        counters["gave way"][0] += 1
+        sleep(seconds)
+
+    right_of_way.sleep = nap
+
+
 def _main():
     from pyjava.launcher.main import main
     from pyjava.vm.tier2.compile import counted_loops
@@ -136,6 +146,7 @@ def _main():
         _compile_only(scheduler, prefix)
         _count_exceptions(counters)
         _count_instructions(counters)
+        _count_naps(counters)
     if AT_LOOPS.items() <= os.environ.items():
         _enter_at_loops(scheduler)
     if SHORT_STRIPS.items() <= os.environ.items():

@@ -121,6 +121,7 @@ def _build(
     hidden: bool = False,
 ) -> JavaClass:
     file = record.file
+    loader.vm.threads.right_of_way.claim()
     superclass, interfaces = _load_supertypes(loader, name, file)
     if name.startswith("java/") and not loader.is_privileged:
         package = name.rpartition("/")[0].replace("/", ".")

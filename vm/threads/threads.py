@@ -20,6 +20,7 @@ from pyjava.vm.host.threads import (
     start_java_thread,
 )
 from pyjava.vm.threads.java_thread import TERMINATED, JavaThread
+from pyjava.vm.threads.right_of_way import RightOfWay
 from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Threads:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.running: dict[int, JavaThread] = {}  # by ident
+        self.right_of_way = RightOfWay(self.running)
         self.has_ended = False
         self.exit_status: int | None = None
         self.fault: VmFault | None = None

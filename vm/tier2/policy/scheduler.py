@@ -19,6 +19,7 @@ from pyjava.vm.tier2.compile.analysis import Analyses, NotCompilable
 from pyjava.vm.tier2.compile.compilation import Compilation
 from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
 from pyjava.vm.tier2.policy.compile_only import compile_only_patterns, is_chosen
+from pyjava.vm.tier2.policy.crowding import Crowding
 from pyjava.vm.tier2.policy.failures import SHORTAGES, excuse
 from pyjava.vm.tier2.policy.refusals import reason_to_give_up, reason_to_refuse
 from pyjava.vm.tier2.runtime.environment import Runtime
@@ -55,6 +56,7 @@ class Scheduler:
         self.requests: dict[Request, None] = {}  # in order
         self._is_eager = vm.options.compilation == "compiled"
         self._eager_patterns = compile_only_patterns(vm.options.flags)
+        self._crowding = Crowding()
         self._analyses = Analyses()
         self._lock = RLock()  # held while compiling
         self._rests_until = 0.0
@@ -65,9 +67,13 @@ class Scheduler:
 
     # Asking for code
 
+    @property
+    def _compiles_at_once(self) -> bool:
+        return self._is_eager and not self._crowding.is_crowded
+
     def translated(self, method: Method) -> None:
         """-Xcomp compiles a method at its first call. What has run during start-up is compiled as it gets hot."""
-        if self._is_eager and not is_held(self._lock):
+        if self._compiles_at_once and not is_held(self._lock):
             with self.vm.stack.extended():
                 try:
                     if not is_chosen(method, self._eager_patterns) or drops_an_argument(method):
@@ -115,7 +121,7 @@ class Scheduler:
         """For code that often reaches a block that was left out."""
         if unit.loop_offset is not None:
             self.methods.retire(unit)
-        elif unit.record.unit is unit and self._is_eager:
+        elif unit.record.unit is unit and self._compiles_at_once:
             self.compile(unit.record, None)
         elif unit.record.unit is unit:
             self.requests[unit.record, None] = None
@@ -142,7 +148,7 @@ class Scheduler:
         started, refusal = perf_counter(), None
         with self.vm.stack.extended():
             try:
-                with self._lock:
+                with self._lock, self._crowding.measured():
                     self._compile(record, loop_offset, is_quick)
             except NotCompilable as reason:
                 record.refusal = refusal = str(reason)

@@ -103,7 +103,7 @@ class Runtime:
             raise MemoryError
 
         return {
-            "pause": ("", "V", pausing(vm.threads.stop_if_due, self._request_poll)),
+            "pause": ("", "V", pausing(vm.threads, self._request_poll)),
             "overflow": ("", "V", thrower("java/lang/StackOverflowError")),
             "memory": ("", "V", fail_allocation),
             "null": ("", "V", thrower("java/lang/NullPointerException")),

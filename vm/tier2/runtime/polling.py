@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyjava.vm.threads.threads import Threads
 
 TICK, LONGEST_TICK = 1000, 50_000  # microseconds between requests. They slow down while none is taken.
 
 
-def pausing(stop_if_due: Callable[[], bool], ask_again: Callable[[], None]) -> Callable[[], None]:
+def pausing(threads: Threads, ask_again: Callable[[], None]) -> Callable[[], None]:
     def pause() -> None:
         """Starting any Python function lets other threads, signals and the collector have their turn."""
-        if stop_if_due():
+        if threads.stop_if_due():
             ask_again()  # the very next poll may be a better place
+        else:
+            threads.right_of_way.give()
 
     return pause

@@ -1,0 +1,65 @@
+"""Threads that compute do not hold up one that loads classes or compiles."""
+
+import threading
+import time
+from types import SimpleNamespace
+
+import pytest
+from support.fixtures import classes_of
+from support.launch import launch
+from support.machine_code import IMPATIENT, only
+
+from pyjava.vm.threads import right_of_way
+from pyjava.vm.tier2.policy.crowding import Crowding
+
+
+@pytest.mark.parametrize("others", [0, 3])
+def test_machine_code_gives_way_to_another_thread_that_loads_classes(counting, hotspot, tmp_path, others):
+    program = ("-cp", classes_of("tiers/LoadingBesideLoops"), "LoadingBesideLoops", others)
+    outcome = launch(counting.command, "-Xcomp", *program, cwd=tmp_path, env=IMPATIENT | only("LoadingBesideLoops"))
+    assert str(outcome) == str(hotspot(*program))
+    assert counting.exits("LoadingBesideLoops.spin")
+    assert bool(counting.exits("gave way")) == bool(others)
+
+
+@pytest.mark.parametrize(
+    ("holder", "goes_on_loading", "milliseconds"),
+    [("running", False, 10), ("running", True, 20), ("blocked", False, 0), ("gone", False, 0)],
+)
+def test_how_long_a_thread_gives_way(monkeypatch, holder, goes_on_loading, milliseconds):
+    way = right_of_way.RightOfWay({} if holder == "gone" else {7: SimpleNamespace(is_blocked=holder == "blocked")})
+    naps = []
+
+    def claim():
+        with monkeypatch.context() as patch:
+            patch.setattr(right_of_way, "get_ident", lambda: 7)
+            way.claim()
+
+    def nap(seconds):
+        naps.append(seconds)
+        if goes_on_loading:
+            claim()
+
+    monkeypatch.setattr(right_of_way, "monotonic", lambda: sum(naps))
+    monkeypatch.setattr(right_of_way, "sleep", nap)
+    claim()
+    way.give()
+    assert len(naps) == pytest.approx(milliseconds, abs=1)
+
+
+def compute(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pass
+
+
+def test_a_compilation_is_crowded_only_by_other_threads():
+    crowding = Crowding()
+    with crowding.measured():
+        compute(0.2)
+    assert not crowding.is_crowded
+    with crowding.measured():
+        other = threading.Thread(target=compute, args=[0.2])
+        other.start()
+        other.join()
+    assert crowding.is_crowded
