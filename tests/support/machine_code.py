@@ -117,7 +117,7 @@ def _main():
     from pyjava.launcher.main import main
     from pyjava.vm.tier2.compile import counted_loops
     from pyjava.vm.tier2.compile.lowering import Lowering
-    from pyjava.vm.tier2.policy import scheduler
+    from pyjava.vm.tier2.policy import crowding, scheduler
 
     report, lower_exit, exit_process = Path(sys.argv.pop(1)), Lowering._lower_exit, os._exit
     counters = defaultdict(lambda: array("q", [0]))
@@ -140,6 +140,7 @@ def _main():
             translated(self, method)
 
     scheduler.Scheduler.translated = compile_if_wanted
+    crowding._REST_FACTOR = 0  # what is compiled must not depend on timing
     if IMPATIENT.items() <= os.environ.items():
         scheduler._TRAPS_ALLOWED = 1
     if prefix := os.environ.get("COMPILE_ONLY"):
