@@ -41,13 +41,13 @@ def test_with_none_left_other_work_goes_on(tmp_path, cache):
 
 def test_the_api_keeps_the_limit_and_outlives_a_host_that_takes_every_descriptor(tmp_path):
     script = f"""if True:
-        import contextlib, os, resource, pyjava
+        import contextlib, os, resource, sys, pyjava
         with pyjava.VM({str(CLASSES)!r}) as vm:
             print(vm.load_class("Descriptors").useAll() < 100, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
             system, error, taken = vm.load_class("java.lang.System"), vm.load_class("java.lang.InternalError"), []
             print(vm.load_class("java.lang.StrictMath").cbrt(27.0))
             with contextlib.suppress(OSError):
-                while True:
+                while sys.argv[1:]:
                     taken.append(os.dup(0))
             try:
                 system.gc()  # imports the collector
@@ -57,6 +57,9 @@ def test_the_api_keeps_the_limit_and_outlives_a_host_that_takes_every_descriptor
                 os.close(descriptor)
             print(system.gc())
     """
-    outcome = launch(limited("-Sn 100", [sys.executable, "-c", script]), cwd=tmp_path)
+    # The first run leaves all in the cache but the error's own code, so the second has not imported the translator.
+    command, env = limited("-Sn 100", [sys.executable, "-c", script]), {"PYJAVA_CACHE": str(tmp_path / "cache")}
+    assert launch(command, cwd=tmp_path, env=env).status == 0
+    outcome = launch(command, "take them", cwd=tmp_path, env=env)
     assert (outcome.stderr, outcome.status) == ("", 0)
     assert outcome.stdout == "True 100\n3.0\nToo many open files\nNone\n"

@@ -77,8 +77,8 @@ def start_system(vm: Machine) -> None:
     for name in ("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"):
         vm.classes.initialised(name)
     vm.calls.static(_SYSTEM, "initPhase1()V")
-    # These must be ready before they are needed, when there may be no stack or heap left to initialise them with.
-    for name in ("java/lang/OutOfMemoryError", "java/lang/StackOverflowError"):
+    # These must be ready for when there may be no stack, heap or descriptor left to load them with.
+    for name in ("java/lang/InternalError", "java/lang/OutOfMemoryError", "java/lang/StackOverflowError"):
         vm.classes.initialised(name)
     vm.memory.prepare_to_run_out()
     vm.classes.initialised("java/lang/invoke/MethodHandleNatives")  # tells reflection that it may use method handles

@@ -75,10 +75,12 @@ def exception_for(throwable: JavaObject) -> BaseException:
         exception: Any = Exception.__new__(facade_of(current.vm_class))  # type: ignore[arg-type]
         exception._java, exception.__suppress_context__ = current, True
         chain[current], current = exception, None
-        with suppress(Thrown):  # both methods may be the user's
-            if message := vm.calls.virtual(exception._java, "getLocalizedMessage()Ljava/lang/String;"):
-                exception.args = (text_of(message),)
+        message = exception._java.detailMessage
+        with suppress(Thrown):  # both methods may be the user's, or fail for the reason that the call did
+            message = vm.calls.virtual(exception._java, "getLocalizedMessage()Ljava/lang/String;")
             current = vm.calls.virtual(exception._java, "getCause()Ljava/lang/Throwable;")
+        if message:
+            exception.args = (text_of(message),)
     exceptions = list(chain.values())
     for effect, cause in pairwise(exceptions):
         effect.__cause__ = cause

@@ -64,7 +64,10 @@ def _exhaustion(vm: Machine, error: BaseException) -> Thrown | None:
     if is_or_wraps(error, MemoryError):
         return vm.memory.exhausted("Java heap space")
     if is_shortage(error):
-        return vm.exceptions.new("java/lang/InternalError", "Too many open files")
+        # Not by its constructor: translating that may need a descriptor too, and so fail in the same way for ever.
+        throwable = vm.objects.allocate("java/lang/InternalError")
+        throwable.detailMessage = vm.strings.new("Too many open files")
+        return Thrown(throwable)
     return None
 
 
