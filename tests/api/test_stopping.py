@@ -145,3 +145,23 @@ def test_closing_from_a_callback_stops_the_call_around_it():
     vm = pyjava.VM(ENDLESS)
     with pytest.raises(pyjava.VMClosed):
         vm.load_class("Endless").callThenCompute(vm.close)
+
+
+def test_a_loop_is_stopped_though_the_ticker_has_yet_to_start(tmp_path):
+    """That thread needs the interpreter lock once, which on a busy machine a compiled loop may have taken first."""
+    source = """
+        import _thread, types
+        from pyjava.vm.tier2.runtime import environment
+
+        late = []
+        start = lambda *ticker: late.append(ticker)
+        environment._thread = types.SimpleNamespace(get_ident=_thread.get_ident, start_new_thread=start)
+        with pyjava.VM(SAMPLE, options=["-Xcomp"]) as vm:
+            sample = vm.load_class("Sample")
+            try:
+                with vm.time_limit(0.2):
+                    sample.spinStubbornly()
+            except TimeoutError:
+                print(len(late), "ticker, stopped")
+    """
+    assert run_script(tmp_path, source) == "1 ticker, stopped\n"

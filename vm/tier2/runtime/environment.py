@@ -32,6 +32,7 @@ _ENTRY = ("type", "key", "value", "spare")
 _CELLS = ("callouts", "last_callout", "poll_request", "standing_request", "table_count", "last_thread", "last_ident")
 
 _POLL_REQUEST = 1 << 40  # it exceeds any room, so one comparison checks both
+_FIRST_REQUEST = _POLL_REQUEST + 1  # stands until the ticker runs, which needs the interpreter lock to get that far
 
 _TABLE_BITS = 16
 _TABLE_LIMIT = 1 << _TABLE_BITS - 1
@@ -46,6 +47,7 @@ _NUMBERS = {
     "spare_room": SPARE_ROOM,
     "lock_note_bytes": LOCK_NOTES * WORD,
     "request": _POLL_REQUEST,
+    "first_request": _FIRST_REQUEST,
     "tick": TICK,
     "longest_tick": LONGEST_TICK,
 }
@@ -136,12 +138,8 @@ class Runtime:
 
     def start_ticking(self) -> None:
         """The thread runs no Python, so it cannot fail once it has started. Its argument keeps its code alive."""
-        self._stand_request(0)
-        try:
-            _thread.start_new_thread(ctypes.CFUNCTYPE(None, ctypes.py_object)(self.addresses["tick"]), (self,))
-        except Exception:
-            self._stand_request(_POLL_REQUEST)
-            raise
+        self._stand_request(_FIRST_REQUEST)
+        _thread.start_new_thread(ctypes.CFUNCTYPE(None, ctypes.py_object)(self.addresses["tick"]), (self,))
 
     def _stand_request(self, request: int) -> None:
         """With no ticker the request to poll must stand, or a loop would keep the interpreter lock for ever."""

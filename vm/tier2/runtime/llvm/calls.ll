@@ -309,6 +309,7 @@ define i64 @poll(ptr %frame, i64 %room) noinline {
 ; Runs on a thread of its own, without the interpreter lock, until the request stands for good.
 define void @tick(ptr %runtime) {
 start:
+  %taken_over = cmpxchg ptr @standing_request, i64 $first_request, i64 0 seq_cst seq_cst
   br label %test
 test:
   %pause = phi i32 [$tick, %start], [%next_pause, %sleep]
