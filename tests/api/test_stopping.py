@@ -40,6 +40,30 @@ def test_a_time_limit_does_no_damage(endless_vm, endless, kind):
     endless.passThroughQueue()
 
 
+def test_a_recursion_in_tier1_is_stopped_between_its_calls_to_machine_code(tmp_path):
+    """All its polls are inside a lock. With no helper and endless patience, only the thread itself can land."""
+    source = f"""
+        import math, sys
+        from pyjava.vm.threads import patience, stopping
+        from pyjava.vm.tier2.policy.scheduler import Scheduler
+
+        stopping._insist = lambda stops: None
+        stopping.raise_if_still_at = lambda *place: None
+        patience._PATIENCE = dict.fromkeys(patience._PATIENCE, math.inf)
+        Scheduler.next_request = lambda self: None
+        with pyjava.VM({str(ENDLESS)!r}, options=["-Xcomp", "-XX:CompileOnly=java.util.concurrent.*"]) as vm:
+            endless = vm.load_class("Endless")
+            while endless.starts < 3:
+                try:
+                    with vm.time_limit(0.1):
+                        endless.recurse()
+                except TimeoutError:
+                    assert (endless.damage(), sys.gettrace()) == ("", None)
+            print("stopped")
+    """
+    assert run_script(tmp_path, source) == "stopped\n"
+
+
 def test_code_that_swallows_a_stop_is_unwound_and_loses_its_monitors(endless_vm, endless):
     last = endless.starts + 2
     while endless.starts < last:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 from _thread import RLock
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
@@ -61,6 +61,28 @@ def unwound_by(error: BaseException) -> list[tuple[PythonFrame, int]]:
         frames.append((traceback.tb_frame, traceback.tb_lineno))
         traceback = traceback.tb_next
     return frames[::-1]
+
+
+class CallWatch:
+    """Has `on_call` see each new frame of the current thread before it begins. What that raises ends the watch.
+
+    It takes the place of a tracer, so it does nothing while the thread has one. A profiler's place would not do: that
+    is also called before C functions, which would break up atomic code.
+    """
+
+    def __init__(self, on_call: Callable[[PythonFrame], None]) -> None:
+        self._on_call = on_call
+
+    def __call__(self, frame: PythonFrame, *_: object) -> None:
+        self._on_call(frame)
+
+    def start(self) -> None:
+        if sys.gettrace() is None:
+            sys.settrace(self)
+
+    def end(self) -> None:
+        if sys.gettrace() is self:
+            sys.settrace(None)
 
 
 # Any thread

@@ -11,6 +11,7 @@ from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
 from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.frames import (
     AllStacks,
+    CallWatch,
     PythonFrame,
     calling_frame,
     instruction_of,
@@ -20,11 +21,12 @@ from pyjava.vm.host.frames import (
     outwards,
 )
 from pyjava.vm.host.threads import raise_if_still_at
-from pyjava.vm.ir.names import hot_flag
+from pyjava.vm.ir.names import IN_MACHINE_CODE, hot_flag
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 from pyjava.vm.threads.patience import Patience
 
 _RETRY_SECONDS = 0.002
+_FRAMES_TO_WATCH = 20  # with less room, the watch could overflow the stack in the VM's own work
 
 
 @atomic
@@ -75,6 +77,7 @@ class Stop:
         self.thread, self.error = thread, error
         self._patience = Patience(thread)
         self._raised_flags: list[tuple[dict[str, Any], str]] = []
+        self._calls = CallWatch(self._land_at_entry)
         # The VM's end lands once in a callback, unless that caused it, and then in Java code for as long as any runs.
         self._is_final = isinstance(error, VmStop)
         self._spares_callback = self._is_final and thread.ident == get_ident()
@@ -85,6 +88,7 @@ class Stop:
             return VmStop()
         if self.thread.pending is self:
             self.thread.pending = None
+        self._calls.end()
         for names, flag in self._raised_flags:
             names[flag] = False
         if self._patience.has_interrupted and self.thread.object:
@@ -100,6 +104,16 @@ class Stop:
         with self.thread.vm.stack.extended():
             if self._is_due(calling_frame()):
                 raise self.take()
+        self._calls.start()  # the thread may now spend so long in these tests that `press` never finds it elsewhere
+
+    def _land_at_entry(self, frame: PythonFrame) -> None:
+        vm, body = self.thread.vm, java_code_of(frame)
+        if self.thread.pending is not self or vm.stack.room.value < _FRAMES_TO_WATCH:
+            self._calls.end()
+        elif body and body.offsets and body.offsets[0] != IN_MACHINE_CODE and body.method.owner.vm is vm:
+            with vm.stack.extended():
+                if is_entering(frame, 0, body.method.function) and self._is_due(frame):
+                    raise self.take()
 
     def land_before_blocking(self) -> None:
         """The library takes a parked thread off its queues only if it returns, so that is interrupted first."""
