@@ -9,8 +9,10 @@ from support.fixtures import classes_of
 from support.launch import launch
 from support.machine_code import IMPATIENT, only
 
+import pyjava
 from pyjava.vm.threads import right_of_way
 from pyjava.vm.tier2.policy.crowding import Crowding
+from pyjava.vm.tier2.policy.scheduler import Scheduler
 
 
 @pytest.mark.parametrize("others", [0, 3])
@@ -53,13 +55,39 @@ def compute(seconds):
         pass
 
 
+def on_another_thread(function, *arguments):
+    other = threading.Thread(target=function, args=arguments)
+    other.start()
+    other.join()
+
+
 def test_a_compilation_is_crowded_only_by_other_threads():
     crowding = Crowding()
     with crowding.measured():
         compute(0.2)
     assert not crowding.is_crowded
     with crowding.measured():
-        other = threading.Thread(target=compute, args=[0.2])
-        other.start()
-        other.join()
+        on_another_thread(compute, 0.2)
     assert crowding.is_crowded
+
+
+@pytest.mark.parametrize("in_background", [True, False])
+def test_xcomp_postpones_only_once_a_java_thread_has_been_held_up(monkeypatch, in_background):
+    asked = []
+
+    def compile_beside_a_busy_thread(self, record, *_):
+        asked.append(record.method.name)
+        on_another_thread(compute, 0.2)
+
+    monkeypatch.setattr("pyjava.vm.tier2.policy.crowding._REST_FACTOR", 1e6)
+    monkeypatch.setattr(Scheduler, "_compile", compile_beside_a_busy_thread)
+    monkeypatch.setattr(Scheduler, "next_request", lambda self: None)
+    with pyjava.VM(options=["-Xcomp", "-XX:CompileOnly=java.lang.Math.toDegrees,java.lang.Math.multiplyFull"]) as vm:
+        math, machine = vm.load_class("java.lang.Math"), vm._machine
+        if in_background:
+            scheduler, methods = machine.execution.compiler, machine.classes.boot_class("java/lang/Math").methods
+            on_another_thread(scheduler.compile, scheduler.methods.record_of(methods["toDegrees(D)D"]), None)
+        else:
+            math.toDegrees(1.0)
+        assert math.multiplyFull(6, 7) == 42
+    assert asked == ["toDegrees", "multiplyFull"][: 1 + in_background]

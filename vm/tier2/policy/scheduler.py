@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from _thread import RLock
+from _thread import RLock, get_ident
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from time import monotonic, perf_counter
 from typing import TYPE_CHECKING, Any
@@ -146,9 +147,11 @@ class Scheduler:
     def compile(self, record: MethodRecord, loop_offset: int | None, is_quick: bool = False) -> None:
         """However that fails, the method goes on with the code that it had."""
         started, refusal = perf_counter(), None
+        # In the background, the program is meant to go on computing.
+        holds_up_program = get_ident() in self.vm.threads.running
         with self.vm.stack.extended():
             try:
-                with self._lock, self._crowding.measured():
+                with self._lock, self._crowding.measured() if holds_up_program else nullcontext():
                     self._compile(record, loop_offset, is_quick)
             except NotCompilable as reason:
                 record.refusal = refusal = str(reason)
