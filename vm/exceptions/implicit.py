@@ -65,9 +65,7 @@ def _exhaustion(vm: Machine, error: BaseException) -> Thrown | None:
         return vm.memory.exhausted("Java heap space")
     if is_shortage(error):
         # Not by its constructor: translating that may need a descriptor too, and so fail in the same way for ever.
-        throwable = vm.objects.allocate("java/lang/InternalError")
-        throwable.detailMessage = vm.strings.new("Too many open files")
-        return Thrown(throwable)
+        return Thrown(vm.exceptions.unconstructed("java/lang/InternalError", "Too many open files"))
     return None
 
 

@@ -37,6 +37,12 @@ class Exceptions:
                 vm.events.report(LinkageFailed(throwable, subjects))
         return Thrown(throwable)
 
+    def unconstructed(self, class_name: str, message: str) -> JavaObject:
+        """A throwable for when there may be nothing left to run a constructor with."""
+        throwable = self.vm.objects.allocate(class_name)
+        throwable.detailMessage = self.vm.strings.new(message)
+        return throwable
+
     def index_error(self, index: int, length: int) -> Thrown:
         return self.new("java/lang/ArrayIndexOutOfBoundsException", f"Index {index} out of bounds for length {length}")
 

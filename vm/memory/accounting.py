@@ -119,8 +119,8 @@ class Memory:
         raise self.exhausted("Java heap space")
 
     def prepare_to_run_out(self) -> None:
-        self.prepared_error = self.vm.objects.allocate("java/lang/OutOfMemoryError")  # with no constructor, immutable
-        self.prepared_error.detailMessage = self.vm.strings.new("Java heap space")
+        # With no constructor run, it is immutable.
+        self.prepared_error = self.vm.exceptions.unconstructed("java/lang/OutOfMemoryError", "Java heap space")
         self._reserve.renew()
 
     def run_out(self) -> None:

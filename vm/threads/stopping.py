@@ -21,7 +21,8 @@ from pyjava.vm.host.frames import (
     outwards,
 )
 from pyjava.vm.host.threads import raise_if_still_at
-from pyjava.vm.ir.names import IN_MACHINE_CODE, hot_flag
+from pyjava.vm.ir.names import hot_flag
+from pyjava.vm.threads.frames import java_frame_at
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 from pyjava.vm.threads.patience import Patience
 
@@ -107,13 +108,13 @@ class Stop:
         self._calls.start()  # the thread may now spend so long in these tests that `press` never finds it elsewhere
 
     def _land_at_entry(self, frame: PythonFrame) -> None:
-        vm, body = self.thread.vm, java_code_of(frame)
+        vm = self.thread.vm
         if self.thread.pending is not self or vm.stack.room.value < _FRAMES_TO_WATCH:
             self._calls.end()
-        elif body and body.offsets and body.offsets[0] != IN_MACHINE_CODE and body.method.owner.vm is vm:
-            with vm.stack.extended():
-                if is_entering(frame, 0, body.method.function) and self._is_due(frame):
-                    raise self.take()
+        elif found := java_frame_at(frame, None):
+            body = found[0]
+            if body.offsets and body.method.owner.vm is vm and is_entering(frame, 0, body.method.function):
+                self.land_if_due()
 
     def land_before_blocking(self) -> None:
         """The library takes a parked thread off its queues only if it returns, so that is interrupted first."""
