@@ -3,6 +3,7 @@
 import hashlib
 
 import pytest
+from support.scripts import run_script
 
 import pyjava
 
@@ -72,6 +73,30 @@ def test_endless_mutual_recursion_is_an_error(vm):
     with pytest.raises((RecursionError, vm.load_class("java.lang.StackOverflowError"))):
         again()
     assert nothing.orElseGet(lambda: 1) == 1
+
+
+@pytest.mark.parametrize("hook", ["sys.__unraisablehook__", "lambda error: errors.append(error)"])
+def test_a_collection_near_the_limit_of_the_stack_reports_nothing(tmp_path, hook):
+    source = f"""
+        import gc, sys
+        def need_a_frame():  # with none left, Python cannot call the VM at all
+            pass
+        def allocate_at_each_depth(depth):
+            need_a_frame()
+            kept = [[[depth], [depth]], [[depth], [depth]]]
+            for _ in kept:  # from 3.12 on, Python collects at a loop's turn
+                pass
+            allocate_at_each_depth(depth + 1)
+        with pyjava.VM() as vm:
+            vm.load_class("java.lang.Math").abs(1)
+            errors, sys.unraisablehook, before = [], {hook}, gc.get_stats()[0]["collections"]
+            gc.set_threshold(1, 1 << 30)
+            try:
+                allocate_at_each_depth(0)
+            except RecursionError:
+                print(errors, gc.get_stats()[0]["collections"] - before > 500)
+    """
+    assert run_script(tmp_path, source) == "[] True\n"
 
 
 @pytest.mark.parametrize("options", [["-Xint"], ["-Xcomp", "-XX:-TieredCompilation"]])

@@ -197,7 +197,7 @@ class Memory:
         try:
             if phase == "stop" and get_ident() in self.vm.threads.running:
                 self._debit_young_objects()
-        except MemoryError:  # Python would print it. The program's next allocation meets it too.
+        except (MemoryError, RecursionError):  # Python would print them. The program's next step meets the limit too.
             pass
 
     def _debit_young_objects(self) -> None:
