@@ -85,7 +85,9 @@ def choose_target(vm: Machine, line: CommandLine) -> None:
     Program(line.mode, line.target, line.program_arguments).describe_in(properties)
 
 
-def run_java_main(vm: Machine, line: CommandLine, on_started: Callable[[], None]) -> int:
+def run_java_main(
+    vm: Machine, line: CommandLine, on_started: Callable[[], None], on_ended: Callable[[Machine], None] | None = None
+) -> int:
     """Run JavaMain on a new thread, as `java` does, until the VM ends. Returns the exit status."""
 
     def java_main() -> None:
@@ -95,6 +97,8 @@ def run_java_main(vm: Machine, line: CommandLine, on_started: Callable[[], None]
 
     try:
         vm.threads.run_on_new_stack(java_main)
+        if on_ended and not vm.threads.fault:
+            on_ended(vm)
     finally:
         vm.close()
     if vm.threads.fault:

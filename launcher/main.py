@@ -44,6 +44,11 @@ def run_command(arguments: list[str]) -> int:
 
         make_java_home(own_options["make_java_home"], own_options["java_home"])
         return 0
+    if own_options.get("cache"):
+        from pyjava.launcher.cache_command import run_cache_command
+
+        _write(1, run_cache_command(own_options["cache"]))
+        return 0
     if line.request == "help":
         from pyjava.launcher.usage import help_text
 
@@ -53,20 +58,26 @@ def run_command(arguments: list[str]) -> int:
     check_build()  # before the imports that rely on it
     from pyjava.launcher.java_main import create_vm, run_java_main
 
-    if not own_options.get("explain"):
-        return run_java_main(create_vm(line, own_options.get("java_home")), line, on_started=_tune_collector)
+    questions = None
+    if own_options.get("explain"):
+        from pyjava.diagnostics.explain.questions import Questions
 
-    from pyjava.diagnostics.explain.questions import Questions
+        form, path = own_options["explain_format"], own_options["explain_file"]
+        questions = Questions(own_options["explain"], form, path, has_program=bool(line.program))
+        if questions.need_no_vm:
+            return questions.answer_from_files(
+                own_options["java_home"], line.class_path, line.mode == LM_JAR and bool(line.target)
+            )
+    vm = create_vm(line, own_options.get("java_home"))
+    if questions:
+        questions.listen_to(vm)
+    if not own_options.get("precompile"):
+        return run_java_main(vm, line, _tune_collector)
 
-    form, path = own_options["explain_format"], own_options["explain_file"]
-    questions = Questions(own_options["explain"], form, path, has_program=bool(line.program))
-    if questions.need_no_vm:
-        return questions.answer_from_files(
-            own_options["java_home"], line.class_path, line.mode == LM_JAR and bool(line.target)
-        )
-    vm = create_vm(line, own_options["java_home"])
-    questions.listen_to(vm)
-    return run_java_main(vm, line, on_started=_tune_collector)
+    from pyjava.launcher.precompiling import precompile_what_ran, prepare_to_precompile
+
+    prepare_to_precompile(vm)
+    return run_java_main(vm, line, _tune_collector, precompile_what_ran)
 
 
 def _tune_collector() -> None:

@@ -21,6 +21,14 @@ COMMAND = click.Command(
             help="Create a Java home whose bin/java is pyjava, for JAVA_HOME and child JVMs, and exit.",
         ),
         click.Option(
+            ["--precompile"],
+            is_flag=True,
+            help="Run the program, and then compile all that it ran into the cache, for later runs to start in.",
+        ),
+        click.Option(
+            ["--cache"], type=click.Choice(["show", "clear"]), help="Show what the cache holds, or empty it, and exit."
+        ),
+        click.Option(
             ["--explain"],
             multiple=True,
             metavar="<question>[:<names>]",

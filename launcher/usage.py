@@ -24,6 +24,8 @@ _FURTHER_SOURCES = [
     ("CLASSPATH", "The class path, unless an option gives one."),
     ("PYJAVA_HOME", "The Java home, unless --java-home gives one."),
     ("PYJAVA_CACHE", "Where translated code is kept. The default is ~/.cache/pyjava."),
+    ("PYJAVA_CACHE_SIZE", "How large that may grow, such as 2g. The default is 512m."),
+    ("PYJAVA_AUTO_COMPILE", "0 turns off the second process that compiles a large program for its later runs."),
 ]
 
 

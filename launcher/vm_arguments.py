@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 
-from pyjava.launcher.errors import bad_vm_option, vm_cannot_start
+from pyjava.launcher.errors import LaunchError, bad_vm_option, vm_cannot_start
 from pyjava.launcher.option_table import OptionTable
 from pyjava.launcher.vm_settings import VmSettings, parse_size
 
 # HotSpot's own bounds.
 MIN_STACK, MAX_STACK = 136 << 10, 1 << 30
 MIN_INITIAL_HEAP, MIN_MAX_HEAP = 1 << 20, 2 << 20
+
+MIN_CACHE = 1 << 20
 
 # The launcher's way of passing these on: they are no part of `RuntimeMXBean.getInputArguments`.
 _NOT_INPUT_ARGUMENTS = ("-Djava.class.path=", "-Dsun.java.command=", "-Dsun.java.launcher")
@@ -234,6 +237,7 @@ def parse_vm_arguments(arguments: list[str], environment: Mapping[str, str]) -> 
         _apply_argument(settings, argument)
     settings.options.arguments = [each for each in arguments if not each.startswith(_NOT_INPUT_ARGUMENTS)]
     _settle_sizes(settings)
+    settings.options.cache_size = cache_size_in(os.environ)  # the API too reads it
     return settings
 
 
@@ -252,6 +256,14 @@ def _apply_argument(settings: VmSettings, argument: str) -> None:
     elif not settings.ignores_unknown:
         complaint = next((text for start, text in _COMPLAINTS.items() if argument.startswith(start)), None)
         raise bad_vm_option(f"{complaint or 'Unrecognized option'}: {argument}")
+
+
+def cache_size_in(environment: Mapping[str, str]) -> int | None:
+    if not (text := environment.get("PYJAVA_CACHE_SIZE", "").strip()):
+        return None
+    if not (size := parse_size(text)) or size < MIN_CACHE:
+        raise LaunchError(f"Error: PYJAVA_CACHE_SIZE must be a size of 1m or more, such as 500m or 2g, not {text}")
+    return size
 
 
 def _settle_sizes(settings: VmSettings) -> None:

@@ -9,6 +9,8 @@ from support.machine_code import CountingLauncher
 os.environ.setdefault("PYJAVA_CACHE", str(ROOT / ".pyjava_cache"))
 # A failure of tier 2 would otherwise only make a test slower. A test of such failures sets this to "".
 os.environ["PYJAVA_STRICT"] = "1"
+# Which tier runs a test must not depend on the tests before it. Those of baseline code have caches of their own.
+os.environ["PYJAVA_AUTO_COMPILE"] = "0"
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.launch import launch
 
-from pyjava.vm.cache import store
+from pyjava.vm.cache import folders, store
 from pyjava.vm.cache.store import Store
 
 ITEMS = {f"java/lang/Thing{number}": bytes([number]) * 700 for number in range(40)}
@@ -42,9 +42,9 @@ def test_values_outlive_the_store(tmp_path):
 def test_directory_comes_from_the_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setenv("PYJAVA_CACHE", str(tmp_path / "chosen"))
-    assert store.default_directory() == str(tmp_path / "chosen")
+    assert folders.default_directory() == str(tmp_path / "chosen")
     monkeypatch.delenv("PYJAVA_CACHE")
-    assert store.default_directory() == str(tmp_path / "pyjava")
+    assert folders.default_directory() == str(tmp_path / "pyjava")
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -89,9 +89,8 @@ def test_another_version_sees_nothing_and_prunes_old_files(tmp_path, monkeypatch
     assert sorted(path.name for path in filled(tmp_path).parent.iterdir()) == ["second.db", "third.db"]
 
 
-def test_size_is_bounded_and_the_newest_entries_stay(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "MAX_FILE_BYTES", 200_000)
-    with closing(Store(str(tmp_path))) as cache:
+def test_size_is_bounded_and_the_newest_entries_stay(tmp_path):
+    with closing(Store(str(tmp_path), 200_000)) as cache:
         for number in range(200):
             cache.put_many({str(number): bytes(10_000)})
         assert (cache.get("0"), cache.get("199")) == (None, bytes(10_000))
@@ -117,7 +116,7 @@ def test_without_sqlite_the_store_is_empty_and_makes_no_file(tmp_path):
         from pyjava.vm.cache.store import Store
         store = Store("cache")
         store.put_many({"key": b"value"})
-        print(store.is_usable, store.get("key"), store.close())
+        print(store.is_writable, store.get("key"), store.close())
     """
     assert launch([sys.executable, "-c", script], cwd=tmp_path) == ("False None None\n", "", 0)
     assert list(tmp_path.iterdir()) == []

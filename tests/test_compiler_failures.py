@@ -14,22 +14,25 @@ import _thread, os, resource, sys
 from pyjava.launcher.main import main
 from pyjava.vm.host.memory_use import PAGE_SIZE, process_pages
 from pyjava.vm.tier2.policy import background
+from pyjava.vm.tier2.runtime import loading
+
+loading.code_version = lambda: str(os.getpid())  # so that no machine code comes from the cache
 
 def failing(error):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
     return fail
 
 def while_loading(kind, limit):
-    load = background.CompilerThread._load
-    def limited(self):
+    load = loading.compile_module
+    def limited(*arguments, **named):
         before = resource.getrlimit(kind)
         resource.setrlimit(kind, (limit(), before[1]))
         try:
-            return load(self)
+            return load(*arguments, **named)
         finally:
             resource.setrlimit(kind, before)
-    background.CompilerThread._load = limited
+    loading.compile_module = limited
 """
 UNAVAILABLE, REFUSED = "compiler unavailable: ", r"UntilInputEnds::run .* not compiled: "
 # What breaks tier 2, and the line of -XX:+PrintCompilation that says so.
@@ -51,12 +54,12 @@ FAULTS = {
         UNAVAILABLE + "RuntimeError: none",
     ),
     "lowering fails": (
-        "from pyjava.vm.tier2.compile.lowering import Lowering; Lowering.lower_root = failing(KeyError('wrong'))",
+        "from pyjava.vm.tier2.compile.lowering import Lowering; Lowering._lower_method = failing(KeyError('wrong'))",
         REFUSED + "KeyError: 'wrong'",
     ),
     "the text is malformed": (
         "from pyjava.vm.tier2.compile.frame import CompiledFrame\n"
-        "CompiledFrame.finish = lambda _: 'define void @method() {\\n%a = add i8 %a, 1\\nret void\\n}'",
+        "CompiledFrame.finish = lambda *_: 'define void @method() {\\n%a = add i8 %a, 1\\nret void\\n}'",
         REFUSED + "RuntimeError",
     ),
 }

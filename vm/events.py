@@ -113,6 +113,15 @@ class MethodCompiled(Event):
         self.refusal = refusal
 
 
+class BaselineLoaded(ClassEvent):
+    """So many of its methods got baseline code: from the cache, or new from the compiler process."""
+
+    def __init__(self, klass: JavaClass, methods: int, is_new: bool) -> None:
+        super().__init__(klass)
+        self.methods = methods
+        self.is_new = is_new
+
+
 class CompilerFailed(Event):
     """Tier 2 could not start, or not go on for now. The program runs on in tier 1."""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.vm.cache.classes import ClassCache
-from pyjava.vm.cache.store import Store
+from pyjava.vm.cache.store import DEFAULT_SIZE, Store
 from pyjava.vm.classes.method_area import MethodArea
 from pyjava.vm.events import Events
 from pyjava.vm.exceptions.throwing import Exceptions
@@ -42,7 +42,7 @@ class Machine:
         self.options = options
         self.home = find_java_home(options.java_home)
         self.release = Release(self.home.feature)
-        self.cache = ClassCache(Store(options.cache_directory))
+        self.cache = ClassCache(Store(options.cache_directory, options.cache_size or DEFAULT_SIZE))
         self.container = Container(bool(options.flags.get("UseContainerSupport", True)))
         self.events = Events()
         self.stack = StackDepth()

@@ -18,7 +18,7 @@ class CacheNotice:
         self._is_shown = True
         from pyjava.diagnostics.terminal import show_notice
 
-        if store.is_usable:
+        if store.is_writable:
             show_notice(f"pyjava: first run, filling the cache in {store.directory}; later runs start faster")
         elif not HAS_SQLITE:
             show_notice("pyjava: every start is slow, as this Python has no sqlite3 module for the cache")

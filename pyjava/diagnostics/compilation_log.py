@@ -7,14 +7,17 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 
-from pyjava.vm.events import CompilerFailed, Event, MethodCompiled
+from pyjava.vm.events import BaselineLoaded, CompilerFailed, Event, MethodCompiled
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 
 class CompilationLog:
-    """The columns are HotSpot's: milliseconds since the start, a number, `%` for an entry at a loop, and the method."""
+    """The columns are HotSpot's: milliseconds since the start, a number, `%` for an entry at a loop, and the method.
+
+    A line with `b` is for the baseline code of a class.
+    """
 
     def __init__(self, vm: Machine) -> None:
         self._vm = vm
@@ -23,6 +26,10 @@ class CompilationLog:
     def __call__(self, event: Event) -> None:
         if isinstance(event, MethodCompiled):
             self._write(self._describe(event))
+        elif isinstance(event, BaselineLoaded):
+            methods = f"{event.methods} method{'s' * (event.methods != 1)}"
+            origin = "new" if event.is_new else "from the cache"
+            self._write(f"{next(self._numbers):4} b   {event.klass.java_name} ({methods})   {origin}")
         elif isinstance(event, CompilerFailed):
             self._write(f"compiler unavailable: {event.reason}")
 

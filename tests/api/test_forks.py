@@ -55,9 +55,10 @@ def collect():
 fork_during(collect)
 """,
     "compiling": """
-from pyjava.vm.tier2.runtime import backend
-linker = backend._linker
-backend._linker = lambda: (has_begun.is_set() or linger(), linker())[1]
+from pyjava.vm.tier2.runtime import backend, loading
+emit = backend._emit
+backend._emit = lambda *arguments: (has_begun.is_set() or linger(), emit(*arguments))[1]
+loading.for_this_processor = lambda _, text, effort: loading.compile_module(text, effort, False)  # never from the cache
 fork_during(lambda: vm.load_class("Sample").spin(lambda: None))
 """,
     # A new thread of the child gets the lost one's stack, where the runtime had a record.
@@ -66,11 +67,11 @@ vm = pyjava.VM(SAMPLE, options=["-Xcomp"])
 sample, runtime = vm.load_class("Sample"), vm._machine.execution.compiler.runtime
 def wait_under_machine_code():
     lost.append(threading.get_ident())
-    assert runtime.sites_of(lost[0])
+    assert runtime.innermost_sites(lost[0])
     has_begun.set()
     threading.Event().wait()
 def has_no_record():
-    assert not runtime.sites_of(lost[0])
+    assert not runtime.innermost_sites(lost[0])
 lost, empty = [], vm.load_class("java.util.Optional").empty()
 empty.orElseGet(lambda: None)
 fork_during(lambda: empty.orElseGet(wait_under_machine_code), has_no_record)

@@ -23,10 +23,12 @@ HOST_TYPES = (
 )  # fmt: skip
 HOST_ATTRIBUTES = {
     "standard library": "_at_fork_reinit _module_locks acquire argtypes restype pid returncode rowcount fullmatch",
-    "named tuples, paths, thread locals": "_fields read_bytes departure",
+    "subprocess": "closed stdin",
+    "named tuples, paths, thread locals": "_fields _make read_bytes departure",
     "ctypes, and z_stream": "raw adler msg",
     "mallinfo2": "hblkhd uordblks",
     "click": "is_flag nargs opts params",
+    "rich": "is_terminal",
     "construct": "fmtstr parsefunc subcon",
     "llvmlite": "llvm_version_info loop_unrolling slp_vectorization target_data triple",
 }

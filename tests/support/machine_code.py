@@ -63,13 +63,14 @@ def _enter_at_loops(scheduler):
 def _throw_at_polls(scheduler):
     usual, chance = scheduler.Scheduler.__init__, random.Random(0)
 
-    def start(self, vm):
-        def pause():
+    def start(self, *arguments):
+        def pause(_):
             request.value = 1 << 40
             if chance.random() < 0.05:
-                raise vm.exceptions.new("java/lang/Error")
+                raise self.vm.exceptions.new("java/lang/Error")
+            return 0
 
-        usual(self, vm)
+        usual(self, *arguments)
         request = ctypes.c_int64.from_address(self.runtime.addresses["poll_request"])
         self.runtime.links["pause"].lead_to(pause)
 
@@ -116,7 +117,7 @@ def _count_naps(counters):
 def _main():
     from pyjava.launcher.main import main
     from pyjava.vm.tier2.compile import counted_loops
-    from pyjava.vm.tier2.compile.lowering import Lowering
+    from pyjava.vm.tier2.compile.optimising import OptimisingLowering as Lowering
     from pyjava.vm.tier2.policy import crowding, scheduler
 
     report, lower_exit, exit_process = Path(sys.argv.pop(1)), Lowering._lower_exit, os._exit

@@ -1,17 +1,18 @@
 """A table of byte strings on disk. Values are unmarshalled as code, so only a private, intact one is ever served.
 
-Nothing here fails: a damaged, foreign or unwritable cache behaves as an empty one. So does any cache without SQLite.
+Nothing here fails: a damaged or foreign cache behaves as an empty one, as does any cache without SQLite. One that
+cannot be written is only read.
 """
 
 from __future__ import annotations
 
 import os
-import stat
-import sys
-import time
 from _thread import RLock
 from contextlib import suppress
 from zlib import crc32
+
+from pyjava.vm.cache.fingerprints import fingerprint
+from pyjava.vm.cache.folders import default_directory, inherited_file, own_folder, prepare_own_file
 
 try:
     import _sqlite3  # the `sqlite3` wrapper also imports datetime, which doubles the cost
@@ -20,73 +21,121 @@ except ImportError:  # Python can be built without it
 else:
     HAS_SQLITE = True
 
-MAX_FILE_BYTES = 512 << 20
-MAX_STALE_BYTES = 256 << 20  # for the files of other versions, which another installation may still use
-MAX_STALE_SECONDS = 30 * 24 * 3600
+DEFAULT_SIZE = 512 << 20
 LOCK_WAIT_SECONDS = 2.0
 
-# The packages of `vm` whose code decides what a cached value holds.
-PRODUCERS = ("cache", "classfile", "host", "invoke", "ir", "tier1", "verifier")
-
-_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB)"
+# Time is told by how many kilobytes have been written, and is the file's `user_version`. An entry that is read gets a
+# new time only once it has aged by a part of the cache's size, so most warm runs write nothing.
+_AGES = 16
+_SCHEMA = """
+PRAGMA page_size = 16384;  -- most records then take one read
+PRAGMA auto_vacuum = FULL;
+CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, used INTEGER, checksum INTEGER, value BLOB);
+"""
+_READ = "SELECT used, checksum, value FROM entries WHERE key = ?"
+_DROP_OLDEST = """
+DELETE FROM entries WHERE rowid IN (
+    SELECT id FROM (
+        SELECT rowid AS id, sum(length(key) + length(value)) OVER (ORDER BY used, rowid) - length(value) AS older
+        FROM entries
+    ) WHERE older < ?
+)"""
 
 
 class Store:
     """One SQLite file for this Python and this pyjava, shared by threads, forked children and concurrent runs."""
 
-    def __init__(self, directory: str | None = None) -> None:
+    def __init__(self, directory: str | None = None, size: int = DEFAULT_SIZE) -> None:
         self.directory = os.path.abspath(directory or default_directory())
-        self.path = os.path.join(self.directory, f"code-{os.geteuid()}", f"{fingerprint()}.db")
+        self.path = os.path.join(own_folder(self.directory), f"{fingerprint()}.db")
+        self.size = size
+        self.is_writable = False
+        self.misses = 0
         self._lock = RLock()
         self._process = os.getpid()
         self._database: _sqlite3.Connection | None = None
-        self.was_empty = not (HAS_SQLITE and self._open())
-        self.misses = 0
+        self._inherited: _sqlite3.Connection | None = None
+        self._read_at: dict[bytes, int] = {}  # the time that each entry had, until it gets a new one
+        self._time = 0
+        if HAS_SQLITE:
+            self._open()
+        self.was_empty = not self._time and not self._inherited
 
-    @property
-    def is_usable(self) -> bool:
-        return self._database is not None
-
-    def get(self, key: str) -> bytes | None:
-        value = self._read(key)
-        self.misses += value is None
-        return value
-
-    def _read(self, key: str) -> bytes | None:
+    def get(self, key: str, is_expected: bool = True) -> bytes | None:
         name = key.encode(errors="surrogatepass")
         with self._own_lock():
-            if self._database is None:
-                return None
-            try:
-                rows = self._database.execute("SELECT checksum, value FROM entries WHERE key = ?", (name,)).fetchall()
-            except _sqlite3.Error as error:
-                self._recover(error)
-                return None
-        for checksum, value in rows:
-            if isinstance(value, bytes) and checksum == crc32(value, crc32(name)):
+            value = self._read(self._database, name) if self._database else None
+            if value is None and self._inherited:
+                value = self._read(self._inherited, name)
+        self.misses += is_expected and value is None
+        return value
+
+    def _read(self, database: _sqlite3.Connection, name: bytes) -> bytes | None:
+        try:
+            for used, checksum, value in database.execute(_READ, (name,)).fetchall():
+                if not isinstance(value, bytes) or checksum != crc32(value, crc32(name)):
+                    raise _sqlite3.DatabaseError  # the fault may be in the index, where no write would mend it
+                if database is self._database and isinstance(used, int):
+                    self._read_at[name] = used
                 return value
+        except _sqlite3.Error as error:
+            if database is self._inherited:
+                self._inherited = None
+            elif not self._replace_if_damaged(error):
+                self._close_own()  # it is locked, and each further read would wait as long
         return None
 
     def put_many(self, items: dict[str, bytes]) -> None:
-        """Store all of `items` or none of them."""
+        """Store all of `items` or none of them, and then drop what has been used least recently."""
         named = [(key.encode(errors="surrogatepass"), value) for key, value in items.items()]
         rows = [(name, crc32(value, crc32(name)), value) for name, value in named]
         with self._own_lock():
-            if self._database is None or not rows:
+            if self._database is None or not self.is_writable:
                 return
             try:
-                with self._database as database:
-                    database.execute("BEGIN IMMEDIATE")
-                    database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
-                    _evict_oldest(database)
+                if rows or self._aged_entries() or _bytes_in(self._database) > self.size:
+                    with self._database as database:
+                        self._write(database, rows)
             except _sqlite3.Error as error:
-                self._recover(error)
+                self.is_writable = self._replace_if_damaged(error)  # or else it is locked, full or read-only
+
+    def _aged_entries(self) -> list[bytes]:
+        aged = self._time - self.size // 1024 // _AGES
+        return [name for name, used in self._read_at.items() if used < aged]
+
+    def _write(self, database: _sqlite3.Connection, rows: list[tuple[bytes, int, bytes]]) -> None:
+        database.execute("BEGIN IMMEDIATE")
+        written = sum([len(value) for _, _, value in rows]) // 1024 + 1
+        now = self._time = (_setting(database, "user_version") + written) % (1 << 31)
+        database.execute(f"PRAGMA user_version = {now}")
+        database.executemany(f"INSERT OR REPLACE INTO entries VALUES (?, {now}, ?, ?)", rows)
+        for name in self._aged_entries():
+            database.execute(f"UPDATE entries SET used = {now} WHERE key = ?", (name,))
+            self._read_at[name] = now
+        while (excess := _bytes_in(database) - self.size) > 0:
+            if not database.execute(_DROP_OLDEST, (excess + self.size // 8,)).rowcount:
+                break
+
+    def sizes(self) -> list[tuple[str, int]]:
+        """Of this user's entries, each with the start of its key, up to the first colon."""
+        with self._own_lock():
+            if self._database:
+                with suppress(_sqlite3.Error):
+                    rows = self._database.execute("SELECT key, length(value) FROM entries")
+                    return [(key.partition(b":")[0].decode(errors="replace"), size) for key, size in rows]
+        return []
 
     def close(self) -> None:
         with self._own_lock():
-            database, self._database = self._database, None
-            if database is not None:
-                database.close()
+            self._close_own()
+            inherited, self._inherited = self._inherited, None
+            if inherited:
+                inherited.close()
+
+    def _close_own(self) -> None:
+        database, self._database, self.is_writable = self._database, None, False
+        if database:
+            database.close()
 
     def _own_lock(self) -> RLock:
         """The lock, after replacing whatever a fork inherited: a connection must not serve two processes."""
@@ -96,108 +145,56 @@ class Store:
             self._lock = RLock()
             if interrupted:
                 # A thread of the parent was inside SQLite. Closing its connection would undo its transaction.
-                self._abandoned, self._database = self._database, None
-            elif self._database is not None:
+                self._abandoned = self._database, self._inherited
+                self._database = self._inherited = None
+            elif self._database or self._inherited:
                 self.close()
                 self._open()
         return self._lock
 
-    def _open(self, replace_damaged: bool = True) -> bool:
-        """Connect if that is possible and safe. True if there are entries."""
+    def _open(self) -> None:
+        self._open_own(replace_damaged=True)
+        with suppress(OSError, _sqlite3.Error):
+            if path := inherited_file(self.path):
+                self._inherited = _connect(path)
+
+    def _open_own(self, replace_damaged: bool) -> None:
+        """Connect if that is possible and safe."""
         try:
-            if not self._prepare_private_file():
-                return False
-            self._database = _sqlite3.connect(
-                self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._database.execute("PRAGMA synchronous = OFF")  # what a power cut tears, the checksums catch
-            self._database.execute("PRAGMA page_size = 16384")  # most records then take one read
-            self._database.execute("PRAGMA cache_size = 32")  # pages; a record is read once
-            self._database.execute(_SCHEMA)
-            return bool(self._database.execute("SELECT 1 FROM entries LIMIT 1").fetchall())
+            if prepare_own_file(self.path):
+                database = self._database = _connect(self.path)
+                self.is_writable = os.access(self.path, os.W_OK) and os.access(os.path.dirname(self.path), os.W_OK)
+                self._time = _setting(database, "user_version")
+                if self.is_writable and not self._time:
+                    database.executescript(_SCHEMA)
         except OSError:
-            return False
+            pass
         except (_sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message may quote a damaged schema
-            if replace_damaged:
-                self._recover(error)
-            else:
-                self.close()
-            return False
+            if not (replace_damaged and self._replace_if_damaged(error)):
+                self._close_own()
 
-    def _prepare_private_file(self) -> bool:
-        folder = os.path.dirname(self.path)
-        if not os.path.isdir(folder):
-            os.makedirs(self.directory, 0o700, exist_ok=True)
-            os.makedirs(folder, 0o700, exist_ok=True)
-        outer = os.stat(self.directory).st_mode
-        anyone_can_swap_folder = outer & stat.S_IWOTH and not outer & stat.S_ISVTX
-        if anyone_can_swap_folder or not _is_private(folder):
-            return False
-        if os.path.lexists(self.path) and not _is_private(self.path):
-            os.unlink(self.path)
-        if not os.path.exists(self.path):
-            with suppress(FileNotFoundError):  # another run is pruning too
-                _prune_stale_files(folder)
-            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-        with suppress(OSError):
-            os.utime(self.path)  # marks the file as in use
-        return True
-
-    def _recover(self, error: Exception) -> None:
-        """Start a damaged file again. After any other error (locked, full, read-only) do without the cache."""
-        self.close()
+    def _replace_if_damaged(self, error: Exception) -> bool:
+        """Tells whether there is now a new file."""
         damage_codes = (_sqlite3.SQLITE_CORRUPT, _sqlite3.SQLITE_NOTADB, _sqlite3.SQLITE_ERROR)
-        if getattr(error, "sqlite_errorcode", _sqlite3.SQLITE_CORRUPT) & 0xFF in damage_codes:
-            with suppress(OSError):
-                os.unlink(self.path)
-            self._open(replace_damaged=False)
+        if getattr(error, "sqlite_errorcode", _sqlite3.SQLITE_CORRUPT) & 0xFF not in damage_codes:
+            return False
+        self._close_own()
+        with suppress(OSError):
+            os.unlink(self.path)
+            self._open_own(replace_damaged=False)
+        return self.is_writable
 
 
-def default_directory() -> str:
-    user_caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.environ.get("PYJAVA_CACHE") or os.path.join(user_caches, "pyjava")
+def _connect(path: str) -> _sqlite3.Connection:
+    database = _sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    database.execute("PRAGMA synchronous = OFF")  # what a power cut tears, the checksums catch
+    database.execute("PRAGMA cache_size = 64")  # pages, for the index; a record is read once
+    return database
 
 
-def fingerprint() -> str:
-    """Changes with the Python version and with any file of the code that produces cached values."""
-    vm_folder = os.path.dirname(os.path.dirname(__file__))
-    facts = [sys.version, str(sys.flags.optimize)]
-    folders = [os.path.join(vm_folder, package) for package in PRODUCERS]
-    for folder in folders:
-        for entry in os.scandir(folder):
-            if entry.name.endswith(".py"):
-                status = entry.stat()
-                facts.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
-            elif entry.name != "__pycache__" and entry.is_dir():
-                folders.append(entry.path)
-    return f"{sys.implementation.cache_tag}-{crc32(repr(sorted(facts)).encode()):08x}"
+def _setting(database: _sqlite3.Connection, name: str) -> int:
+    return database.execute(f"PRAGMA {name}").fetchall()[0][0]  # type: ignore[no-any-return]
 
 
-def _is_private(path: str) -> bool:
-    status = os.lstat(path)  # a symbolic link has every permission, so it never passes
-    return status.st_uid == os.geteuid() and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
-
-
-def _evict_oldest(database: _sqlite3.Connection) -> None:
-    """Halve the table until it fits. SQLite reuses the freed pages, so the file stops growing."""
-    while True:
-        pages, free_pages, page_size = (
-            database.execute(f"PRAGMA {name}").fetchall()[0][0]
-            for name in ("page_count", "freelist_count", "page_size")
-        )
-        if (pages - free_pages) * page_size <= MAX_FILE_BYTES:
-            return
-        older_half = "SELECT rowid FROM entries ORDER BY rowid LIMIT (SELECT (count(*) + 1) / 2 FROM entries)"
-        if not database.execute(f"DELETE FROM entries WHERE rowid IN ({older_half})").rowcount:
-            return
-
-
-def _prune_stale_files(folder: str) -> None:
-    """Keep the most recently used files of other versions, within their limits of age and size."""
-    files = [(entry.stat(), entry.path) for entry in os.scandir(folder)]
-    kept_bytes = 0
-    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
-        kept_bytes += status.st_size
-        if kept_bytes > MAX_STALE_BYTES or status.st_mtime < time.time() - MAX_STALE_SECONDS:
-            with suppress(OSError):
-                os.unlink(path)
+def _bytes_in(database: _sqlite3.Connection) -> int:
+    return (_setting(database, "page_count") - _setting(database, "freelist_count")) * _setting(database, "page_size")

@@ -22,6 +22,7 @@ class BootClassPath:
         self.patches = {
             module: [ClassPathEntry(path) for path in paths] for module, paths in vm.options.patched_modules.items()
         }
+        self._image_key = vm.cache.image_key(vm.home.image)
         self.package_sources: dict[str, str] = {}  # for each package with a loaded class, where that came from
 
     def close(self) -> None:
@@ -55,7 +56,7 @@ class BootClassPath:
         vm = self.vm
         source = f"jrt:/{module.name}"
         needs_bytes = vm.classes.transform is not None or vm.options.verify == "all"
-        key = f"{vm.home.fingerprint}:{name}"
+        key = f"{self._image_key}:{name}"
         record = None if needs_bytes else vm.cache.find(key)
         if record is None:
             data = vm.home.image.read(module.name or "", name + ".class")

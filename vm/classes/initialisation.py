@@ -109,6 +109,8 @@ def release_claim(klass: JavaClass, state: int) -> None:
     vm = klass.vm
     with vm.classes.lock:
         klass.state, klass.initialising_thread = state, None
+        if vm.execution.compiler:
+            vm.execution.compiler.initialisation_ended(klass)
         for thread in [thread for thread, awaited in vm.classes.initialisation_waiters.items() if awaited is klass]:
             del vm.classes.initialisation_waiters[thread]
             thread.wake()

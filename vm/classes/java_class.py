@@ -44,6 +44,8 @@ class JavaClass:
     initialisation_failure: JavaObject | None = None
     python_type: Any = None  # see `instance_type`
     allocate: Callable[..., Any] | None = None  # see `allocator`
+    allocation_link: Any = None  # tier 2's counterpart of that
+    selectors: dict[Method, Any] | None = None  # and of `dispatches`
     copy: Callable[..., Any] | None = None  # what `Object.clone` does, from its first use on
     facade: Any = None  # what the Python API shows of it, kept here so that both are unloaded together
     instantiated_subtypes: WeakSet[JavaClass] | None = None

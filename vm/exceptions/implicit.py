@@ -76,7 +76,7 @@ def _interpret(vm: Machine, error: BaseException, top: JavaFrame, raiser: Python
     if isinstance(error, AttributeError):
         if code and is_in_java:
             index = int.from_bytes(code.bytecode[offset + 1 : offset + 3])
-            _link_first(top, OPCODES[code.bytecode[offset]].name, index)
+            link_before_null_check(top)
             if error.obj is not None:
                 if OPCODES[code.bytecode[offset]].name != "invokeinterface":
                     return None
@@ -92,9 +92,12 @@ def _interpret(vm: Machine, error: BaseException, top: JavaFrame, raiser: Python
     return _exhaustion(vm, error)
 
 
-def _link_first(frame: JavaFrame, instruction: str, index: int) -> None:
+def link_before_null_check(frame: JavaFrame) -> None:
     """A reference is resolved before its receiver is looked at, so a linkage error comes before a null."""
-    body = frame[0]
+    body, offset = frame
+    code = body.java_code
+    assert code is not None
+    instruction, index = OPCODES[code.bytecode[offset]].name, int.from_bytes(code.bytecode[offset + 1 : offset + 3])
     if instruction in ("getfield", "putfield"):
         field_operand(body.pool, index, False, body.method.name if instruction == "putfield" else None)
     elif instruction in ("invokevirtual", "invokespecial", "invokeinterface"):

@@ -38,7 +38,7 @@ def python_type_of(klass: JavaClass) -> Any:
 
 
 def _create_type(klass: JavaClass) -> type:
-    namespace: dict[str, Any] = {"vm_class": klass, "vm_supertypes": klass.supertypes}
+    namespace: dict[str, Any] = {"vm_class": klass, "vm_supertypes": klass.supertypes, "vm_selections": {}}
     slots = [field.slot for field in klass.layout if field.owner is klass]
     if klass.component:
         bases: tuple[type, ...] = (JavaArray,)

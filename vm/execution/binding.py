@@ -46,7 +46,7 @@ def bindings_of(pool: ConstantPool) -> Bindings:
 class Bindings(JavaBuiltins):
     """CPython specialises a global only in an exact dict, so that is separate, and this is its `__builtins__`."""
 
-    __slots__ = ("attributes", "bound_methods", "globals", "pool", "unfinished", "vm")
+    __slots__ = ("attributes", "baseline", "bound_methods", "globals", "pool", "unfinished", "vm")
 
     def __init__(self, pool: ConstantPool) -> None:
         super().__init__()
@@ -59,6 +59,7 @@ class Bindings(JavaBuiltins):
             "stack": self.vm.stack,
         }
         self.attributes: dict[str, str] = {}  # the slot or selector of each attribute name resolved so far
+        self.baseline: Any = None  # tier 2's record of the class's baseline code, and of the names that it has linked
         self.bound_methods: dict[Method, set[str]] = {}
         # Names whose class is still being initialised. They stay unbound, so that other threads wait.
         self.unfinished: dict[str, tuple[JavaClass, Any]] = {}
@@ -176,7 +177,8 @@ class Bindings(JavaBuiltins):
         return function
 
     def is_linked(self, name: str) -> bool:
-        return name in self.globals or name in self.attributes or name in self.unfinished
+        is_linked_by_tier1 = name in self.globals or name in self.attributes or name in self.unfinished
+        return is_linked_by_tier1 or bool(self.baseline and name in self.baseline.linked)
 
     def unbind(self, method: Method) -> None:
         for name in tuple(self.bound_methods.get(method, ())):

@@ -65,19 +65,22 @@ class Body(JavaCode):
         return self._lines[offset]
 
     def lock_variables(self, offset: int) -> list[str]:
-        """The variables whose monitors are held there, innermost first. The handler that would exit one names it."""
-        code, names = self.java_code, []
-        if not code:
-            return []
-        for start, end, handler, _ in code.handlers:
-            if start <= offset < end and not start <= handler < end:
-                at = handler + (2 if OPCODES[code.bytecode[handler]].name == "astore" else 1)
-                if at + 2 >= len(code.bytecode) or code.bytecode[at] >= len(OPCODES):
-                    continue
-                load, _, number = OPCODES[code.bytecode[at]].name.partition("_")
-                if load == "aload" and OPCODES[code.bytecode[at + (1 if number else 2)]].name == "monitorexit":
-                    names.append(local_variable("A", int(number or code.bytecode[at + 1])))
-        return [*names, LOCK] if self.method.flags & ACC_SYNCHRONIZED else names
+        code = self.java_code
+        return lock_variables(code, self.method.flags, offset) if code else []
+
+
+def lock_variables(code: Code, flags: int, offset: int) -> list[str]:
+    """The variables whose monitors are held there, innermost first. The handler that would exit one names it."""
+    names = []
+    for start, end, handler, _ in code.handlers:
+        if start <= offset < end and not start <= handler < end:
+            at = handler + (2 if OPCODES[code.bytecode[handler]].name == "astore" else 1)
+            if at + 2 >= len(code.bytecode) or code.bytecode[at] >= len(OPCODES):
+                continue
+            load, _, number = OPCODES[code.bytecode[at]].name.partition("_")
+            if load == "aload" and OPCODES[code.bytecode[at + (1 if number else 2)]].name == "monitorexit":
+                names.append(local_variable("A", int(number or code.bytecode[at + 1])))
+    return [*names, LOCK] if flags & ACC_SYNCHRONIZED else names
 
 
 JavaFrame = tuple[Body, int]  # a method's body, and the bytecode offset that it has reached

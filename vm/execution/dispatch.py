@@ -23,12 +23,11 @@ if TYPE_CHECKING:
 
 
 class Dispatch:
-    __slots__ = ("link", "method", "selector", "stub", "through")
+    __slots__ = ("method", "selector", "stub", "through")
 
     def __init__(self, through: JavaClass, method: Method) -> None:
         self.through = through
         self.method = method
-        self.link: Any = None  # tier 2's counterpart of the stub
         selector = self.selector = sys.intern(
             f"{next(through.vm.classes.serials)}:{method.name}"[:MAX_ATTRIBUTE_LENGTH]
         )
@@ -55,20 +54,16 @@ def _as_method(function: Function) -> Any:
 
 def selector_for(method: Method, referenced: JavaClass | None = None) -> str:
     """The attribute that calls `method` virtually. Only instances of a `referenced` interface have it."""
-    return dispatch_for(method, referenced).selector
-
-
-def dispatch_for(method: Method, referenced: JavaClass | None) -> Dispatch:
     through = referenced if referenced and referenced.is_interface else method.owner
     if dispatch := through.dispatches.get(method):
-        return dispatch
+        return dispatch.selector
     with through.vm.classes.lock:
         if method not in through.dispatches:
             dispatch = Dispatch(through, method)
             for klass in through.instantiated_subtypes or ():
                 setattr(klass.python_type, dispatch.selector, dispatch.stub)
             through.dispatches[method] = dispatch
-        return through.dispatches[method]
+        return through.dispatches[method].selector
 
 
 def enable_virtual_calls(klass: JavaClass) -> None:

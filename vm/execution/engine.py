@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
@@ -11,6 +11,7 @@ from pyjava.vm.execution.functions import bind_method
 from pyjava.vm.execution.support import support_functions
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.execution.machine_forms import MachineForm
@@ -31,8 +32,8 @@ class Natives(Protocol):
 class Compiler(Protocol):
     """All that the packages below tier 2 know of it."""
 
-    def translated(self, method: Method) -> None:
-        """The method has just got its tier 1 function."""
+    def first_called(self, method: Method) -> None:
+        """The method has just got its function."""
 
     def loop_entry(self, frame: PythonFrame, offset: int) -> Callable[[], Any] | None:
         """What runs the rest of a tier 1 frame that is at the top of a loop, if anything does yet."""
@@ -40,13 +41,16 @@ class Compiler(Protocol):
     def forget(self, method: Method) -> None:
         """The method has been given other code."""
 
+    def initialisation_ended(self, klass: JavaClass) -> None:
+        """Its thread no longer has it to itself."""
+
     def forget_types(self) -> None:
         """Let go of what could keep a class from being unloaded."""
 
     def forget_lost_threads(self) -> None:
         """In a forked child."""
 
-    def sites_of(self, ident: int) -> list[tuple[JavaFrame, ...] | None]:
+    def sites_of(self, ident: int) -> Iterator[tuple[JavaFrame, ...] | None]:
         """The Java frames of each of a thread's frames of machine code, innermost first. None ends each stretch."""
 
     def locks_of(self, ident: int) -> list[tuple[tuple[JavaFrame, ...], list[int]]]:
@@ -63,4 +67,9 @@ class Execution:
         self.alterations = Alterations(vm)
         self.expects_redefinition = False
         self.compiler: Compiler | None = None  # once something is hot
+        # Gives a function that runs machine code from an earlier run, to take the place of a translation.
+        self.kept_function: Callable[[Method], Function | None] | None = None
+        # Those that were on the stack at a `System.gc()`. Only tier 1 keeps a variable for exactly as long as HotSpot.
+        self.collecting_methods: WeakSet[Method] = WeakSet()
+        self.helper_processes: set[int] = set()  # the VM's own children, which Java code does not see
         self.support = support_functions(vm)

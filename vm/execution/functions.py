@@ -25,22 +25,24 @@ Converter = Callable[[Any], Any]
 
 def bind_method(method: Method) -> Function:
     vm, pool = method.owner.vm, method.pool
-    function = own_function(method)
+    function = own_function(method, vm.execution.kept_function)
     if method.pool is not pool:  # redefined meanwhile
         return method.entry()
     if method.function is None:
         method.function = function
-        if vm.execution.compiler and runs_own_bytecode(method):
-            vm.execution.compiler.translated(method)
+        if vm.execution.compiler:
+            vm.execution.compiler.first_called(method)
     return method.function
 
 
-def own_function(method: Method) -> Function:
+def own_function(method: Method, kept: Callable[[Method], Function | None] | None = None) -> Function:
     """A new function for the method, as it runs when nobody has replaced it."""
     with method.owner.vm.stack.extended():
         if function := method.owner.vm.execution.natives.find(method):
             return function
-        return _unimplemented(method) if method.flags & (ACC_NATIVE | ACC_ABSTRACT) else translated(method)
+        if method.flags & (ACC_NATIVE | ACC_ABSTRACT):
+            return _unimplemented(method)
+        return (kept and kept(method)) or translated(method)
 
 
 def runs_own_bytecode(method: Method) -> bool:

@@ -46,6 +46,7 @@ class JavaObject:
     vm_header: Header
     vm_class: ClassVar[JavaClass]
     vm_supertypes: ClassVar[frozenset[JavaClass]]
+    vm_selections: ClassVar[dict[Any, Any]]  # what machine code's virtual calls reach on this class
 
     if TYPE_CHECKING:  # at run time these would slow every field access
 

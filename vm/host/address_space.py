@@ -24,6 +24,10 @@ class NoRoom(Exception):
         super().__init__("the process is too near its limit of memory")
 
 
+class NoLlvm(Exception):
+    """It could not be loaded, for the reason in `__cause__`."""
+
+
 def _limits() -> list[tuple[int, int]]:
     limits = [(resource.getrlimit(kind)[0], field) for kind, field in _FIELDS.items()]
     return [(limit, field) for limit, field in limits if limit != resource.RLIM_INFINITY]

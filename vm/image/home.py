@@ -31,8 +31,6 @@ class JavaHome:
         except JavaHomeError:
             self.close()
             raise
-        status = os.stat(modules)
-        self.fingerprint = f"{modules}:{status.st_size}:{status.st_mtime_ns}"
 
     @property
     def version(self) -> str:

@@ -10,6 +10,7 @@ import mmap
 import os
 import struct
 from collections.abc import Iterator
+from zlib import crc32
 
 from pyjava.vm.image.errors import JavaHomeError
 
@@ -18,6 +19,7 @@ _MAGIC = 0xCAFEDADA
 _VERSION = 0x0001_0000
 _WORD = struct.Struct("=i")
 _HASH_MULTIPLIER = 0x01000193
+_CHUNK = 1 << 20
 
 # The attributes of a location.
 _END, _MODULE, _PARENT, _BASE, _EXTENSION, _OFFSET, _COMPRESSED_SIZE, _SIZE = range(8)
@@ -40,7 +42,8 @@ class JImage:
         self.path = path
         try:
             with open(path, "rb") as file:
-                self.size = os.fstat(file.fileno()).st_size
+                status = os.fstat(file.fileno())
+                self.size, self.modified = status.st_size, int(status.st_mtime)  # archives keep only the seconds
                 if self.size < _HEADER.size:
                     raise self._damaged("it is too short")
                 # Never written to, but ctypes only tells the address of a writable mapping.
@@ -59,6 +62,16 @@ class JImage:
 
     def close(self) -> None:
         self._map.close()
+
+    def checksum(self, is_whole: bool) -> int:
+        """Of all of the file, or else of the table of locations, which has each resource's size."""
+        if not is_whole:
+            return crc32(self._map[self._locations : self._strings])
+        result = 0
+        for start in range(0, self.size, _CHUNK):
+            result = crc32(self._map[start : start + _CHUNK], result)
+            self._map.madvise(mmap.MADV_DONTNEED, start, min(_CHUNK, self.size - start))  # or all would stay resident
+        return result
 
     @property
     def address(self) -> int:

@@ -34,7 +34,7 @@ def walk_stack(top: PythonFrame | None, ident: int) -> Iterator[tuple[JavaFrame,
             continue
         compiler = body.method.owner.vm.execution.compiler
         if compiler not in sites:
-            sites[compiler] = iter(compiler.sites_of(ident))
+            sites[compiler] = compiler.sites_of(ident)
         for site in sites[compiler]:
             if site is None:
                 break

@@ -107,13 +107,15 @@ def destroy(pid: int, start: int, forcibly: bool) -> bool:
     return False
 
 
-@natives.leaf("getProcessPids0(J[J[J[J)I")
-def list_processes(parent: int, pids: JavaArray, parents: JavaArray | None, starts: JavaArray | None) -> int:
+@natives.method("getProcessPids0(J[J[J[J)I")
+def list_processes(
+    vm: Machine, parent: int, pids: JavaArray, parents: JavaArray | None, starts: JavaArray | None
+) -> int:
     """The children of `parent`, or all processes for 0. The count may exceed the arrays' room."""
     count = 0
     for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
         status = _status_of(pid)
-        if status and parent in (0, status.parent):
+        if status and parent in (0, status.parent) and pid not in vm.execution.helper_processes:
             for array, value in ((pids, pid), (parents, status.parent), (starts, status.start_milliseconds)):
                 if array and count < len(array.data):
                     array.data[count] = value

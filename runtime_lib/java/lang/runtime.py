@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -40,4 +41,6 @@ def free_memory(vm: Machine, this: JavaObject) -> int:
 @natives.method("gc()V")
 def collect(vm: Machine, this: JavaObject) -> None:
     if not vm.options.flags.get("DisableExplicitGC"):
+        callers = [body.method for body, _ in java_frames()]
+        vm.execution.collecting_methods.update([each for each in callers if not each.owner.loader.is_privileged])
         vm.memory.collect()

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.members import Method
 from pyjava.vm.classes.selection import plainly_selected
-from pyjava.vm.classfile.model import ACC_FINAL, ACC_PRIVATE
-from pyjava.vm.execution.dispatch import Dispatch
 from pyjava.vm.execution.machine_forms import AsInstructions, AsRoutine, MachineForm, machine_form_of
+from pyjava.vm.ir.names import ATTRIBUTE_USES
 from pyjava.vm.tier2.compile.analysis import NotCompilable
 from pyjava.vm.tier2.compile.frame import Join
-from pyjava.vm.tier2.compile.heap_access import has_type
 from pyjava.vm.tier2.compile.intrinsics import INSTRUCTIONS
+from pyjava.vm.tier2.compile.linked_access import has_type
 from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.values import NOTHING, Value
 from pyjava.vm.tier2.runtime.routines import UNLIKELY
+from pyjava.vm.tier2.runtime.selectors import Selector, is_final
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
-    from pyjava.vm.ir.nodes import Node
-    from pyjava.vm.tier2.compile.scope import Scope
+    from pyjava.vm.ir.nodes import Call, Node
+    from pyjava.vm.tier2.compile.unit_scope import UnitScope
     from pyjava.vm.tier2.runtime.records import MethodRecord
 
 # Sizes are bytes of bytecode.
@@ -32,25 +32,26 @@ _MAX_SUBTYPES = 50  # of a type whose receivers are worth looking through
 _MAX_GUARDS = 2
 
 
-def call(scope: Scope, node: Node, *values: Value) -> Value:
+def call(scope: UnitScope, node: Call, *values: Value) -> Value:
     callee, arguments = scope.resolved.callees[node], list(values)
+    if node.use in ATTRIBUTE_USES:
+        scope.check_null(arguments[0], node)
     if isinstance(callee, Method):
         return _call_method(scope, node, callee, arguments)
-    if isinstance(callee, Dispatch):
-        scope.check_null(arguments[0], node)
+    if isinstance(callee, Selector):
         return _call_virtually(scope, node, callee, arguments)
-    link = scope.frame.methods.runtime.link_to(callee, [each.kind for each in arguments], node.kind)
+    link = scope.frame.methods.runtime.link_to(callee, "".join([each.kind for each in arguments]), node.kind)
     return _call_link(scope, node, scope.frame.link(link), arguments)
 
 
-def _call_link(scope: Scope, node: Node, link: str, arguments: list[Value]) -> Value:
+def _call_link(scope: UnitScope, node: Node, link: str, arguments: list[Value]) -> Value:
     frame = scope.frame
     held = [frame.hold(each) for each in arguments]
     frame.set_site(scope.site(node))
     return frame.call(link, held, node.kind, scope.handler)
 
 
-def _call_method(scope: Scope, node: Node, method: Method, arguments: list[Value]) -> Value:
+def _call_method(scope: UnitScope, node: Node, method: Method, arguments: list[Value]) -> Value:
     frame = scope.frame
     record = frame.methods.record_of(method)
     form = machine_form_of(method)
@@ -71,7 +72,9 @@ def _call_method(scope: Scope, node: Node, method: Method, arguments: list[Value
     return join.merge()
 
 
-def _fold(scope: Scope, node: Node, callee: MethodRecord, form: MachineForm | None, arguments: list[Value]) -> Value:
+def _fold(
+    scope: UnitScope, node: Node, callee: MethodRecord, form: MachineForm | None, arguments: list[Value]
+) -> Value:
     if not isinstance(form, AsInstructions):
         return scope.inline(callee, arguments, node)
     scope.frame.inlined.append(callee)
@@ -79,26 +82,23 @@ def _fold(scope: Scope, node: Node, callee: MethodRecord, form: MachineForm | No
     return Value(node.kind, result) if result else NOTHING
 
 
-def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: list[Value]) -> Value:
-    out, frame, method = scope.out, scope.frame, dispatch.method
+def _call_virtually(scope: UnitScope, node: Node, selector: Selector, arguments: list[Value]) -> Value:
+    out, frame, method = scope.out, scope.frame, selector.method
     receiver = arguments[0]
-    is_final = (method.flags | method.owner.flags) & ACC_FINAL or method.flags & ACC_PRIVATE
-    if is_final and not dispatch.through.is_interface:
-        return _call_method(scope, node, method, arguments)
-    if receiver.klass and (selected := plainly_selected(receiver.klass, dispatch.through, method)):
+    if receiver.klass and (selected := plainly_selected(receiver.klass, selector.through, method)):
         return _call_method(scope, node, selected, arguments)
     join = Join(frame, node.kind)
     checked = set(frame.non_null)
-    if is_final and _outlives(dispatch.through, frame.unit.record.method.owner):
+    if is_final(method) and _outlives(selector.through, frame.unit.record.method.owner):
         direct, other = out.name("direct"), out.name("other")
-        fits = out.call("is_instance", receiver.text, out.symbol(dispatch.through))
+        fits = out.call("is_instance", receiver.text, out.symbol(selector.through))
         out.emit(f"br i1 {fits}, label %{direct}, label %{other}")
         out.start(direct)
         result = _call_method(scope, node, method, arguments)
         join.arrive(Value(result.kind, result.text, result.life))
         out.start(other)  # where the call fails
         frame.non_null = set(checked)
-    for klass, target in () if is_final else _likely_targets(scope, dispatch):
+    for klass, target in () if is_final(method) else _likely_targets(scope, selector):
         inlined, other = out.name("guarded"), out.name("other")
         out.emit(f"br i1 {has_type(out, receiver, klass)}, label %{inlined}, label %{other}")
         out.start(inlined)
@@ -107,25 +107,24 @@ def _call_virtually(scope: Scope, node: Node, dispatch: Dispatch, arguments: lis
         join.arrive(Value(result.kind, result.text, result.life))
         out.start(other)
         frame.non_null = set(checked)
-    selector = frame.link(frame.methods.selector_of(dispatch))
-    result = _call_link(scope, node, out.call("select", receiver.text, selector), arguments)
+    result = _call_link(scope, node, out.call("select", receiver.text, frame.link(selector.link)), arguments)
     if not join.arrivals:
         return result
     join.arrive(frame.hold(result))
     return join.merge()
 
 
-def _likely_targets(scope: Scope, dispatch: Dispatch) -> list[tuple[JavaClass, MethodRecord]]:
+def _likely_targets(scope: UnitScope, selector: Selector) -> list[tuple[JavaClass, MethodRecord]]:
     """The classes that this method has been called on so far, if they are few, where their methods can be inlined."""
-    through = dispatch.through
+    through = selector.through
     with through.vm.classes.lock:
         subtypes = through.instantiated_subtypes
         if not scope.frame.may_inline or not subtypes or len(subtypes) > _MAX_SUBTYPES:
             return []
-        receivers = [each for each in subtypes if vars(each.python_type).get(dispatch.selector) is not dispatch.stub]
+        receivers = list(filter(selector.has_met, subtypes))
     targets = []
     for klass in sorted(receivers, key=lambda each: each.name) if len(receivers) <= _MAX_GUARDS else ():
-        selected = plainly_selected(klass, through, dispatch.method)
+        selected = plainly_selected(klass, through, selector.method)
         if selected and _outlives(klass, scope.frame.unit.record.method.owner):
             record = scope.frame.methods.record_of(selected)
             if _is_worth_inlining(scope, record):
@@ -139,7 +138,7 @@ def _outlives(klass: JavaClass, other: JavaClass) -> bool:
     return not is_weak and (klass.loader.is_builtin or klass.loader is other.loader)
 
 
-def _is_worth_inlining(scope: Scope, callee: MethodRecord) -> bool:
+def _is_worth_inlining(scope: UnitScope, callee: MethodRecord) -> bool:
     frame, method = scope.frame, callee.method
     if not frame.may_inline or callee.refusal or len(scope.outer) >= _MAX_DEPTH:
         return False
@@ -156,4 +155,4 @@ def _is_worth_inlining(scope: Scope, callee: MethodRecord) -> bool:
         entry = frame.analyses.of(callee).blocks[0]
     except NotCompilable:
         return False
-    return operands_for(callee, frame.unit.record.method).of_block(entry) is not None
+    return operands_for(frame.methods, callee, frame.unit.record.method).of_block(entry) is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.tier2.compile.values import FRAGILE, NOTHING, OWNED, STABLE, Value
@@ -20,38 +20,30 @@ from pyjava.vm.tier2.runtime.convention import (
 from pyjava.vm.tier2.runtime.routines import TAGS, UNLIKELY
 
 if TYPE_CHECKING:
-    from pyjava.vm.tier2.compile.analysis import Analyses
-    from pyjava.vm.tier2.runtime.links import Link
-    from pyjava.vm.tier2.runtime.methods import Methods
-    from pyjava.vm.tier2.runtime.records import MethodRecord, Site, Unit
+    from pyjava.vm.tier2.runtime.routines import Routines
 
-ENTRY_POINT = "method"
 EXIT = "exit"
 _WORDS_PER_ROOM = 64  # a Java thread has about a kilobyte of C stack for each frame that it may push
 _FEW_SLOTS = 4
+
+# The Java frames at a place in the code, innermost first: each method's `Body` or the like, and an offset.
+Place = tuple[tuple[Any, int], ...]
 
 
 class CompiledFrame:
     """Slots own the objects that the code is using. They are a stack, and those above `top` are empty."""
 
-    def __init__(
-        self, unit: Unit, methods: Methods, analyses: Analyses, escaping: set[Site] | None, may_inline: bool
-    ) -> None:
-        self.unit = unit
-        self.methods = methods
-        self.analyses = analyses
-        self.out = Writer(methods.runtime.routines)
-        self.escaping = escaping  # the origins of objects that must be allocated; None for all
-        self.may_inline = may_inline
-        self.escaped: set[Site] = set()  # the origins of those that this attempt should have allocated
-        self.inlined: list[MethodRecord] = []
-        self.inlined_size = 0
+    def __init__(self, routines: Routines) -> None:
+        self.out = Writer(routines)
         self.non_null: set[str] = set()  # values that have been checked on the way here
         self.has_loops = self.has_calls = self.has_locks = False
         self.top = self._height = self._field_slots = 0
-        self.sites: dict[Site, int] = {}
         self._outgoing = len(REGISTERS)
         self._failures: dict[tuple[str, str], tuple[str, list[tuple[str, list[str]]]]] = {}
+
+    def site_key(self, site: Place) -> int:
+        """What a walk of the stack looks up in the frame's sites."""
+        raise NotImplementedError
 
     # Slots
 
@@ -84,10 +76,13 @@ class CompiledFrame:
 
     # Calls
 
-    def set_site(self, site: Site) -> None:
-        self.out.emit(f"store i64 {self._site_number(site)}, ptr %site, !tbaa {TAGS['frame']}")
+    def set_site(self, site: Place) -> None:
+        self.set_site_key(self.site_key(site))
 
-    def note_lock(self, site: Site, address: str) -> None:
+    def set_site_key(self, key: int | str) -> None:
+        self.out.emit(f"store i64 {key}, ptr %site, !tbaa {TAGS['frame']}")
+
+    def note_lock(self, site: Place, address: str) -> None:
         """For thread dumps: the object whose monitor is entered there, after those that are held already."""
         self.has_locks = True
         held = sum([len(body.lock_variables(offset)) for body, offset in site])
@@ -95,25 +90,20 @@ class CompiledFrame:
             place = self.out.compute(f"getelementptr ptr, ptr %own, i64 {-1 - held}")
             self.out.emit(f"store ptr {address}, ptr {place}, !tbaa {TAGS['frame']}")
 
-    def _site_number(self, site: Site) -> int:
-        return self.sites.setdefault(site, len(self.sites))
-
-    def link(self, link: Link) -> str:
-        return self.out.symbol(link, link.address)
-
     def pass_in_memory(self, arguments: list[Value], first: int) -> None:
         self._outgoing = max(self._outgoing, len(arguments))
         for position, each in enumerate(arguments[first:], first):
             word = self.out.to_word(each.kind, each.text)
             self.out.emit(f"store i64 {word}, ptr {self.out.offset('%own', WORD * (FRAME_ARGUMENTS + position))}")
 
-    def call(self, link: str, arguments: list[Value], kind: str, handler: str) -> Value:
+    def call(self, link: str, arguments: list[Value], kind: str, handler: str, code: str = "") -> Value:
+        """`code` is the link's, where that is known."""
         out = self.out
         self.has_calls = True
         self.pass_in_memory(arguments, len(REGISTERS))
         words = [out.to_word(each.kind, each.text) for each in arguments[: len(REGISTERS)]]
         listed = ", ".join([f"i64 {each}" for each in (*words, "undef", "undef", "undef")[: len(REGISTERS)]])
-        code = out.compute(f"load ptr, ptr {link}")
+        code = code or out.compute(f"load ptr, ptr {link}")
         return self.result_of(
             out.compute(f"call {OUTCOME} {code}(ptr {link}, ptr %own, i64 %left, {listed})"), kind, handler
         )
@@ -129,10 +119,10 @@ class CompiledFrame:
         self.out.emit(f"store i64 {thrown}, ptr %thrown")
         self.out.leave_if(self.out.compute(f"icmp ne i64 {thrown}, 0"), handler, UNLIKELY)
 
-    def fail_if(self, condition: str, service: str, site: Site, handler: str, *operands: str) -> None:
+    def fail_if(self, condition: str, service: str, site: Place, handler: str, *operands: str) -> None:
         """Have one of the runtime's services throw. The failures of one kind share a block."""
         label, sources = self._failures.setdefault((service, handler), (self.out.name("fail"), []))
-        sources.append((self.out.label, [str(self._site_number(site)), *operands]))
+        sources.append((self.out.label, [str(self.site_key(site)), *operands]))
         self.out.leave_if(condition, label, UNLIKELY)
 
     def throw_if(self, condition: str, throwable: object, handler: str) -> None:
@@ -160,8 +150,14 @@ class CompiledFrame:
             values.append(Value(kind, out.from_word(kind, word)))
         return values
 
-    def finish(self) -> str:
-        """The function's text."""
+    def give_result(self, result: Value) -> None:
+        if result.kind != "V":
+            self.out.emit(f"store i64 {self.out.to_word(result.kind, result.text)}, ptr %result")
+        self.out.emit("store i64 0, ptr %thrown")
+        self.out.jump(EXIT)
+
+    def finish(self, name: str, sites: str) -> str:
+        """The function's text. `sites` is the symbol of the object that its site keys are for."""
         out = self.out
         self._write_failures()
         out.start(EXIT)
@@ -172,14 +168,13 @@ class CompiledFrame:
         else:
             for slot in slots:
                 out.call("drop", slot)
-        result, thrown = (out.compute(f"load i64, ptr %{name}") for name in ("result", "thrown"))
+        result, thrown = (out.compute(f"load i64, ptr %{each}") for each in ("result", "thrown"))
         half = out.compute(f"insertvalue {OUTCOME} undef, i64 {result}, 0")
         out.emit(f"ret {OUTCOME} {out.compute(f'insertvalue {OUTCOME} {half}, i64 {thrown}, 1')}")
-        self.unit.sites += self.sites
-        heading = f"define {OUTCOME} @{ENTRY_POINT}({PARAMETERS}) nounwind {{"
-        return "\n".join([heading, *self._prologue(slots), *out.lines, "}"])
+        heading = f"define {OUTCOME} @{name}({PARAMETERS}) nounwind {{"
+        return "\n".join([heading, *self._prologue(slots, sites), *out.lines, "}"])
 
-    def _prologue(self, slots: list[str]) -> list[str]:
+    def _prologue(self, slots: list[str], sites: str) -> list[str]:
         words, notes = FRAME_ARGUMENTS + self._outgoing, LOCK_NOTES * self.has_locks
         room = 1 + (words + len(slots) + len(self.out.variables)) // _WORDS_PER_ROOM
         return [
@@ -197,7 +192,7 @@ class CompiledFrame:
             f"%caller = getelementptr ptr, ptr %own, i64 {FRAME_CALLER}",
             "store ptr %frame, ptr %caller",
             f"%sites = getelementptr ptr, ptr %own, i64 {FRAME_SITES}",
-            f"store ptr {self.out.symbol(self.unit.sites)}, ptr %sites",
+            f"store ptr {sites}, ptr %sites",
             f"%site = getelementptr ptr, ptr %own, i64 {FRAME_SITE}",
             f"%left = sub i64 %room, {room}",
             "br label %body",

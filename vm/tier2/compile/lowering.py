@@ -1,4 +1,7 @@
-"""From the typed form of one method to LLVM: its blocks, its statements, and the ways out of it."""
+"""From the typed form of one method to LLVM: its blocks, its statements, and the ways out of it.
+
+Optimised code and baseline code differ in how they reach what an instruction links to, so each is a subclass.
+"""
 
 from __future__ import annotations
 
@@ -6,111 +9,95 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
+from pyjava.vm.classfile.model import ACC_STATIC, ACC_SYNCHRONIZED
 from pyjava.vm.ir import nodes
 from pyjava.vm.ir.graph import Block
 from pyjava.vm.ir.nodes import Node, Relation
-from pyjava.vm.ir.variables import (
-    CAUGHT,
-    is_on_stack,
-    is_temporary,
-)
-from pyjava.vm.tier2.compile import arithmetic, calls, heap_access
+from pyjava.vm.ir.variables import CAUGHT, is_on_stack, is_temporary
+from pyjava.vm.tier2.compile import arithmetic, heap_access
 from pyjava.vm.tier2.compile.analysis import runs_python
-from pyjava.vm.tier2.compile.counted_loops import Strip, counter_of
-from pyjava.vm.tier2.compile.frame import EXIT, CompiledFrame, Join
+from pyjava.vm.tier2.compile.frame import EXIT, CompiledFrame, Join, Place
 from pyjava.vm.tier2.compile.scope import Scope
 from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, OWNED, STABLE, Scalarised, Value
 from pyjava.vm.tier2.runtime.convention import OUTCOME, SPARE_ROOM, WORD_KINDS
-from pyjava.vm.tier2.runtime.links import kinds_of
+from pyjava.vm.tier2.runtime.links import kinds_in
 from pyjava.vm.tier2.runtime.routines import UNLIKELY
-from pyjava.vm.tier2.runtime.traps import trap_link
 
 if TYPE_CHECKING:
     from pyjava.vm.tier2.compile.analysis import Analysis
-    from pyjava.vm.tier2.runtime.records import MethodRecord, Site
+    from pyjava.vm.tier2.compile.counted_loops import Strip
 
 _OPERATIONS: dict[type[Node], Callable[..., Value]] = {
-    nodes.GetField: heap_access.getfield,
-    nodes.PutField: heap_access.putfield,
-    nodes.GetStatic: heap_access.getstatic,
-    nodes.PutStatic: heap_access.putstatic,
     nodes.ArrayLength: heap_access.arraylength,
     nodes.ArrayLoad: heap_access.array_load,
     nodes.ArrayStore: heap_access.array_store,
-    nodes.New: heap_access.new,
-    nodes.NewArray: heap_access.newarray,
-    nodes.NewMultiArray: heap_access.multianewarray,
-    nodes.InstanceOf: heap_access.instanceof,
-    nodes.CheckCast: heap_access.checkcast,
     nodes.NullCheck: heap_access.null_check,
     nodes.MonitorEnter: heap_access.monitor,
     nodes.MonitorExit: heap_access.monitor,
-    nodes.Call: calls.call,
 }
 _TAKE_OWNERSHIP = (nodes.PutField, nodes.PutStatic)
-_SMALL_METHOD = 80  # bytes of bytecode; routines are inlined throughout such a method, and elsewhere only in loops
 
 
 class Lowering(Scope):
     def __init__(
-        self, frame: CompiledFrame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool
+        self, frame: CompiledFrame, body: object, flags: int, descriptor: str, analysis: Analysis, outer: Place
     ) -> None:
-        self.result_kind = kinds_of(record.method)[1]
+        self.flags = flags
+        self.argument_kinds, self.result_kind = kinds_in(descriptor, not flags & ACC_STATIC)
         self.result_slot = frame.new_slot() if outer and self.result_kind == "A" else None
-        super().__init__(frame, record, analysis, outer, in_loop)
+        super().__init__(frame, body, analysis, outer)
         self.labels = {block: self.out.name("block") for block in analysis.blocks}
         self.returns = Join(frame, self.result_kind)
         self.unwind = ""  # where an exception leaves the method
         self.arguments: list[Value] = []
         self.fills_result_slot = False
         self.strips: dict[Block, Strip] = {}  # by the loop's header
+        self.unowned: set[str] = set()  # what is live at the current statement, less the operands that own their object
+        self.waiting: list[Value] = []  # operands that have been evaluated, while the next one is
 
-    def lower_root(self) -> None:
-        frame, out = self.frame, self.out
-        is_whole = frame.unit.loop_offset is None
-        arguments = frame.incoming(kinds_of(self.record.method)[0] if is_whole else "A")
-        if is_whole and not self.record.method.is_static:
+    # What the subclasses supply
+
+    def _lower_linked(self, node: nodes.Linked, operands: list[Value]) -> Value:
+        raise NotImplementedError
+
+    def _own_mirror(self) -> Value:
+        raise NotImplementedError
+
+    def _lower_block(self, block: Block) -> None:
+        raise NotImplementedError
+
+    def _pause_in_loop(self, block: Block, handler: str) -> None:
+        raise NotImplementedError
+
+    # The method
+
+    def lower_from_top(self) -> None:
+        out, arguments = self.out, self.frame.incoming(self.argument_kinds)
+        if not self.flags & ACC_STATIC:
             arguments[0].is_non_null = True
-        if is_whole:  # a request to poll is larger than any room
-            is_due = out.compute(f"icmp sle i64 %room, {out.compute('load volatile i64, ptr @poll_request')}")
-            self._poll_if(is_due, 0, EXIT, "%room")
-        else:  # tier 1 may have entered monitors, whose notes must be blank
-            frame.has_locks = bool(self.record.body.lock_variables(frame.unit.loop_offset or 0))
-        result = self._lower_method(arguments, EXIT, is_whole)
-        if result.kind != "V":
-            out.emit(f"store i64 {out.to_word(result.kind, result.text)}, ptr %result")
-        out.emit("store i64 0, ptr %thrown")
-        out.jump(EXIT)
 
-    def inline(self, callee: MethodRecord, arguments: list[Value], node: Node) -> Value:
-        frame, analysis = self.frame, self.frame.analyses.of(callee)
-        if analysis.has_hazard or callee.method.flags & ACC_SYNCHRONIZED:
-            arguments = [frame.hold(each) for each in arguments]
-        frame.inlined.append(callee)
-        frame.inlined_size += callee.size
-        inner = Lowering(frame, callee, analysis, self.site(node), self.is_in_loop)
-        result = inner._lower_method(arguments, self.handler, takes_lock=True)
-        for slot in inner.filled_slots:
-            self.out.call("drop", slot)
-        frame.top = inner.first_slot - (inner.result_slot is not None and not inner.fills_result_slot)
-        self._choose_inlining()
-        return next((each for each in arguments if each.name == result.name and each.kind == "A"), result)
+        def pause() -> None:
+            self.frame.set_site(self.site_at(0))
+            self._pause(EXIT, "%room")
+
+        # A request to poll is larger than any room.
+        self._rarely(out.compute(f"icmp sle i64 %room, {out.compute('load volatile i64, ptr @poll_request')}"), pause)
+        self.frame.give_result(self._lower_method(arguments, EXIT, takes_lock=True))
 
     def _lower_method(self, arguments: list[Value], handler: str, takes_lock: bool) -> Value:
-        out, frame, method = self.out, self.frame, self.record.method
+        out, frame = self.out, self.frame
         self.arguments = arguments
         for name, value in zip(self.analysis.parameters, arguments, strict=True):
             self.write(name, value.living(LASTING), owns=False)
         lock = None
-        if takes_lock and method.flags & ACC_SYNCHRONIZED:
-            lock = heap_access.constant_of(out, "A", method.owner.mirror) if method.is_static else arguments[0]
+        if takes_lock and self.flags & ACC_SYNCHRONIZED:
+            lock = self._own_mirror() if self.flags & ACC_STATIC else arguments[0]
             frame.note_lock(self.outer, "null" if isinstance(lock, Scalarised) else lock.text)
         if lock is None or isinstance(lock, Scalarised):
             self.unwind = handler
             self._lower_blocks()
             return self.returns.merge()
-        self.unwind, site = out.name("unwind"), ((self.record.body, 0), *self.outer)
+        self.unwind, site = out.name("unwind"), self.site_at(0)
         frame.set_site(site)
         frame.check(out.call("monitor_enter", "%own", "%left", lock.text), handler)
         self._lower_blocks()
@@ -132,32 +119,20 @@ class Lowering(Scope):
                 self.merge_edges(block)
                 self._lower_block(block)
 
-    def _choose_inlining(self) -> None:
-        self.out.is_hot = self.is_in_loop or (self.frame.may_inline and self.frame.unit.record.size <= _SMALL_METHOD)
-
-    def _lower_block(self, block: Block) -> None:
-        out = self.out
-        out.start(self.labels[block])
-        self.is_in_loop = self.is_called_in_loop or block.loop is not None
-        self._choose_inlining()
+    def _start_block(self, block: Block) -> None:
+        self.out.start(self.labels[block])
         if block.is_landing:
             self._catch()
-        resolved, unlinked = self.linked.of_first_statements(block)
-        # A block that has been tried and is still unlinked has always thrown half way. That half is worth compiling.
-        if unlinked is not None and not (unlinked and block.number in self.record.resumptions):
-            self._trap(block)
-            return
-        self.resolved, self.landing = resolved, block.landing
-        self.frame.has_loops |= block.is_header
+        self.landing = block.landing
         self.handler = self.labels[block.landing] if block.landing else self.unwind
-        if block.is_header and unlinked is None and (counter := counter_of(block, self.analysis.blocks)):
-            strip = self.strips[block] = Strip(self, counter)
-            self.labels[block] = strip.turn  # only the jumps back are still to be written
-        elif block.is_header:
-            self._poll(block)
+
+    def _lower_statements(self, block: Block, end: int | None = None) -> None:
+        """Those before `end`, or else all of them and the exit."""
+        out = self.out
         live = self.analysis.live_before[block]
         owners = {name for name in self.analysis.owners if is_on_stack(name)}
-        for position, statement in enumerate(block.statements[:unlinked]):
+        for position, statement in enumerate(block.statements[:end]):
+            self.unowned = live[position] - owners
             if block.landing:
                 self._note(block.landing, block)
             if isinstance(statement, nodes.Assign):
@@ -168,9 +143,9 @@ class Lowering(Scope):
             elif (value := self.evaluate(statement)).life == OWNED and value.kind == "A":
                 out.call("release", value.text)
             self._end_statement((owners & live[position]) - live[position + 1])
-        if unlinked is not None:
-            self._trap(block, unlinked)
+        if end is not None:
             return
+        self.unowned = live[-1] - owners
         if block.landing:
             self._note(block.landing, block)
         self._lower_exit(block, owners & live[-1])
@@ -252,7 +227,7 @@ class Lowering(Scope):
             # It is one of the arguments, or stands for the result of a call that never returns.
             value = value.living(min([each.life for each in self.arguments if each.kind == "A"], default=LASTING))
         elif value.life != LASTING:
-            releases = self.analysis.has_hazard or self.record.method.flags & ACC_SYNCHRONIZED
+            releases = self.analysis.has_hazard or self.flags & ACC_SYNCHRONIZED
             if releases or value.life == OWNED:
                 self.fills_result_slot = True
                 value = frame.hold(value.living(min(value.life, FRAGILE)), self.result_slot)
@@ -270,60 +245,52 @@ class Lowering(Scope):
 
     # Leaving machine code
 
-    def _poll_if(
-        self, is_due: str, offset: int, handler: str, room: str, then: Callable[[], None] | None = None
-    ) -> None:
-        out = self.out
-        pause, following = out.name("pause"), out.name("b")
-        out.emit(f"br i1 {is_due}, label %{pause}, label %{following}, !prof {UNLIKELY}")
-        out.start(pause)
-        self.frame.set_site(((self.record.body, offset), *self.outer))
-        self.frame.check(out.call("poll", "%own", room), handler)
-        if then:
-            then()
+    def _rarely(self, condition: str, write: Callable[[], None]) -> None:
+        """Code that runs only if the condition holds. What it reads is not known afterwards."""
+        out, known = self.out, dict(self.known)
+        rare, following = out.name("rare"), out.name("b")
+        out.emit(f"br i1 {condition}, label %{rare}, label %{following}, !prof {UNLIKELY}")
+        out.start(rare)
+        was_hot, out.is_hot = out.is_hot, False
+        write()
+        out.is_hot, self.known = was_hot, known
         out.jump(following)
         out.start(following)
 
+    def _pause(self, handler: str, room: str) -> Value:
+        return self.frame.result_of(self.out.call("poll", "%own", room), "J", handler)
+
     def _poll(self, block: Block) -> None:
         out = self.out
-
-        def leave_if_stale() -> None:
-            flag = self.frame.unit.is_stale
-            stale, fresh = out.name("stale"), out.name("b")
-            is_stale = out.compute(f"load volatile i8, ptr {out.symbol(flag, flag.buffer_info()[0])}")
-            out.emit(f"br i1 {out.compute(f'trunc i8 {is_stale} to i1')}, label %{stale}, label %{fresh}")
-            out.start(stale)
-            known = dict(self.known)
-            self._trap(block)
-            self.known = known
-            out.start(fresh)
-
         # At a landing, what the poll throws takes the place of what was being caught.
         if landing := block if block.is_landing else block.landing:
             self._note(landing, block)
         is_due = out.compute(f"icmp ne i64 {out.compute('load volatile i64, ptr @poll_request')}, 0")
-        can_leave = not self.outer and not any(isinstance(each, Scalarised) for each in self.known.values())
-        handler = self.labels[landing] if landing else self.unwind
-        self._poll_if(is_due, block.offset, handler, "1", leave_if_stale if can_leave else None)
+        self._rarely(is_due, lambda: self._pause_in_loop(block, self.labels[landing] if landing else self.unwind))
 
-    def _trap(self, block: Block, position: int = 0) -> None:
-        """Have tier 1 run the rest of this method, from a statement of a block."""
+    def _trap_if(self, condition: str, write_trap: Callable[[], None]) -> None:
+        leave, stay = self.out.name("leave"), self.out.name("b")
+        self.out.emit(f"br i1 {condition}, label %{leave}, label %{stay}")
+        self.out.start(leave)
+        write_trap()
+        self.out.start(stay)
+
+    def _state_before(self, block: Block, position: int) -> list[Value]:
+        return [self.read(name) for name in sorted(self.analysis.live_before[block][position])]
+
+    def _hand_over(self, block: Block, state: list[Value], link: str) -> None:
+        """Have tier 1 run the rest of this method, through a trap's link."""
         out, frame = self.out, self.frame
-        was_hot, out.is_hot = out.is_hot, False
-        state = [self.read(name) for name in sorted(self.analysis.live_before[block][position])]
         frame.pass_in_memory(state, 0)
-        kinds = [each.kind for each in state]
-        link = trap_link(frame.methods, frame.unit, self.record, block, position, kinds, not self.outer)
         frame.set_site(self.outer)
         first_slot = f"%slot{self.first_slot}" if self.outer else "%slots"
         room = out.compute(f"add i64 %room, {SPARE_ROOM}")
-        outcome = out.call("trap", frame.link(link), "%own", room, first_slot, "%slots_end")
+        outcome = out.call("trap", link, "%own", room, first_slot, "%slots_end")
         if isinstance(block.exit, nodes.Throw) and not block.landing:
             out.emit(f"store i64 {out.compute(f'extractvalue {OUTCOME} {outcome}, 1')}, ptr %thrown")
             out.jump(self.unwind)
         else:
             self._return(frame.result_of(outcome, self.result_kind, self.unwind))
-        out.is_hot = was_hot
 
     # Expressions
 
@@ -335,9 +302,9 @@ class Lowering(Scope):
             return heap_access.constant_of(out, kind, None)
         if isinstance(node, nodes.Number):
             return heap_access.constant_of(out, kind, node.value)
-        if isinstance(node, nodes.LoadConstant):
-            return heap_access.constant_of(out, kind, self.resolved.constants[node])
         operands = self._evaluate_operands(node)
+        if isinstance(node, nodes.Linked):
+            return self._lower_linked(node, operands)
         if operation := _OPERATIONS.get(type(node)):
             return operation(self, node, *operands)
         texts = [each.text for each in operands]
@@ -353,7 +320,7 @@ class Lowering(Scope):
         return Value(kind, arithmetic.operate(out, node.operator, kind, *texts))
 
     def _evaluate_operands(self, node: Node) -> list[Value]:
-        values = []
+        first = len(self.waiting)
         for position, operand in enumerate(node.args, 1):
             value = self.evaluate(operand)
             if value.kind == "A":
@@ -361,5 +328,6 @@ class Lowering(Scope):
                 is_passed_on = not later and isinstance(node, _TAKE_OWNERSHIP)
                 if (value.life == OWNED and not is_passed_on) or any(map(runs_python, later)):
                     value = self.frame.hold(value)
-            values.append(value)
+            self.waiting.append(value)
+        values, self.waiting[first:] = self.waiting[first:], []
         return values

@@ -1,6 +1,6 @@
-"""What an instruction's operand stands for, if tier 1 has linked it.
+"""What an instruction's operand stands for, if tier 1 or baseline code has linked it.
 
-Machine code links nothing. A block with an unlinked operand has never run to its end, so it is not compiled: reaching
+Optimised code links nothing. A block with an unlinked operand has never run to its end, so it is not compiled: reaching
 it goes back to tier 1. The exception is code that has had no turn in tier 1, for which what is harmless is linked here.
 """
 
@@ -14,18 +14,19 @@ from pyjava.vm.classes.java_class import INITIALISED, JavaClass
 from pyjava.vm.classfile.model import CLASS
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
 from pyjava.vm.execution.binding import bindings_of
-from pyjava.vm.execution.dispatch import Dispatch, dispatch_for
 from pyjava.vm.execution.instructions import class_to_instantiate, field_operand, method_operand
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.ir import nodes
 from pyjava.vm.ir.names import split_call_site_number
 from pyjava.vm.ir.nodes import Node
 from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
+from pyjava.vm.tier2.runtime.selectors import Selector, virtual_callee
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field, Function, Method
     from pyjava.vm.execution.bodies import Body
     from pyjava.vm.ir.graph import Block
+    from pyjava.vm.tier2.runtime.methods import Methods
     from pyjava.vm.tier2.runtime.records import MethodRecord
 
 _FIELD_ACCESSES = (nodes.GetField, nodes.PutField, nodes.GetStatic, nodes.PutStatic)
@@ -42,19 +43,20 @@ class Resolved:
         self.constants: dict[Node, Any] = {}  # Java values
         self.classes: dict[Node, JavaClass] = {}
         self.fields: dict[Node, Field] = {}
-        self.callees: dict[Node, Method | Dispatch | Function] = {}
+        self.callees: dict[Node, Method | Selector | Function] = {}
 
 
-def operands_for(record: MethodRecord, root: Method) -> Operands:
+def operands_for(methods: Methods, record: MethodRecord, root: Method) -> Operands:
     owner = record.method.owner
-    is_stood_in_for = record.tier1_function is None and owner.loader.object is None
+    is_stood_in_for = record.tier1_function is None and not record.baseline and owner.loader.object is None
     # Linking may fail, and only a Java thread can make the error.
     is_on_java_thread = get_ident() in owner.vm.threads.running
-    return Operands(record.body, root, is_stood_in_for or is_on_java_thread)
+    return Operands(methods, record.body, root, is_stood_in_for or is_on_java_thread)
 
 
 class Operands:
-    def __init__(self, body: Body, root: Method, may_link: bool) -> None:
+    def __init__(self, methods: Methods, body: Body, root: Method, may_link: bool) -> None:
+        self.methods = methods
         self.body = body
         self.pool = body.pool
         self.bindings = bindings_of(body.pool)
@@ -113,7 +115,7 @@ class Operands:
         klass = pool.class_at(node.index)
         return array_class_of(klass) if node.use == "anewarray" else klass
 
-    def _callee(self, node: nodes.Call, may_link: bool) -> Method | Dispatch | Function:
+    def _callee(self, node: nodes.Call, may_link: bool) -> Method | Selector | Function:
         pool, use, index = self.pool, node.use, node.index
         if use in ("dynamic", "polymorphic", "checked"):
             function: Function = self._bound(node)
@@ -125,7 +127,7 @@ class Operands:
         if self.is_cold and drops_an_argument(method):
             raise _Unlinked
         if is_virtual:
-            return dispatch_for(method, pool.class_at(pool.entries[index][1]))
+            return virtual_callee(self.methods, method, pool.class_at(pool.entries[index][1]))
         if use == "static":
             self._require_initialised(method.owner)
         return method

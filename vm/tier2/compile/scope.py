@@ -4,40 +4,27 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyjava.vm.ir.nodes import (
-    Node,
-)
-from pyjava.vm.ir.variables import (
-    is_temporary,
-    kind_of_variable,
-)
-from pyjava.vm.tier2.compile.ignored_exceptions import blank_exception
-from pyjava.vm.tier2.compile.operands import Resolved, operands_for
+from pyjava.vm.ir.nodes import Node
+from pyjava.vm.ir.variables import is_temporary, kind_of_variable
 from pyjava.vm.tier2.compile.values import LASTING, STABLE, Scalarised, Value
 from pyjava.vm.tier2.compile.writer import NULL, TYPES
 
 if TYPE_CHECKING:
     from pyjava.vm.ir.graph import Block
     from pyjava.vm.tier2.compile.analysis import Analysis
-    from pyjava.vm.tier2.compile.frame import CompiledFrame
-    from pyjava.vm.tier2.runtime.records import MethodRecord, Site
+    from pyjava.vm.tier2.compile.frame import CompiledFrame, Place
 
 
 class Scope:
     """Every variable has a place that LLVM turns into registers. `known` has the values that need no load from it."""
 
-    def __init__(
-        self, frame: CompiledFrame, record: MethodRecord, analysis: Analysis, outer: Site, in_loop: bool
-    ) -> None:
+    def __init__(self, frame: CompiledFrame, body: object, analysis: Analysis, outer: Place) -> None:
         self.frame = frame
         self.out = frame.out
-        self.record = record
+        self.body = body  # stands for the method in a `Place`
         self.analysis = analysis
         self.outer = outer  # the frames of the methods that it is inlined in
-        self.is_called_in_loop = self.is_in_loop = in_loop
         self.handler = ""  # where to go when something is thrown
-        self.linked = operands_for(record, frame.unit.record.method)
-        self.resolved = Resolved()  # for the current block
         self.landing: Block | None = None  # the current block's
         self.known: dict[str, Value] = {}
         self.first_slot = frame.top
@@ -48,14 +35,14 @@ class Scope:
         self._places: dict[str, str] = {}
         self._ways_in: dict[Block, list[tuple[dict[str, Value], set[str]]]] = {}
 
-    def site(self, node: Node) -> Site:
-        return (self.record.body, node.offset), *self.outer
+    def site(self, node: Node) -> Place:
+        return self.site_at(node.offset)
+
+    def site_at(self, offset: int) -> Place:
+        return (self.body, offset), *self.outer
 
     def fail_if(self, condition: str, service: str, node: Node, *operands: str) -> None:
-        if self.landing and (blank := blank_exception(service, self.landing, self.analysis, self.linked)):
-            self.frame.throw_if(condition, blank, self.handler)
-        else:
-            self.frame.fail_if(condition, service, self.site(node), self.handler, *operands)
+        self.frame.fail_if(condition, service, self.site(node), self.handler, *operands)
 
     def is_non_null(self, value: Value) -> bool:
         return value.is_non_null or value.name in self.frame.non_null
@@ -65,9 +52,6 @@ class Scope:
         if not (self.is_non_null(value) or node.args[0].non_null):
             self.fail_if(self.out.compute(f"icmp eq ptr {value.text}, {NULL}"), "null", node)
             self.frame.non_null.add(value.name)
-
-    def inline(self, callee: MethodRecord, arguments: list[Value], node: Node) -> Value:
-        raise NotImplementedError
 
     # Variables
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.tier2.compile.writer import NULL, TYPES
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field
-    from pyjava.vm.tier2.runtime.records import Site
 
 # How long a reference stays valid.
 OWNED = 0  # it is counted, and whoever has it must pass that count on
@@ -53,7 +52,7 @@ class Scalarised(Value):
 
     __slots__ = ("_escaped", "_origin", "fields", "slots")
 
-    def __init__(self, name: str, klass: JavaClass, origin: Site, escaped: set[Site]) -> None:
+    def __init__(self, name: str, klass: JavaClass, origin: object, escaped: set[Any]) -> None:
         super().__init__("A", name, LASTING, klass)
         self._origin = origin  # names its `new` instruction from one attempt to the next
         self._escaped = escaped

@@ -1,4 +1,4 @@
-"""The thread that samples and compiles. It loads LLVM only once something is hot, so a short run never pays."""
+"""The thread that samples and compiles. Tier 2 starts only once there is work for it, so a short run never pays."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from time import thread_time
 from typing import TYPE_CHECKING
 
 from pyjava.vm.events import CompilerFailed
-from pyjava.vm.host.address_space import room_for_library
 from pyjava.vm.host.layout import unknown_layout
 from pyjava.vm.host.threads import start_host_thread
 from pyjava.vm.tier2.policy.failures import excuse
 from pyjava.vm.tier2.policy.sampler import Hot, Sampler
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.machine import Machine
     from pyjava.vm.tier2.policy.scheduler import Scheduler
 
@@ -27,7 +27,9 @@ _SWITCH_INTERVAL = 0.0001  # while compiling: each call into LLVM ends with a wa
 _FIRST_REST = 0.5  # after a failure, and twice as long after each further one
 
 _STACK_SIZE = 1 << 20
-_LLVM_SIZE = 200 << 20  # of address space
+
+# The seconds in one method, or in all together, after which tier 2 starts. Without the cache it must load LLVM first.
+_WORTH_STARTING, _WORTH_LOADING_LLVM = (0.015, 0.15), (0.06, 2.0)
 
 
 class CompilerThread:
@@ -36,20 +38,48 @@ class CompilerThread:
         self.sampler = Sampler(vm)
         self.scheduler: Scheduler | None = None
         self._rest = _FIRST_REST
+        self._thresholds: tuple[float, float] | None = None
+        self._loading = _thread.RLock()
         if vm.options.compilation == "compiled":
-            try:
-                self._load()
-            except Exception as error:
-                self._report(error)
+            self._try_to_load()
+        else:
+            vm.execution.kept_function = self._start_for_kept_code
         self._start()
 
-    def _load(self) -> Scheduler:
-        with self.vm.stack.extended():
-            with room_for_library(0 if "llvmlite.binding" in sys.modules else _LLVM_SIZE):
+    def load(self) -> Scheduler:
+        with self.vm.stack.extended(), self._loading:
+            if not self.scheduler:
                 from pyjava.vm.tier2.policy.scheduler import Scheduler
 
-            self.vm.execution.compiler = self.scheduler = Scheduler(self.vm)
+                self.scheduler = Scheduler(self.vm, self.sampler)
+                self.scheduler.take_over()
         return self.scheduler
+
+    def _try_to_load(self) -> None:
+        try:
+            self.load()
+        except Exception as error:
+            self._report(error)
+
+    def _start_for_kept_code(self, method: Method) -> Function | None:
+        """A program whose own classes have baseline code starts in it. That of the library alone is no sign."""
+        execution, pool = self.vm.execution, method.pool
+        is_worth_a_look = pool.bindings is None and not pool.owner.loader.is_privileged and not pool.owner.is_hidden
+        if not is_worth_a_look or not self.vm.cache.get(pool.record.code_key, is_expected=False):
+            return None
+        execution.kept_function = None
+        self._try_to_load()
+        return self.scheduler.methods.kept_function(method) if self.scheduler else None
+
+    def _is_worth_starting(self) -> bool:
+        def has_passed(thresholds: tuple[float, float]) -> bool:
+            return self.sampler.most_seconds >= thresholds[0] or self.sampler.tier1_seconds >= thresholds[1]
+
+        if not self._thresholds and has_passed(_WORTH_STARTING):
+            from pyjava.vm.tier2.runtime.loading import has_routine_library
+
+            self._thresholds = _WORTH_STARTING if has_routine_library(self.vm.cache) else _WORTH_LOADING_LLVM
+        return self.sampler.is_broad or bool(self._thresholds and has_passed(self._thresholds))
 
     def _start(self) -> None:
         self._gate = _thread.allocate_lock()  # released to end the thread
@@ -65,6 +95,7 @@ class CompilerThread:
         self.vm.events.report(CompilerFailed(reason))
 
     def resume_after_fork(self) -> None:
+        self._loading = _thread.RLock()
         if self.scheduler:
             try:
                 self.scheduler.runtime.start_ticking()
@@ -77,7 +108,7 @@ class CompilerThread:
         if not self.vm.options.owns_process:  # Python must not exit while LLVM is at work
             self._running.acquire()
         if self.scheduler:
-            self.scheduler.runtime.close()
+            self.scheduler.close()
 
     def _run(self) -> None:
         if not self._running.acquire(blocking=False):
@@ -101,7 +132,7 @@ class CompilerThread:
         started = thread_time()
         is_busy, hot = self.sampler.sample()
         cost = thread_time() - started
-        if hot or self.scheduler:
+        if self.scheduler or self._is_worth_starting():
             is_busy |= self._compile(hot)
         return max(_PAUSE, 30 * cost) if is_busy else min(2 * last_pause, _LONGEST_PAUSE)
 
@@ -111,7 +142,8 @@ class CompilerThread:
         if self.vm.options.owns_process:
             sys.setswitchinterval(_SWITCH_INTERVAL)
         try:
-            scheduler = self.scheduler or self._load()
+            scheduler = self.scheduler or self.load()
+            scheduler.broaden_if_due()
             while hot:  # emptied, so that no method is kept from being unloaded
                 method, is_long_running = hot.pop(0)
                 (scheduler.watch_loops if is_long_running else scheduler.request)(method)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from pyjava.vm.heap.objects import VmFault
-from pyjava.vm.host.address_space import NoRoom
+from pyjava.vm.host.address_space import NoLlvm, NoRoom
 
 STRICT_VARIABLE = "PYJAVA_STRICT"
 
@@ -15,6 +15,7 @@ _LONGEST_REASON = 200  # characters; LLVM's messages quote its input
 
 def excuse(error: Exception, work: str) -> str:
     """One line that says why the work was not done. In strict mode this raises instead."""
+    error = error.__cause__ if isinstance(error, NoLlvm) and isinstance(error.__cause__, Exception) else error
     if isinstance(error, NoRoom):  # a decision, and no failure
         return str(error)
     reason = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:_LONGEST_REASON]

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE
 from pyjava.vm.execution.functions import runs_own_bytecode
 from pyjava.vm.execution.machine_forms import AS_BYTECODE, machine_form_of
+from pyjava.vm.tier2.runtime.convention import MAX_METHOD_SIZE
 from pyjava.vm.well_known import METHODS_WHOSE_VARIABLES_ARE_READ
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Method
     from pyjava.vm.tier2.runtime.records import MethodRecord
 
-MAX_METHOD_SIZE = 8000  # bytes of bytecode, as in HotSpot
 _MAX_COMPILATIONS = 20  # of one method
 
 

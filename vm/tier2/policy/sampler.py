@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from time import clock_gettime
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from pyjava.vm.host.frames import AllStacks, PythonFrame, caller_of, line_of, mark_as_seen, module_of
+from pyjava.vm.host.frames import AllStacks, PythonFrame, caller_of, java_code_of, line_of, mark_as_seen, module_of
 from pyjava.vm.threads.frames import java_frame_at
 
 if TYPE_CHECKING:
@@ -17,20 +18,32 @@ Hot = list[tuple["Method", bool]]  # each with whether its frame has been seen b
 
 # All in seconds.
 _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count for
-_WORTH_LOADING_LLVM = 0.06  # in one method; loading takes about that long
-_LONG_RUN = 2.0  # in all methods together, which is also worth it
-_WORTH_COMPILING = 0.012
+_LEAST_WORTH_OPTIMISING, _ALWAYS_WORTH_OPTIMISING = 0.012, 0.15  # in one method
+_SHARE_WORTH_OPTIMISING = 0.02  # between those. In a flat profile, optimising costs more than it saves.
+
+# A program is broad once so many methods have been seen in tier 1, in so many seconds.
+_BROAD_METHODS, _BROAD_SECONDS = 100, 0.3
 
 _PYTHON_FRAMES = 8  # how far above a translated method a native or an intrinsic may be running
 _CALLERS = 3
-_LINKING_OR_POLLING = ("pyjava.vm.classes.", "pyjava.vm.execution.", "pyjava.vm.tier2.runtime.polling")
+_LINKING_OR_POLLING = ("pyjava.vm.classes.", "pyjava.vm.execution.", "pyjava.vm.tier2.")
 
 
 class Sampler:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.seconds: WeakKeyDictionary[Method, float] = WeakKeyDictionary()
-        self.total_seconds = 0.0
+        self.tier1_seconds = self.machine_seconds = self.most_seconds = 0.0  # the last is that of one method
+        self.on_sample: Callable[[Method, float], None] | None = None
+
+    @property
+    def worth_optimising(self) -> float:
+        share = _SHARE_WORTH_OPTIMISING * (self.tier1_seconds + self.machine_seconds)
+        return min(max(share, _LEAST_WORTH_OPTIMISING), _ALWAYS_WORTH_OPTIMISING)
+
+    @property
+    def is_broad(self) -> bool:
+        return len(self.seconds) >= _BROAD_METHODS and self.tier1_seconds >= _BROAD_SECONDS
 
     def sample(self) -> tuple[bool, Hot]:
         """Whether any thread has been running, and the hot methods among those that they are in."""
@@ -55,15 +68,17 @@ class Sampler:
 
     def _credit(self, frame: PythonFrame | None, seconds: float) -> Hot:
         """The innermost few methods share the time."""
-        self.total_seconds += seconds if frame else 0
-        is_loaded = self.vm.execution.compiler or self.total_seconds > _LONG_RUN
+        self.tier1_seconds += seconds if frame else 0
         hot = []
         for _ in range(_CALLERS):
             if not frame or not (method := _tier1_method(frame)):
                 break
             spent = self.seconds[method] = self.seconds.get(method, 0.0) + seconds
             was_seen = mark_as_seen(frame)
-            if spent >= (_WORTH_COMPILING if is_loaded else _WORTH_LOADING_LLVM):
+            self.most_seconds = max(self.most_seconds, spent)
+            if self.on_sample:
+                self.on_sample(method, seconds)
+            if spent >= self.worth_optimising:
                 hot.append((method, was_seen))
             frame, seconds = caller_of(frame), seconds / 3
         return hot
@@ -79,7 +94,7 @@ def _tier1_frame(top: PythonFrame | None) -> PythonFrame | None:
     for _ in range(_PYTHON_FRAMES):
         if top is None or module_of(top).startswith(_LINKING_OR_POLLING):
             break
-        if _tier1_method(top):
-            return top
+        if (body := java_code_of(top)) and body.offsets:
+            return top if _tier1_method(top) else None
         top = caller_of(top)
     return None

@@ -1,4 +1,4 @@
-"""Which method or loop is compiled next, and compiling it. Importing this loads LLVM."""
+"""Which method or loop is optimised next, and having that done."""
 
 from __future__ import annotations
 
@@ -9,19 +9,20 @@ from functools import partial
 from time import monotonic, perf_counter
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.events import MethodCompiled
+from pyjava.vm.events import CompilerFailed, MethodCompiled
 from pyjava.vm.execution.binding import bindings_of
+from pyjava.vm.execution.functions import runs_own_bytecode
+from pyjava.vm.host.address_space import NoLlvm
 from pyjava.vm.host.frames import PythonFrame, java_code_of
 from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.variables import clear_variables, variable_names, variables_of
 from pyjava.vm.ir.names import hot_flag
 from pyjava.vm.ir.variables import is_reference
-from pyjava.vm.tier2.compile.analysis import Analyses, NotCompilable
-from pyjava.vm.tier2.compile.compilation import Compilation
-from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
+from pyjava.vm.tier2.baseline.finding import KeptCode
 from pyjava.vm.tier2.policy.compile_only import compile_only_patterns, is_chosen
 from pyjava.vm.tier2.policy.crowding import Crowding
 from pyjava.vm.tier2.policy.failures import SHORTAGES, excuse
+from pyjava.vm.tier2.policy.poll_sampler import Request, sample_poll
 from pyjava.vm.tier2.policy.refusals import reason_to_give_up, reason_to_refuse
 from pyjava.vm.tier2.runtime.environment import Runtime
 from pyjava.vm.tier2.runtime.links import COUNTDOWN
@@ -29,15 +30,18 @@ from pyjava.vm.tier2.runtime.methods import Methods
 from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Method
     from pyjava.vm.machine import Machine
-
-Request = tuple[MethodRecord, int | None]  # with the offset of a loop, or None for the whole method
+    from pyjava.vm.tier2.compile.analysis import Analyses
+    from pyjava.vm.tier2.policy.breadth import Breadth
+    from pyjava.vm.tier2.policy.sampler import Sampler
 
 _HOT_TURNS = 200  # of a loop that finds no machine code
 _TRAPS_ALLOWED = 100  # and twice as many after each compilation
 _SMALLEST_WORTH_ENTERING = 25  # bytes of bytecode; less is done sooner in Python than the crossing is
 _REST = 1.0  # seconds without compiling, once memory or descriptors have run short
+_HOT_CALLS_SECONDS = 0.002  # about what so many calls to tier 1 take
 
 
 class Scheduler:
@@ -46,37 +50,89 @@ class Scheduler:
     hot_calls = 4000
     reason_to_refuse = staticmethod(reason_to_refuse)
 
-    def __init__(self, vm: Machine) -> None:
+    def __init__(self, vm: Machine, sampler: Sampler) -> None:
         self.vm = vm
-        self.runtime = Runtime(vm)
+        self.sampler = sampler
+        self.requests: dict[Request, None] = {}  # in order
+        self.runtime: Runtime = Runtime(vm, lambda: sample_poll(self.runtime, sampler, self.requests))
         self.methods = Methods(self.runtime, self)
+        self.kept = KeptCode(self.methods)
+        self.breadth: Breadth | None = None  # once the program has turned out to be broad
         self.forget = self.methods.forget
         self.forget_types = self.runtime.forget_types
+        self.initialisation_ended = self.kept.initialisation_ended
         self.sites_of = self.runtime.sites_of
         self.locks_of = self.runtime.locks_of
-        self.requests: dict[Request, None] = {}  # in order
         self._is_eager = vm.options.compilation == "compiled"
-        self._eager_patterns = compile_only_patterns(vm.options.flags)
+        self._may_broaden = vm.options.compiles_in_background and not self._is_eager
+        self._eager_patterns = compile_only_patterns(vm.options.flags) if self._is_eager else []
         self._crowding = Crowding()
-        self._analyses = Analyses()
+        self._analyses: Analyses | None = None
         self._lock = RLock()  # held while compiling
-        self._rests_until = 0.0
+        self._rests_until, self._llvm_failures = 0.0, 0
+
+    def take_over(self) -> None:
+        """From here on, every method that has baseline code runs it."""
+        execution = self.vm.execution
+        execution.compiler = self
+        if not self._is_eager:
+            execution.kept_function = self.methods.kept_function
+            for klass in self.vm.classes.loaded():
+                if klass.pool.bindings is not None:
+                    self._adopt_kept_code(klass)
+
+    def _adopt_kept_code(self, klass: JavaClass) -> None:
+        with self.vm.classes.lock:
+            entries = self.kept.code_of(klass.pool).entries
+        for method in list(klass.methods.values()) if entries else ():
+            if method.index in entries and runs_own_bytecode(method):
+                self.methods.adopt_baseline(method)
+
+    def baseline_of(self, record: MethodRecord) -> int:
+        return 0 if self._is_eager else self.kept.address_of(record)
+
+    def broaden_if_due(self) -> None:
+        if self._may_broaden and self.sampler.is_broad:
+            from pyjava.vm.tier2.policy.breadth import Breadth, has_spare_processor
+
+            self._may_broaden = False
+            if self.vm.cache.store.is_writable and has_spare_processor(self.vm):
+                self.breadth = Breadth(self.kept)
+                self.sampler.on_sample = self.breadth.backlog.credit
+                self.breadth.start()
 
     def forget_lost_threads(self) -> None:
         self._lock = RLock()
         self.runtime.forget_lost_threads()
+        for process in self.breadth.processes if self.breadth else ():
+            process.abandon()
+        self.breadth, self.sampler.on_sample, self._may_broaden = None, None, False
+
+    def close(self) -> None:
+        self._may_broaden = False
+        if self.breadth:
+            self.breadth.close()
+        self.runtime.close()
 
     # Asking for code
 
     @property
     def _compiles_at_once(self) -> bool:
-        return self._is_eager and not self._crowding.is_crowded
+        return self._is_eager and not self._crowding.is_crowded and monotonic() >= self._rests_until
+
+    def first_called(self, method: Method) -> None:
+        if self.breadth:
+            self.breadth.backlog.note(method)
+        elif self._is_eager and runs_own_bytecode(method):
+            self.translated(method)
 
     def translated(self, method: Method) -> None:
         """-Xcomp compiles a method at its first call. What has run during start-up is compiled as it gets hot."""
         if self._compiles_at_once and not is_held(self._lock):
             with self.vm.stack.extended():
                 try:
+                    from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
+
                     if not is_chosen(method, self._eager_patterns) or drops_an_argument(method):
                         return
                     record = self.methods.record_of(method)
@@ -112,7 +168,7 @@ class Scheduler:
         if turns >= _HOT_TURNS:
             record.loop_turns.clear()
             record.set_loops_hot(False)
-            self.requests = {(record, offset): None, **self.requests}
+            self.requests[record, offset] = None
         return None
 
     def traps_allowed(self, unit: Unit) -> int:
@@ -125,20 +181,28 @@ class Scheduler:
         elif unit.record.unit is unit and self._compiles_at_once:
             self.compile(unit.record, None)
         elif unit.record.unit is unit:
+            unit.is_outdated = True
             self.requests[unit.record, None] = None
 
     def next_request(self) -> Request | None:
         if monotonic() < self._rests_until:
             return None
         if self.requests:
-            request = next(iter(self.requests.copy()))
+            waiting = list(self.requests)
+            request = next((each for each in waiting if each[1] is not None), waiting[0])  # loops come first
             self.requests.pop(request, None)
-            return request
+            record, loop_offset = request
+            is_done = loop_offset in record.loop_units or (
+                loop_offset is None and record.unit and not record.unit.is_outdated
+            )
+            return self.next_request() if is_done else request
         links = self.runtime.hot_links
+        while links and self.breadth and self.breadth.backlog.is_wanted:
+            self.breadth.backlog.credit(links.pop().subject.method, _HOT_CALLS_SECONDS)
         while links:
             hottest = min(links.copy(), key=lambda link: link[COUNTDOWN])
             links.remove(hottest)
-            if hottest.subject.unit is None:
+            if not (hottest.subject.unit or hottest.subject.baseline):
                 return hottest.subject, None
         return None
 
@@ -153,8 +217,15 @@ class Scheduler:
             try:
                 with self._lock, self._crowding.measured() if holds_up_program else nullcontext():
                     self._compile(record, loop_offset, is_quick)
-            except NotCompilable as reason:
-                record.refusal = refusal = str(reason)
+                refusal = record.refusal
+            except NoLlvm as error:
+                self._rests_until, self._llvm_failures = (
+                    monotonic() + _REST * 2**self._llvm_failures,
+                    self._llvm_failures + 1,
+                )
+                self.requests[record, loop_offset] = None
+                self.vm.events.report(CompilerFailed(excuse(error, "tier 2")))
+                return
             except Exception as error:
                 refusal = excuse(error, f"compiling {record.method.source_signature}")
                 if isinstance(error, SHORTAGES):
@@ -166,9 +237,17 @@ class Scheduler:
             self._report(record.method, loop_offset, started, refusal)
 
     def _compile(self, record: MethodRecord, loop_offset: int | None, is_quick: bool) -> None:
-        if objection := reason_to_give_up(record):
-            raise NotCompilable(objection)
-        compilation = Compilation(self.methods, self._analyses, record, loop_offset, is_quick)
+        from pyjava.vm.tier2.compile.analysis import Analyses, NotCompilable  # a run in baseline code needs neither
+        from pyjava.vm.tier2.compile.compilation import Compilation
+
+        self._analyses = self._analyses or Analyses()
+        try:
+            if objection := reason_to_give_up(record):
+                raise NotCompilable(objection)
+            compilation = Compilation(self.methods, self._analyses, record, loop_offset, is_quick)
+        except NotCompilable as reason:
+            record.refusal = str(reason)
+            return
         unit, inlined = compilation.load(), compilation.frame.inlined
         is_substantial = record.size >= _SMALLEST_WORTH_ENTERING or inlined or unit.has_calls or unit.has_loops
         self.methods.install(unit, inlined, diverts_tier1=bool(is_substantial) or self._is_eager)

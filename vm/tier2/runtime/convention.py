@@ -9,12 +9,17 @@ PARAMETERS = "ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %th
 REGISTERS = ("%first", "%second", "%third")
 OUTCOME = "{i64, i64}"
 
-# The words of a frame: the caller's frame, its list of sites, the index of the current one, and outgoing arguments.
+# The words of a frame: the caller's frame, its sites, the key of the current one, and outgoing arguments.
 FRAME_CALLER, FRAME_SITES, FRAME_SITE, FRAME_ARGUMENTS = range(4)
 # A function that enters monitors notes their objects in the words before its frame, downwards, for thread dumps.
 LOCK_NOTES = 8
+
+# In baseline code, the low bits of a site's key tell the instruction, and the others the position of its link name.
+SITE_OFFSET_BITS = 16
 
 # How a value of each kind travels in a word, as the routines name it.
 WORD_KINDS = {kind: ord(word) for kind, word in zip("IJFDAV", "JJDDAV", strict=True)}
 
 SPARE_ROOM = 200  # frames that the VM's own work gets on top of what Java code has left
+
+MAX_METHOD_SIZE = 8000  # bytes of bytecode that are compiled, as in HotSpot

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import ctypes
 from array import array
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Self
 
 from pyjava.vm.classfile.descriptors import KINDS, split_method_descriptor
+from pyjava.vm.classfile.model import ACC_STATIC
 from pyjava.vm.tier2.runtime.convention import WORD_KINDS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
 
-# The words of a link. `DEFINITION` starts a PyMethodDef, and `KINDS_START` the kind of each argument.
+# The words of a link. `DEFINITION` starts a PyMethodDef, and `KINDS_START` the kind of each argument. Words that its
+# code needs may follow those.
 CODE, FUNCTION, COUNTDOWN, SELF, COUNT, RESULT, DEFINITION = range(7)
 KINDS_START = DEFINITION + 4
+# After its one kind, a table of baseline code has the address of the words that it has put aside, and then its own.
+TABLE_ASIDE, TABLE_WORDS = KINDS_START + 1, KINDS_START + 2
 _METH_FASTCALL = 0x80
 _NAME = ctypes.create_string_buffer(b"machine_code")
 _new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
@@ -33,11 +37,10 @@ class Link(array):  # type: ignore[type-arg]
     subject: Any
 
     @classmethod
-    def to(cls, code: int, kinds: Iterable[str], result: str, function: Function | None, subject: Any = None) -> Link:
-        words = [WORD_KINDS[kind] for kind in kinds]
-        link = cls("q", [code, 0, 0, 0, len(words), WORD_KINDS[result], 0, 0, 0, 0, *words])
-        link[SELF], link.subject = id(link), subject
-        link.lead_to(function)
+    def to(cls, code: int, kinds: str, result: str, function: Function | None, subject: Any = None) -> Self:
+        link = cls("q", _blank_words(kinds, result))
+        link[CODE], link[FUNCTION], link[SELF] = code, id(function), id(link)
+        link.function, link.subject = function, subject
         return link
 
     @property
@@ -54,7 +57,19 @@ class Link(array):  # type: ignore[type-arg]
         return _new_builtin(self.address + DEFINITION * self.itemsize, self, None)  # type: ignore[no-any-return]
 
 
+@lru_cache(1 << 10)
+def _blank_words(kinds: str, result: str) -> bytes:
+    words = [0] * KINDS_START + [WORD_KINDS[kind] for kind in kinds]
+    words[COUNT], words[RESULT] = len(kinds), WORD_KINDS[result]
+    return array("q", words).tobytes()
+
+
 def kinds_of(method: Method) -> tuple[str, str]:
-    """The kinds of its arguments, receiver included, and that of its result."""
-    parameters, result = split_method_descriptor(method.descriptor)
-    return "A" * (not method.is_static) + "".join([KINDS[each[0]] for each in parameters]), KINDS[result[0]]
+    return kinds_in(method.descriptor, not method.flags & ACC_STATIC)
+
+
+@lru_cache(1 << 13)
+def kinds_in(descriptor: str, has_receiver: bool) -> tuple[str, str]:
+    """The kinds of a method's arguments, receiver included, and that of its result."""
+    parameters, result = split_method_descriptor(descriptor)
+    return "A" * has_receiver + "".join([KINDS[each[0]] for each in parameters]), KINDS[result[0]]

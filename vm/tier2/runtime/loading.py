@@ -1,48 +1,81 @@
-"""From a module's text to loaded machine code, through the cache."""
+"""From a module's text to a linked image, through the cache. LLVM is loaded only for what is not there."""
 
 from __future__ import annotations
 
 import ctypes
+import marshal
+import os
+import sys
 from _blake2 import blake2b  # hashlib would load OpenSSL, and log a traceback if it could not
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
 
-from pyjava.vm.tier2.runtime import backend
+from pyjava.vm.cache.fingerprints import checksum_of
+from pyjava.vm.host.address_space import NoLlvm, room_for_library
+from pyjava.vm.tier2.runtime.efforts import THOROUGH
 
 if TYPE_CHECKING:
-    from pyjava.vm.cache.store import Store
+    from pyjava.vm.cache.classes import ClassCache
+    from pyjava.vm.tier2.runtime.images import Linked
 
-_UNSAVED_LIMIT = 100  # modules
+_LLVM_SIZE = 200 << 20  # of address space
+_FEATURE_LINES = (b"flags", b"Features")  # in /proc/cpuinfo, on x86-64 and on AArch64
 
 
-class CodeLoader:
-    def __init__(self, store: Store, addresses: dict[str, int]) -> None:
-        """`addresses` has what every module may import, besides the functions of CPython and the C library."""
-        self.store = store
-        self.addresses = addresses
-        self._unsaved: dict[str, bytes] = {}
-        self._version = backend.version()
+class Addresses(dict[str, int]):
+    """What every module may import: the runtime's own names, and the functions of CPython and the C library."""
 
-    def load(self, text: str, imports: list[str], own: dict[str, int], exports: list[str], effort: int) -> Any:
-        """Machine code for a module. The text has no address in it, so the code is cached by that text."""
-        key = "machine:" + blake2b(f"{self._version} {effort} {text}".encode(), digest_size=20).hexdigest()
-        addresses = {name: own.get(name) or self._address_of(name) for name in imports}
-        if code := self._unsaved.get(key) or self.store.get(key):
-            with suppress(RuntimeError):  # it is damaged, and so is made again
-                return backend.load(code, addresses, exports)
-        code = backend.object_code(text, effort)
-        library = backend.load(code, addresses, exports)
-        self._unsaved[key] = code
-        if len(self._unsaved) > _UNSAVED_LIMIT:
-            self.save()
-        return library
+    def __missing__(self, name: str) -> int:
+        holder = ctypes.pythonapi if "Py" in name else ctypes.CDLL("libm.so.6")  # which depends on libc
+        address = self[name] = ctypes.cast(holder[name], ctypes.c_void_p).value or 0
+        return address
 
-    def _address_of(self, name: str) -> int:
-        if name not in self.addresses:
-            holder = ctypes.pythonapi if "Py" in name else ctypes.CDLL("libm.so.6")  # which depends on libc
-            self.addresses[name] = ctypes.cast(holder[name], ctypes.c_void_p).value or 0
-        return self.addresses[name]
 
-    def save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, {}
-        self.store.put_many(dict(unsaved))
+@cache
+def code_version() -> str:
+    """All that portable machine code depends on, besides its class and the version of the cache."""
+    return f"{os.uname().machine} {checksum_of(('tier2', 'heap'))}"
+
+
+@cache
+def _processor_features() -> str:
+    with open("/proc/cpuinfo", "rb") as lines:
+        return str(next((line for line in lines if line.startswith(_FEATURE_LINES)), os.uname()))
+
+
+def compile_module(text: str, effort: int, is_portable: bool) -> Linked:
+    try:
+        with room_for_library(0 if "llvmlite.binding" in sys.modules else _LLVM_SIZE):
+            from pyjava.vm.tier2.runtime import backend
+    except Exception as error:
+        raise NoLlvm from error
+    return backend.compile_module(text, effort, is_portable)
+
+
+def _routines_key() -> str:
+    return f"machine:{code_version()}:routines"
+
+
+def has_routine_library(kept: ClassCache) -> bool:
+    return kept.get(_routines_key()) is not None
+
+
+def routine_library(kept: ClassCache, numbers: dict[str, int], write: Callable[[], str]) -> Linked:
+    """It is portable, as baseline code is, so that a copied cache needs no LLVM for either."""
+    made_for, linked = marshal.loads(stored) if (stored := kept.get(_routines_key())) else (None, None)
+    if made_for != numbers:
+        linked = compile_module(write(), THOROUGH, is_portable=True)
+        kept.put(_routines_key(), marshal.dumps((numbers, linked)))
+    return linked  # type: ignore[return-value]
+
+
+def for_this_processor(kept: ClassCache, text: str, effort: int) -> Linked:
+    """The text has no address in it, so the code is cached by that text."""
+    description = f"{code_version()} {_processor_features()} {effort} {text}"
+    key = "machine:" + blake2b(description.encode(), digest_size=20).hexdigest()
+    if stored := kept.get(key):
+        return marshal.loads(stored)  # type: ignore[no-any-return]
+    linked = compile_module(text, effort, is_portable=False)
+    kept.put(key, marshal.dumps(linked))
+    return linked

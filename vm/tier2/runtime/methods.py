@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from array import array
 from typing import TYPE_CHECKING, Any, Protocol
+from weakref import WeakSet
 
-from pyjava.vm.classes.selection import select_method
-from pyjava.vm.execution.binding import missing_interface
 from pyjava.vm.execution.machine_forms import AsRoutine, machine_form_of
 from pyjava.vm.host.layout import slot_offset
 from pyjava.vm.tier2.runtime.links import CODE, COUNTDOWN, Link, kinds_of
@@ -14,8 +13,6 @@ from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
-    from pyjava.vm.execution.dispatch import Dispatch
-    from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.tier2.runtime.environment import Runtime
 
 
@@ -25,6 +22,9 @@ class Policy(Protocol):
     hot_calls: int  # from machine code, before a method asks to be compiled
 
     def reason_to_refuse(self, method: Method) -> str | None: ...
+
+    def baseline_of(self, record: MethodRecord) -> int:
+        """The address of its baseline code, or 0."""
 
     def traps_allowed(self, unit: Unit) -> int:
         """How often one trap may be reached before `compile_again`."""
@@ -39,19 +39,24 @@ class Methods:
         self._lock = runtime.vm.classes.lock
 
     def record_of(self, method: Method) -> MethodRecord:
-        with self._lock:
-            if method.record is None:
-                with self.runtime.vm.stack.extended():  # for importing its class's natives
+        if method.record is None:
+            with self.runtime.vm.stack.extended(), self._lock:  # the room is for importing its class's natives
+                if method.record is None:
                     self._begin_record(method, self.runtime.link_to(None, *kinds_of(method)))
-            return method.record  # type: ignore[no-any-return]
+        return method.record  # type: ignore[no-any-return]
 
     def _begin_record(self, method: Method, link: Link) -> None:
         record = MethodRecord(method, link, self.policy.reason_to_refuse(method))
-        self._lead_to_python(record)
+        record.baseline = self.policy.baseline_of(record)
+        self._lead_link(record)
         link.subject = method.record = record
 
-    def _lead_to_python(self, record: MethodRecord) -> None:
+    def _lead_link(self, record: MethodRecord) -> None:
+        """To the best code that is not optimised."""
         method, link = record.method, record.link
+        if record.baseline:
+            link[CODE] = record.baseline
+            return
 
         def bind_and_call(*arguments: Any) -> Any:
             function = method.entry()
@@ -67,20 +72,34 @@ class Methods:
         link[CODE] = self.runtime.addresses[routine.name if routine else "call_python"]
         link[COUNTDOWN] = 0 if record.refusal or routine else self.policy.hot_calls
 
-    def selector_of(self, dispatch: Dispatch) -> Link:
-        """The link that a virtual call takes for a type of receiver that the table does not have yet."""
+    def kept_function(self, method: Method) -> Function | None:
+        """For a method that is about to be translated, a stub that runs its machine code instead."""
+        record = self.record_of(method)
+        with self._lock:
+            if not record.baseline or record is not self.record_of(method):
+                return None
+            return record.new_stub(record.unit.function if record.unit else self._baseline_function(record))
 
-        def select_and_call(receiver: JavaObject, *arguments: Any) -> Any:
-            if dispatch.through not in receiver.vm_supertypes:
-                raise missing_interface(dispatch.through, receiver)
-            with dispatch.through.vm.stack:
-                selected = self.record_of(select_method(receiver.vm_class, dispatch.method)).link
-                self.runtime.remember(type(receiver), dispatch.link.address, selected.address, dispatch)
-            return getattr(receiver, dispatch.selector)(*arguments)
+    def _baseline_function(self, record: MethodRecord) -> Function:
+        return self.runtime.builtin_for(record.baseline, *kinds_of(record.method), record)
 
-        if dispatch.link is None:
-            dispatch.link = self.runtime.link_to(select_and_call, *kinds_of(dispatch.method))
-        return dispatch.link  # type: ignore[no-any-return]
+    def adopt_baseline(self, method: Method) -> None:
+        """Baseline code may have arrived for a method that has run."""
+        record = self.record_of(method)
+        with self._lock:
+            if method.record is not record:
+                return
+            record.baseline = record.baseline or self.policy.baseline_of(record)
+            if record.baseline and not record.unit:
+                self._withdraw_unit(record)
+
+    def _withdraw_unit(self, record: MethodRecord) -> None:
+        if not record.baseline:
+            record.restore_tier1()
+        elif record.tier1_function:
+            record.divert_tier1(self._baseline_function(record))
+        record.unit = None
+        self._lead_link(record)
 
     def install(self, unit: Unit, inlined: list[MethodRecord], diverts_tier1: bool) -> None:
         """What can fail comes before anything leads to the unit."""
@@ -90,6 +109,7 @@ class Methods:
                 return  # one was redefined meanwhile
             record.units.append(unit)
             for each in inlined:
+                each.inlined_in = each.inlined_in or WeakSet()
                 each.inlined_in.add(unit)
             if unit.loop_offset is not None:
                 record.set_loops_hot(True)
@@ -108,9 +128,7 @@ class Methods:
             if unit.loop_offset is not None and record.loop_units.get(unit.loop_offset) is unit:
                 del record.loop_units[unit.loop_offset]
             elif record.unit is unit and record.method.record is record:
-                record.unit = None
-                record.restore_tier1()
-                self._lead_to_python(record)
+                self._withdraw_unit(record)
 
     def forget(self, method: Method) -> None:
         """The method has been given other code."""
@@ -118,7 +136,7 @@ class Methods:
             if former := method.record:
                 self._begin_record(method, former.link)
                 method.record.former = former  # whose code may still be running
-                for unit in (*former.units, *former.inlined_in):
+                for unit in (*former.units, *(former.inlined_in or ())):
                     self.retire(unit)
 
 

@@ -1,10 +1,8 @@
-"""Where machine code finds things. The routines in llvm/ take every offset from here, by its name."""
+"""Where machine code finds things. The routines in llvm/ take every number from here, by its name."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from pyjava.vm.execution.allocators import python_type_of
+from pyjava.vm.classes.members import Field
 from pyjava.vm.heap import offsets as unsafe
 from pyjava.vm.heap.arrays import REFERENCE_SIZE
 from pyjava.vm.heap.objects import Header, JavaArray, JavaObject
@@ -12,15 +10,26 @@ from pyjava.vm.host import layout
 from pyjava.vm.host.layout import instance_size, slot_offset
 from pyjava.vm.host.stack import counter_offset
 from pyjava.vm.tier2.runtime import convention, links
-
-if TYPE_CHECKING:
-    from pyjava.vm.machine import Machine
+from pyjava.vm.tier2.runtime.polling import LONGEST_TICK, TICK
 
 FIRST_FIELD = instance_size(JavaObject)
 ARRAY_DATA = slot_offset(JavaArray, "data")
+STATIC_VALUE = slot_offset(Field, "value")
+
+# The words of a callout's record (see calls.ll), and of an entry of the table (see objects.ll).
+CALLOUT = ("next", "previous", "thread", "frame")
+_ENTRY = ("type", "key", "value", "spare")
+
+POLL_REQUEST = 1 << 40  # it exceeds any room, so one comparison checks both
+FIRST_REQUEST = POLL_REQUEST + 1  # stands until the ticker runs, which needs the interpreter lock to get that far
+_LATE_REQUEST = POLL_REQUEST + 2
+
+_TABLE_BITS = 17
+_TABLE_LIMIT = 1 << _TABLE_BITS - 1
+TABLE_BYTES = ((1 << _TABLE_BITS) + _TABLE_LIMIT) * len(_ENTRY) * layout.WORD
 
 
-def named_offsets(vm: Machine) -> dict[str, int]:
+def named_numbers(mirror_type: type) -> dict[str, int]:
     in_bytes = {
         "object_type": layout.TYPE,
         "type_base": layout.base_offset(),
@@ -35,7 +44,7 @@ def named_offsets(vm: Machine) -> dict[str, int]:
         "object_header": slot_offset(JavaObject, "vm_header"),
         "first_field": FIRST_FIELD,
         "array_data": ARRAY_DATA,
-        "mirror_peer": slot_offset(python_type_of(vm.classes.boot_class("java/lang/Class")), "vm_peer"),
+        "mirror_peer": slot_offset(mirror_type, "vm_peer"),
         **{f"header_{name}": slot_offset(Header, name) for name in Header.__slots__ if name[0] != "_"},
     }
     in_words = {
@@ -50,6 +59,9 @@ def named_offsets(vm: Machine) -> dict[str, int]:
         "link_count": links.COUNT,
         "link_result": links.RESULT,
         "link_kinds": links.KINDS_START,
+        "table_aside": links.TABLE_ASIDE,
+        **{f"callout_{name}": index for index, name in enumerate((*CALLOUT, "words"))},
+        **{f"entry_{name}": index for index, name in enumerate((*_ENTRY, "words"))},
     }
     codes = {
         **{f"kind_{kind}": code for kind, code in convention.WORD_KINDS.items()},
@@ -61,5 +73,16 @@ def named_offsets(vm: Machine) -> dict[str, int]:
         "unsafe_field_shift": unsafe.FIELD_SHIFT,
         "unsafe_array_base": unsafe.ARRAY_BASE,
         "unsafe_reference_size": REFERENCE_SIZE,
+        "table_shift": 64 - _TABLE_BITS,
+        "table_limit": _TABLE_LIMIT,
+        "table_bytes": TABLE_BYTES,
+        "site_offset_bits": convention.SITE_OFFSET_BITS,
+        "spare_room": convention.SPARE_ROOM,
+        "lock_note_bytes": convention.LOCK_NOTES * layout.WORD,
+        "request": POLL_REQUEST,
+        "first_request": FIRST_REQUEST,
+        "late_request": _LATE_REQUEST,
+        "tick": TICK,
+        "longest_tick": LONGEST_TICK,
     }
     return in_bytes | in_words | codes

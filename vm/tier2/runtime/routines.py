@@ -32,6 +32,10 @@ _METADATA = "\n".join(
     ]
 )
 _FALL_BACK = f"%fallen_back = call {OUTCOME} @call_python({PARAMETERS})\n  ret {OUTCOME} %fallen_back"
+_PASS_TO_TARGET = f"""%code = load ptr, ptr %target
+  %passed = musttail call {OUTCOME} %code({PARAMETERS.replace("%link", "%target")})
+  ret {OUTCOME} %passed"""
+_FILES = ("declarations", "values", "calls", "objects", "linking", "natives")
 _INTEGERS = {"B": (1, "sext"), "C": (2, "zext"), "S": (2, "sext"), "I": (4, "sext"), "J": (8, "bitcast")}
 _FUNCTION = re.compile(r"^(define|declare) ([^@\n]+) @([\w.]+)\((.*?)\)([^{\n]*)(\{\n.*?^\})?", re.M | re.S)
 _GLOBAL = re.compile(r"@([\w.]+)")
@@ -49,9 +53,9 @@ class Routines:
     def __init__(self, numbers: dict[str, int]) -> None:
         """`numbers` are those that the text leaves open."""
         names = {**numbers, **TAGS, "likely": LIKELY, "unlikely": UNLIKELY}
-        names |= {"parameters": PARAMETERS, "fall_back": _FALL_BACK}
+        names |= {"parameters": PARAMETERS, "fall_back": _FALL_BACK, "pass_to_target": _PASS_TO_TARGET}
         version = "python311" if sys.version_info < (3, 12) else "python312"
-        texts = [_read(name, names) for name in ("declarations", version, "values", "calls", "objects", "natives")]
+        texts = [_read(name, names) for name in (*_FILES, version)]
         for letter, (width, widen) in _INTEGERS.items():
             narrow = "bitcast" if widen == "bitcast" else "trunc"
             own = {"letter": letter, "kind": ord(letter), "width": width, "type": f"i{8 * width}"}
@@ -61,16 +65,17 @@ class Routines:
             heading = f"{result} @{name}({parameters}) {attributes.strip()} nounwind"
             types = [each.split()[0] for each in parameters.split(",") if each]
             is_inlinable = bool(body) and "noinline" not in attributes
-            self.all[name] = Routine(result, types, f"declare {heading}", body and f"{heading} {body}", is_inlinable)
+            declaration = f"declare {heading} nonlazybind"  # so that a call needs no stub
+            self.all[name] = Routine(result, types, declaration, body and f"{heading} {body}", is_inlinable)
 
-    def library(self) -> tuple[str, list[str]]:
-        """A module that defines every routine, and the names that it imports."""
+    def library(self) -> str:
+        """A module that defines every routine."""
         own = [name for name, routine in self.all.items() if routine.definition]
         return self.module([f"define {self._with_inlined_callees(name)}" for name in own], own)
 
-    def module(self, functions: list[str], defined: Iterable[str]) -> tuple[str, list[str]]:
-        """These functions with all that they refer to, and the names that must be imported."""
-        parts, imports, seen = list(functions), [], set(defined)
+    def module(self, functions: list[str], defined: Iterable[str]) -> str:
+        """These functions, with a definition or a declaration of all that they refer to."""
+        parts, seen = list(functions), set(defined)
         for part in parts:  # which grows
             for name in _GLOBAL.findall(part):
                 if name in seen:
@@ -83,9 +88,7 @@ class Routines:
                     continue
                 routine = self.all.get(name)
                 parts.append(routine.declaration if routine else f"@{name} = external global [0 x i8], align 8")
-                if not name.startswith("llvm."):
-                    imports.append(name)
-        return "\n".join([*parts, _METADATA]), imports
+        return "\n".join([*parts, _METADATA])
 
     def _with_inlined_callees(self, name: str) -> str:
         heading, _, body = str(self.all[name].definition).partition("\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _thread import get_ident
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -11,27 +12,24 @@ from pyjava.vm.execution.functions import resumed
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.host.stack import CATCH_ROOM
 from pyjava.vm.ir.entries import statement_number
-from pyjava.vm.ir.nodes import (
-    CheckCast,
-    InstanceOf,
-)
+from pyjava.vm.ir.nodes import CheckCast, InstanceOf
 from pyjava.vm.tier2.runtime.convention import SPARE_ROOM
 from pyjava.vm.tier2.runtime.links import Link, kinds_of
 
 if TYPE_CHECKING:
     from pyjava.vm.ir.graph import Block
+    from pyjava.vm.tier2.runtime.environment import Runtime
     from pyjava.vm.tier2.runtime.methods import Methods
     from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 
 
 def trap_link(
-    methods: Methods, unit: Unit, record: MethodRecord, block: Block, position: int, kinds: list[str], is_root: bool
+    methods: Methods, unit: Unit, record: MethodRecord, block: Block, position: int, kinds: str, is_root: bool
 ) -> Link:
     """The link that runs the rest of a method, which is the unit's own or inlined in it, from a statement on."""
-    vm, number, borrowers = record.method.owner.vm, statement_number(block, position), methods.runtime.borrowers
     countdown = methods.policy.traps_allowed(unit)
 
-    def resume(state: list[Any]) -> Any:
+    def count() -> None:
         nonlocal countdown
         countdown -= 1
         if is_root and unit.loop_offset is not None:
@@ -39,6 +37,18 @@ def trap_link(
         elif countdown == 0:
             _resolve_type_tests(record, block)
             methods.policy.compile_again(unit)
+
+    return resuming_link(methods.runtime, record, statement_number(block, position), kinds, count)
+
+
+def resuming_link(
+    runtime: Runtime, record: MethodRecord, number: int, kinds: str, before: Callable[[], None] | None = None
+) -> Link:
+    vm, borrowers = runtime.vm, runtime.borrowers
+
+    def resume(state: list[Any]) -> Any:
+        if before:
+            before()
         if number not in record.resumptions:
             record.resumptions[number] = resumed(record.body, number)
         # The block may be a handler at the very limit of the stack, which needs some of the spare room to run at all.
@@ -55,7 +65,7 @@ def trap_link(
             if is_lent:
                 borrowers.remove(get_ident())
 
-    return methods.runtime.link_to(resume, kinds, kinds_of(record.method)[1])
+    return runtime.link_to(resume, kinds, kinds_of(record.method)[1])
 
 
 def _resolve_type_tests(record: MethodRecord, block: Block) -> None:

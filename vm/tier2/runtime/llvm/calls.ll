@@ -151,6 +151,7 @@ done:
   %thrown = phi i64 [0, %returned], [%error, %failed]
   call void @release(ptr %function)
   call void @add_room(ptr %counter, i32 %used)
+  call void @mark_request()
   %next = load ptr, ptr %record
   %previous = load ptr, ptr %record_previous
   %next_previous = getelementptr ptr, ptr %next, i64 $callout_previous
@@ -159,6 +160,18 @@ done:
   %half = call {i64, i64} @returning(i64 %value)
   %outcome = insertvalue {i64, i64} %half, i64 %thrown, 1
   ret {i64, i64} %outcome
+}
+
+; A request to poll that has come while Python ran says nothing of where machine code spends its time.
+define void @mark_request() {
+  %request = load volatile i64, ptr @poll_request
+  %has_come = icmp ne i64 %request, 0
+  br i1 %has_come, label %mark, label %done, !prof $unlikely
+mark:
+  store volatile i64 $late_request, ptr @poll_request
+  br label %done
+done:
+  ret void
 }
 
 define ptr @room_counter() {
@@ -254,6 +267,7 @@ run:
   %first = call i64 @word_at(ptr %words, i64 0)
   %second = call i64 @word_at(ptr %words, i64 1)
   %third = call i64 @word_at(ptr %words, i64 2)
+  call void @mark_request()
   %code = load ptr, ptr %link
   %outcome = call {i64, i64} %code(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third)
   %value = extractvalue {i64, i64} %outcome, 0
@@ -297,13 +311,18 @@ define i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second) n
 }
 
 ; Running any Python function lets other threads, signals and the collector have their turn.
-define i64 @poll(ptr %frame, i64 %room) noinline {
+; The result is the link of a trap that a loop of baseline code is to take, or 0.
+define {i64, i64} @poll(ptr %frame, i64 %room) noinline {
+  %request = load volatile i64, ptr @poll_request
+  %is_timely = icmp eq i64 %request, $request
+  %is_sample = zext i1 %is_timely to i64
   %standing = load i64, ptr @standing_request
   store volatile i64 %standing, ptr @poll_request
   %is_full = icmp sle i64 %room, 0
   %link = select i1 %is_full, ptr @overflow_link, ptr @pause_link
-  %thrown = call i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 0, i64 0)
-  ret i64 %thrown
+  %more = add i64 %room, $spare_room
+  %outcome = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %more, i64 %is_sample, i64 0, i64 0)
+  ret {i64, i64} %outcome
 }
 
 ; Runs on a thread of its own, without the interpreter lock, until the request stands for good.
@@ -329,13 +348,14 @@ done:
   ret void
 }
 
-; Append to a list the current site of each of a thread's frames, innermost first, and None after each run of them.
-; Unless it is None, `notes` gets the bytes before each frame.
-define void @list_sites(i64 %thread, ptr %list, ptr %notes) {
+; Append to a list two items for each of a thread's frames, innermost first: its sites, and the key of the current one.
+; Each run of frames ends with None and 0. It stops at `%limit` items. Unless it is None, `notes` gets the bytes before
+; each frame.
+define void @list_sites(i64 %thread, ptr %list, i64 %limit, ptr %notes) {
 start:
   br label %advance
 advance:
-  %passed = phi ptr [@callouts, %start], [%record, %compare], [%record, %end_of_run]
+  %passed = phi ptr [@callouts, %start], [%record, %compare], [%record, %append]
   %record = load ptr, ptr %passed
   %is_end = icmp eq ptr %record, @callouts
   br i1 %is_end, label %done, label %compare
@@ -345,15 +365,24 @@ compare:
   %is_wanted = icmp eq i64 %owner, %thread
   br i1 %is_wanted, label %test, label %advance
 test:
-  %frame = phi ptr [%innermost, %compare], [%caller, %append], [%caller, %copy_notes]
+  %frame = phi ptr [%innermost, %compare], [%caller, %follow], [%caller, %copy_notes]
+  %length = call i64 @length_of(ptr %list)
+  %is_full = icmp uge i64 %length, %limit
+  br i1 %is_full, label %done, label %read
+read:
   %sites = call ptr @pointer_at(ptr %frame, i64 $frame_sites)
   %is_entry = icmp eq ptr %sites, null
-  br i1 %is_entry, label %end_of_run, label %append
+  %site = call i64 @word_at(ptr %frame, i64 $frame_site)
+  %key = call ptr @PyLong_FromLongLong(i64 %site)
+  %has_no_key = icmp eq ptr %key, null
+  br i1 %has_no_key, label %done, label %append
 append:
-  %index = call i64 @word_at(ptr %frame, i64 $frame_site)
-  %items = call ptr @items_of(ptr %sites)
-  %site = call ptr @pointer_at(ptr %items, i64 %index)
-  %status = call i32 @PyList_Append(ptr %list, ptr %site)
+  %holder = select i1 %is_entry, ptr @none, ptr %sites
+  %status = call i32 @PyList_Append(ptr %list, ptr %holder)
+  %key_status = call i32 @PyList_Append(ptr %list, ptr %key)
+  call void @release(ptr %key)
+  br i1 %is_entry, label %advance, label %follow
+follow:
   %caller = call ptr @pointer_at(ptr %frame, i64 $frame_caller)
   %skips_notes = icmp eq ptr %notes, @none
   br i1 %skips_notes, label %test, label %note
@@ -366,9 +395,6 @@ copy_notes:
   %notes_status = call i32 @PyList_Append(ptr %notes, ptr %bytes)
   call void @release(ptr %bytes)
   br label %test
-end_of_run:
-  %end_status = call i32 @PyList_Append(ptr %list, ptr @none)
-  br label %advance
 done:
   ret void
 }

@@ -146,7 +146,7 @@ test:
   ret i1 %fits
 }
 
-; The link to call for a receiver. `%selector` is a link whose function selects the method, and has it remembered.
+; The link to call for a receiver: the one that the table knows, or else the selector itself.
 define ptr @select(ptr %receiver, ptr %selector) {
   %type = call ptr @type_of(ptr %receiver)
   %key = ptrtoint ptr %selector to i64
@@ -157,16 +157,61 @@ define ptr @select(ptr %receiver, ptr %selector) {
   ret ptr %link
 }
 
-; `%defaults` is a list of the fields' first values. Once the allowance or the memory is used up, `%link` allocates instead.
-define {i64, i64} @new_object(ptr %link, ptr %frame, i64 %room, ptr %type, ptr %defaults) noinline {
+; The code of a selector (see `selectors.py`).
+define {i64, i64} @dispatch($parameters) noinline {
+  %receiver = inttoptr i64 %first to ptr
+  %type = call ptr @type_of(ptr %receiver)
+  %key = ptrtoint ptr %link to i64
+  %recalled = call i64 @recall(ptr %type, i64 %key)
+  %target = inttoptr i64 %recalled to ptr
+  %is_new = icmp eq i64 %recalled, 0
+  br i1 %is_new, label %learn, label %known, !prof $unlikely
+known:
+  $pass_to_target
+learn:
+  %learnt = musttail call {i64, i64} @dispatch_slowly($parameters)
+  ret {i64, i64} %learnt
+}
+
+define {i64, i64} @dispatch_slowly($parameters) noinline {
+  %receiver = inttoptr i64 %first to ptr
+  %type = call ptr @type_of(ptr %receiver)
+  %selections = call ptr @type_attribute(ptr %type, ptr @selections_name)
+  %selector = call ptr @pointer_at(ptr %link, i64 $link_self)
+  %kept = call ptr @PyDict_GetItem(ptr %selections, ptr %selector)
+  %is_new = icmp eq ptr %kept, null
+  br i1 %is_new, label %ask, label %note
+note:
+  %noted = call ptr @items_of(ptr %kept)
+  %key = ptrtoint ptr %link to i64
+  %value = ptrtoint ptr %noted to i64
+  call void @remember(ptr %type, i64 %key, i64 %value, ptr %selector)
+  br label %call
+ask:
+  %answer = call {i64, i64} @call_python($parameters)
+  %address = extractvalue {i64, i64} %answer, 0
+  %selected = inttoptr i64 %address to ptr
+  %has_failed = icmp eq i64 %address, 0
+  br i1 %has_failed, label %failed, label %call
+failed:
+  ret {i64, i64} %answer
+call:
+  %target = phi ptr [%noted, %note], [%selected, %ask]
+  $pass_to_target
+}
+
+; The code of the links of `allocation.py`. Once the allowance or the memory is used up, Python allocates instead.
+define {i64, i64} @new_object($parameters) noinline {
 start:
   %allowance = call i64 @load_integer(ptr @allowance)
   %is_spent = icmp slt i64 %allowance, 0
   br i1 %is_spent, label %check_heap, label %allocate, !prof $unlikely
 check_heap:
-  %checked = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 0, i64 0, i64 0)
-  ret {i64, i64} %checked
+  $fall_back
 allocate:
+  %own = getelementptr i64, ptr %link, i64 $link_kinds
+  %type = call ptr @pointer_at(ptr %own, i64 0)
+  %defaults = call ptr @pointer_at(ptr %own, i64 1)
   %object = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
   %is_made = call i1 @was_allocated(ptr %object)
   br i1 %is_made, label %prepare, label %check_heap
@@ -192,8 +237,11 @@ done:
   ret {i64, i64} %outcome
 }
 
-; `%zero` is a sequence of one element, which counts as `%element_size` bytes.
-define {i64, i64} @new_array(ptr %link, ptr %frame, i64 %room, i64 %length, ptr %type, ptr %zero, i64 %element_size) noinline {
+define {i64, i64} @new_array(ptr %link, ptr %frame, i64 %room, i64 %length, i64 %second, i64 %third) noinline {
+  %own = getelementptr i64, ptr %link, i64 $link_kinds
+  %type = call ptr @pointer_at(ptr %own, i64 1)
+  %zero = call ptr @pointer_at(ptr %own, i64 2)
+  %element_size = call i64 @word_at(ptr %own, i64 3)
   %allowance = call i64 @load_integer(ptr @allowance)
   %bytes = mul i64 %length, %element_size
   %left = sub i64 %allowance, %bytes

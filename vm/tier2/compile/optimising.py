@@ -1,0 +1,119 @@
+"""Lowering for one VM: linked operands are constants, small callees are inlined, and unlinked blocks are traps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
+from pyjava.vm.ir import nodes
+from pyjava.vm.tier2.compile import calls, linked_access
+from pyjava.vm.tier2.compile.counted_loops import Strip, counter_of
+from pyjava.vm.tier2.compile.frame import EXIT, Place
+from pyjava.vm.tier2.compile.heap_access import constant_of
+from pyjava.vm.tier2.compile.lowering import Lowering
+from pyjava.vm.tier2.compile.operands import Resolved, operands_for
+from pyjava.vm.tier2.compile.unit_scope import UnitFrame, UnitScope
+from pyjava.vm.tier2.compile.values import Scalarised, Value
+from pyjava.vm.tier2.runtime.traps import trap_link
+
+if TYPE_CHECKING:
+    from pyjava.vm.ir.graph import Block
+    from pyjava.vm.tier2.compile.analysis import Analysis
+    from pyjava.vm.tier2.runtime.records import MethodRecord
+
+_OPERATIONS: dict[type[nodes.Node], Callable[..., Value]] = {
+    nodes.LoadConstant: linked_access.constant,
+    nodes.LoadString: linked_access.constant,
+    nodes.GetField: linked_access.getfield,
+    nodes.PutField: linked_access.putfield,
+    nodes.GetStatic: linked_access.getstatic,
+    nodes.PutStatic: linked_access.putstatic,
+    nodes.New: linked_access.new,
+    nodes.NewArray: linked_access.newarray,
+    nodes.NewMultiArray: linked_access.multianewarray,
+    nodes.InstanceOf: linked_access.instanceof,
+    nodes.CheckCast: linked_access.checkcast,
+    nodes.Call: calls.call,
+}
+_SMALL_METHOD = 80  # bytes of bytecode; routines are inlined throughout such a method, and elsewhere only in loops
+
+
+class OptimisingLowering(Lowering, UnitScope):
+    frame: UnitFrame
+
+    def __init__(self, frame: UnitFrame, record: MethodRecord, analysis: Analysis, outer: Place, in_loop: bool) -> None:
+        super().__init__(frame, record.body, record.method.flags, record.method.descriptor, analysis, outer)
+        self.record = record
+        self.is_called_in_loop = self.is_in_loop = in_loop
+        self.linked = operands_for(frame.methods, record, frame.unit.record.method)
+        self.resolved = Resolved()
+
+    def lower_root(self) -> None:
+        frame, loop_offset = self.frame, self.frame.unit.loop_offset
+        if loop_offset is None:
+            self.lower_from_top()
+            return
+        # Tier 1 may have entered monitors, whose notes must be blank.
+        frame.has_locks = bool(self.record.body.lock_variables(loop_offset))
+        frame.give_result(self._lower_method(frame.incoming("A"), EXIT, takes_lock=False))
+
+    def inline(self, callee: MethodRecord, arguments: list[Value], node: nodes.Node) -> Value:
+        frame, analysis = self.frame, self.frame.analyses.of(callee)
+        if analysis.has_hazard or callee.method.flags & ACC_SYNCHRONIZED:
+            arguments = [frame.hold(each) for each in arguments]
+        frame.inlined.append(callee)
+        frame.inlined_size += callee.size
+        inner = OptimisingLowering(frame, callee, analysis, self.site(node), self.is_in_loop)
+        result = inner._lower_method(arguments, self.handler, takes_lock=True)
+        for slot in inner.filled_slots:
+            self.out.call("drop", slot)
+        frame.top = inner.first_slot - (inner.result_slot is not None and not inner.fills_result_slot)
+        self._choose_inlining()
+        return next((each for each in arguments if each.name == result.name and each.kind == "A"), result)
+
+    def _own_mirror(self) -> Value:
+        return constant_of(self.out, "A", self.record.method.owner.mirror)
+
+    def _lower_linked(self, node: nodes.Linked, operands: list[Value]) -> Value:
+        return _OPERATIONS[type(node)](self, node, *operands)
+
+    def _choose_inlining(self) -> None:
+        self.out.is_hot = self.is_in_loop or (self.frame.may_inline and self.frame.unit.record.size <= _SMALL_METHOD)
+
+    def _lower_block(self, block: Block) -> None:
+        self.is_in_loop = self.is_called_in_loop or block.loop is not None
+        self._choose_inlining()
+        self._start_block(block)
+        self.resolved, unlinked = self.linked.of_first_statements(block)
+        # A block that has been tried and is still unlinked has always thrown half way. That half is worth compiling.
+        if unlinked is not None and not (unlinked and block.number in self.record.resumptions):
+            self._trap(block)
+            return
+        self.frame.has_loops |= block.is_header
+        if block.is_header and unlinked is None and (counter := counter_of(block, self.analysis.blocks)):
+            strip = self.strips[block] = Strip(self, counter)
+            self.labels[block] = strip.turn  # only the jumps back are still to be written
+        elif block.is_header:
+            self._poll(block)
+        self._lower_statements(block, unlinked)
+        if unlinked is not None:
+            self._trap(block, unlinked)
+
+    def _pause_in_loop(self, block: Block, handler: str) -> None:
+        out, flag = self.out, self.frame.unit.is_stale
+        self.frame.set_site(self.site_at(block.offset))
+        self._pause(handler, "1")
+        if not self.outer and not any(isinstance(each, Scalarised) for each in self.known.values()):
+            is_stale = out.compute(f"load volatile i8, ptr {out.symbol(flag, flag.buffer_info()[0])}")
+            self._trap_if(out.compute(f"trunc i8 {is_stale} to i1"), lambda: self._trap(block))
+
+    def _trap(self, block: Block, position: int = 0) -> None:
+        """Have tier 1 run the rest of this method, from a statement of a block."""
+        out, frame = self.out, self.frame
+        was_hot, out.is_hot = out.is_hot, False
+        state = self._state_before(block, position)
+        kinds = "".join([each.kind for each in state])
+        link = trap_link(frame.methods, frame.unit, self.record, block, position, kinds, not self.outer)
+        self._hand_over(block, state, frame.link(link))
+        out.is_hot = was_hot
