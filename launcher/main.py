@@ -16,8 +16,6 @@ from pyjava.launcher.program import LM_JAR
 from pyjava.vm.host.build import UnsupportedPython, check_build
 from pyjava.vm.image.errors import JavaHomeError
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-
 
 def main() -> NoReturn:
     gc.disable()  # start-up makes almost no garbage
@@ -57,6 +55,7 @@ def run_command(arguments: list[str]) -> int:
 
     check_build()  # before the imports that rely on it
     from pyjava.launcher.java_main import create_vm, run_java_main
+    from pyjava.vm.host.collector import take_over_collector
 
     questions = None
     if own_options.get("explain"):
@@ -72,19 +71,12 @@ def run_command(arguments: list[str]) -> int:
     if questions:
         questions.listen_to(vm)
     if not own_options.get("precompile"):
-        return run_java_main(vm, line, _tune_collector)
+        return run_java_main(vm, line, take_over_collector)
 
     from pyjava.launcher.precompiling import precompile_what_ran, prepare_to_precompile
 
     prepare_to_precompile(vm)
-    return run_java_main(vm, line, _tune_collector, precompile_what_ran)
-
-
-def _tune_collector() -> None:
-    """What start-up made stays for good, so no collection need look at it again."""
-    gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    gc.enable()
+    return run_java_main(vm, line, take_over_collector, precompile_what_ran)
 
 
 def _parse_own_options(line: CommandLine) -> dict[str, Any]:

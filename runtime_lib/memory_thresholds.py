@@ -37,7 +37,7 @@ class MemoryThresholds:
             self._set(pool.usageSensor, usage, pool.usageThreshold, int(not pool.usageSensor.on))
         if pool.collectionThreshold > 0 and (collections := vm.memory.collections - self.collections_seen):
             self.collections_seen += collections
-            self._set(pool.gcSensor, heap_usage(vm, vm.memory.live), pool.collectionThreshold, collections)
+            self._set(pool.gcSensor, heap_usage(vm, vm.memory.counted_live()), pool.collectionThreshold, collections)
 
     def _set(self, sensor: JavaObject, usage: JavaObject, threshold: int, crossings: int) -> None:
         if usage.used < threshold:

@@ -6,7 +6,7 @@ import gc
 import sys
 import time
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, compress
@@ -23,10 +23,56 @@ CLEARED_BEFORE_FINALIZERS = type
 _PATIENCE = 5.0  # seconds; a finalizer may be waiting for this thread, or be what forks
 _TABLE_ONLY = 2  # the reference count of a value that only its table holds, as `map` sees it
 
+_YOUNG_OBJECTS, _NEVER = 100_000, 1 << 30  # thresholds of Python's generations
+_OLDEST = 2
+_WORTH_FINDING = _YOUNG_OBJECTS // 3
+_MOST_SKIPPED = 15
+
+
+class _YoungCollections:
+    """Python collects its newest objects whenever there are enough. While that finds little, most turns are skipped.
+
+    A turn is skipped by setting its objects aside with `gc.freeze`, until the next search of the whole heap.
+    """
+
+    def __init__(self) -> None:
+        self.take_back: Callable[[], object] = tuple  # what a program has set aside itself stays there
+        self._run = self._left = 0  # turns to skip
+
+    def __call__(self, phase: str, facts: dict[str, int]) -> None:
+        if facts["generation"] == _OLDEST:
+            return
+        if phase == "start":
+            if self._left:
+                gc.freeze()
+        elif self._left:
+            self._left -= 1
+        elif facts["collected"] >= _WORTH_FINDING:
+            self._run = 0
+        else:
+            self.take_back = gc.unfreeze
+            self._run = self._left = 4 * self._run + 3 & _MOST_SKIPPED
+
+
+_young = _YoungCollections()
+
+
+def take_over_collector() -> None:
+    """For a process that is the VM's alone, once that has started. Only the VM then collects old objects."""
+    gc.freeze()  # what start-up made stays for good
+    gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
+    gc.callbacks.append(_young)
+    gc.enable()
+
+
+def all_objects() -> list[Any]:
+    _young.take_back()
+    return gc.get_objects()
+
 
 @atomic
 def instances_of(types: Collection[type], among: list[Any] | None = None) -> list[Any]:
-    """The objects of exactly these types. By default, among all but those that `gc.freeze` has set aside."""
+    """The objects of exactly these types. By default, among all."""
     objects: list[Any] = [] if among is None else among
     selected = compress(objects, map(types.__contains__, map(type, objects)))
     if among is not None:
@@ -34,7 +80,7 @@ def instances_of(types: Collection[type], among: list[Any] | None = None) -> lis
     # Atomic, so that no other thread can find its half-built tuple shared with the list.
     fill = partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None])))
     found: list[Any] = []
-    steps: list[Any] = [fill, partial(found.extend, selected), objects.clear]
+    steps: list[Any] = [_young.take_back, fill, partial(found.extend, selected), objects.clear]
     deque(map(call, steps), maxlen=0)
     return found
 
@@ -57,10 +103,11 @@ class _Witness:
 def run_collector() -> None:
     """`gc.collect` does nothing while another thread is collecting, so a cycle of our own shows that it has run."""
     alive = ref(_Witness())
-    gc.collect()
-    while alive():
+    while True:
+        deque(map(call, (_young.take_back, gc.collect)), maxlen=0)  # so that no turn comes between them
+        if not alive():
+            return
         time.sleep(0.001)
-        gc.collect()
 
 
 @contextmanager

@@ -40,9 +40,9 @@ def instance_size(holder: type) -> int:
     return holder.__basicsize__
 
 
-def base_offset() -> int:
-    """Where a type keeps its `__base__`."""
-    return _member_offset(vars(type)["__base__"])
+def type_offset(name: str) -> int:
+    """Where a type keeps such a thing as its `__base__`."""
+    return _member_offset(vars(type)[name])
 
 
 def item_size_offset() -> int:

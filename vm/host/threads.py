@@ -26,7 +26,7 @@ _C_BYTES_FOR_THE_VM, _LEAST_FOR_THE_VM = 24 << 20, 2 << 20
 _LEAST_FRAMES = 4096
 _SHARED_AS_IF = 32 << 20  # the stacks that are still to come, when spare address space is shared out
 _ATTRIBUTES_BYTES = 128  # more than a pthread_attr_t
-_ROOMY_FRAME_WORDS = 1 << 16
+_ROOMY_FRAME_WORDS = 1 << 15  # twice that would make a chunk of an arena's size, which gets a huge page
 _MAX_THREADS = 25_000
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS = 78, 1
 

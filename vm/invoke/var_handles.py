@@ -7,8 +7,9 @@ otherwise takes the library's route.
 
 from __future__ import annotations
 
+from functools import partial
 from struct import Struct
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.heap.offsets import FIELD_BASE, FIELD_SHIFT, field_at
@@ -71,6 +72,16 @@ class HandleVariable:
         self.is_writable = True
 
 
+class FieldAccess(NamedTuple):
+    """What a site does with a handle of an instance field, for machine code to do the same."""
+
+    operation: str
+    receiver_type: JavaClass
+    slot: str
+    value_type: JavaClass
+    result_type: JavaClass | None  # if the result must be cast
+
+
 def link_access(caller: JavaClass, mode: str, descriptor: str, through_library: Function) -> Function:
     signature = resolve_signature(caller, descriptor)
     site = next(caller.vm.classes.serials)
@@ -86,7 +97,25 @@ def link_access(caller: JavaClass, mode: str, descriptor: str, through_library: 
         return function
 
     source = _SITE.format(arguments=argument_list(len(signature.parameters)))
-    return instantiate(source, site=site, specialise=specialise)
+    access: Any = instantiate(source, site=site, specialise=specialise)
+    access.field_access = partial(_field_access, _operation_of(mode), signature)
+    return access  # type: ignore[no-any-return]
+
+
+def _field_access(operation: str, signature: Signature, handle: JavaObject) -> FieldAccess | None:
+    family, shape = _family_and_shape(handle)
+    variable = None if handle.exact or not shape.startswith("FieldInstance") else _variable_of(handle, family, shape)
+    if not variable or not _is_direct(variable, operation, signature) or _kind(variable.type) in "FD":
+        return None
+    if operation == "get" and _kind(signature.result) == "V":
+        return None
+    result_type = signature.result if _needs_cast(variable, signature) else None
+    return FieldAccess(operation, variable.bindings["receiver_type"], variable.slot, variable.type, result_type)
+
+
+def _family_and_shape(handle: JavaObject) -> tuple[str, str]:
+    family, _, shape = handle.vm_class.name.removeprefix("java/lang/invoke/VarHandle").partition("$")
+    return family, shape
 
 
 def _while_initialising(handle: JavaObject, mode: str, signature: Signature, through_library: Function) -> Function:
@@ -98,7 +127,7 @@ def _while_initialising(handle: JavaObject, mode: str, signature: Signature, thr
 
 
 def _direct_access(handle: JavaObject, mode: str, signature: Signature, through_library: Function) -> Function | None:
-    family, _, shape = handle.vm_class.name.removeprefix("java/lang/invoke/VarHandle").partition("$")
+    family, shape = _family_and_shape(handle)
     if handle.exact:
         return None
     if family.startswith("ByteArrayAs") and shape == "ArrayHandle":
@@ -142,21 +171,32 @@ def _kind(klass: JavaClass) -> str:
     return klass.descriptor if klass.is_primitive else "L"
 
 
-def _variable_access(
-    variable: HandleVariable, mode: str, signature: Signature, through_library: Function
-) -> Function | None:
-    values, statement, result, kinds = _OPERATIONS[mode]
+def _is_direct(variable: HandleVariable, mode: str, signature: Signature) -> bool:
+    """Whether the access is allowed, and converts no primitive."""
+    values, _, _, kinds = _OPERATIONS[mode]
     kind = _kind(variable.type)
     taken = "LI"[: len(variable.coordinates)] + kind * len(values)
     given = {"set": "V", "compareAndSet": "Z"}.get(mode, kind)
     if kind not in kinds or not (variable.is_writable or mode == "get"):
+        return False
+    return "".join(map(_kind, signature.parameters)) == taken and _kind(signature.result) in (given, "V")
+
+
+def _needs_cast(variable: HandleVariable, signature: Signature) -> bool:
+    return _kind(signature.result) == "L" and signature.result not in variable.type.supertypes
+
+
+def _variable_access(
+    variable: HandleVariable, mode: str, signature: Signature, through_library: Function
+) -> Function | None:
+    if not _is_direct(variable, mode, signature):
         return None
-    if "".join(map(_kind, signature.parameters)) != taken or _kind(signature.result) not in (given, "V"):
-        return None
+    values, statement, result, _ = _OPERATIONS[mode]
+    kind = _kind(variable.type)
     guards = [variable.guard]
     if kind == "L":
         guards += [f"({name} is None or value_type in {name}.vm_supertypes)" for name in values]
-    if _kind(signature.result) == "L" and signature.result not in variable.type.supertypes:
+    if _needs_cast(variable, signature):
         result = "old if old is None or result_type in old.vm_supertypes else cast(old)"
     parameters = ", ".join(["handle", *variable.coordinates, *values])
     source = (

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 MEGABYTE = 1 << 20
 _TYPICAL_OBJECT = 32
 _LARGEST_ALLOWANCE = 16 * MEGABYTE
-_SMALLEST_GROWTH = 96 * MEGABYTE  # of the process, between two collections that no limit forces
+_SMALLEST_GROWTH = 128 * MEGABYTE  # of the process, between two collections that no limit forces
+_CLASS_OVERHEAD = 10  # bytes of the process for each of metaspace. That growth is no sign of garbage.
 _OVERHEAD = 1024 * MEGABYTE  # how far the process may outgrow a limit that the user did not choose
 _SLACK = 64  # the heap may pass its limit by one part in this many before that is noticed
 _WAITS_FOR_FINALIZERS = 3
@@ -66,6 +67,8 @@ class Memory:
         self.peak = 0
         self._committed = self.initial
         self._baseline = Reading()  # at the last census
+        self._settled = self._baseline.total, 0  # the process and the metaspace, after the last collection
+        self._is_counted = False  # whether there has been a census since then
         self._array_bytes = 0  # allocated since then, whether or not they are still in use
         self._granted = 0  # the heap's allowance, as it was last renewed
         self._grant(0)
@@ -84,11 +87,14 @@ class Memory:
     def uptime(self) -> float:
         return time.monotonic() - self._created
 
+    def counted_live(self) -> int:
+        if not self._is_counted:
+            self._take_census()
+        return self.live
+
     def used(self) -> int:
         """Exact just after a collection, and an estimate from the growth of the process in between."""
-        if not self.live:
-            self._take_census()
-        used = min(self.live + self._growth(Reading()), self.limit)
+        used = min(self.counted_live() + self._growth(Reading()), self.limit)
         self.peak = max(self.peak, used)
         if used > self._committed:
             self._committed = min(2 * used, self.limit)
@@ -106,6 +112,10 @@ class Memory:
             self._has_run_out = False
             run_collector()
         if not self._is_collection_due(size) or is_held(self.vm.classes.lock):
+            return
+        if 2 * (Reading().total + size) < min(self.limit, self.ceiling):  # the heap is smaller than the process
+            self.collect(counts=False)
+            self._heap.allowance -= size
             return
         for attempt in range(2 + _WAITS_FOR_FINALIZERS):
             self.collect(clear_soft=attempt > 0)
@@ -144,22 +154,28 @@ class Memory:
             thrown.throwable.backtrace = thrown.throwable.stackTrace = None
         return thrown
 
-    def collect(self, clear_soft: bool = False) -> None:
+    def collect(self, clear_soft: bool = False, counts: bool = True) -> None:
+        """Unless it `counts`, the census waits until somebody asks for a figure."""
         from pyjava.vm.memory.collector import collect_garbage  # most short programs never collect
 
         with self.vm.stack.extended(), self.lock:
             started, before = self.uptime(), (self.live + self._growth(Reading()), self.metaspace.used)
             self._restore_allocators()
             collect_garbage(self.vm, clear_soft)
-            self._take_census()
+            self._is_counted = False
+            if counts:
+                self._take_census()
+            now = Reading()
+            self._settled, after = (now.total, self.metaspace.used), self.live + (not counts and self._growth(now))
+            self._grant(after - self.live)
             self.collections += 1
-            last = self.last_collection = Collection(started, self.uptime(), before, (self.live, self.metaspace.used))
+            last = self.last_collection = Collection(started, self.uptime(), before, (after, self.metaspace.used))
             self.collection_seconds += last.ended - started
 
     def _take_census(self) -> None:
         from pyjava.vm.memory.census import heap_size
 
-        self.live = heap_size(self.vm)
+        self.live, self._is_counted = heap_size(self.vm), True
         self.peak = max(self.peak, min(self.live, self.limit))
         self._committed = min(max(self.initial, 2 * self.live), self.limit)
         self._baseline = Reading()
@@ -185,11 +201,12 @@ class Memory:
             return True
         let_libraries_finish()
         self._reserve.renew()
-        now, before = Reading(), self._baseline.total
+        now, (before, classes_before) = Reading(), self._settled
         growth = self._growth(now) + size
         self._array_bytes += self._granted - self._heap.allowance
         self._grant(growth)
-        next_total = min(before + max(before, _SMALLEST_GROWTH), max(self.ceiling, before + before // _SLACK))
+        allowed = max(before, _SMALLEST_GROWTH) + _CLASS_OVERHEAD * (self.metaspace.used - classes_before)
+        next_total = min(before + allowed, max(self.ceiling, before + before // _SLACK))
         return growth > self._headroom() or now.total + size > next_total
 
     def _count_objects(self, phase: str, _: dict[str, int]) -> None:

@@ -32,13 +32,16 @@ class Metaspace:
         self.loaded_count = self.unloaded_count = 0
         self._unloadable: dict[tuple[int, str], tuple[str, int]] = {}  # the Java name and size of each
         self._collect_at = _CLASSES_PER_COLLECTION
+        self._largest_loader = 0  # its classes are most likely the application's, and so in use
 
     def make_room(self, klass: JavaClass) -> None:
         """Called before a class is recorded. The boot loader is never refused: reporting an error may need it."""
         if klass.loader.object is None:
             return
-        if len(self._unloadable) >= self._collect_at:
-            self.vm.memory.collect()
+        if not klass.loader.is_builtin:
+            self._largest_loader = max(self._largest_loader, len(klass.loader.classes))
+        if len(self._unloadable) - self._largest_loader >= self._collect_at:
+            self.vm.memory.collect(counts=False)
         for clear_soft in (False, True):
             if self.limit is None or self.used + _size(klass) <= self.limit:
                 return

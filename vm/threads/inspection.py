@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
+from pyjava.vm.host.collector import all_objects
 from pyjava.vm.host.frames import AllStacks, PythonFrame
 from pyjava.vm.host.variables import variables_of
 from pyjava.vm.ir.variables import LOCK
@@ -71,7 +72,7 @@ class Stack:
 
 
 def objects_locked_by(thread: JavaThread) -> list[JavaObject]:
-    headers = [each for each in gc.get_objects() if type(each) is Header and getattr(each, "owner", 0) == thread.ident]
+    headers = [each for each in all_objects() if type(each) is Header and getattr(each, "owner", 0) == thread.ident]
     holders = [each for each in gc.get_referrers(*headers) if issubclass(type(each), JavaObject)]
     return [each for each in holders if each.vm_class.vm is thread.vm]
 
@@ -114,9 +115,7 @@ def held_synchronizers(vm: Machine) -> list[JavaObject]:
     """Every java.util.concurrent lock that has an owner. Like HotSpot, this has to search the heap."""
     root = vm.classes.boot_class(_SYNCHRONIZER).python_type
     return (
-        [each for each in gc.get_objects() if issubclass(type(each), root) and each.exclusiveOwnerThread]
-        if root
-        else []
+        [each for each in all_objects() if issubclass(type(each), root) and each.exclusiveOwnerThread] if root else []
     )
 
 

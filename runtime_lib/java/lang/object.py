@@ -54,7 +54,7 @@ def notify_all(vm: Machine, this: JavaObject) -> None:
     vm.monitors.notify(this, everyone=True)
 
 
-@natives.factory("clone()Ljava/lang/Object;")
+@natives.factory("clone()Ljava/lang/Object;", compiled=AsRoutine("native_clone"))
 def clone(vm: Machine, method: Method) -> Function:
     first_clone = native_function(method, _clone_first_instance, (None,), None)
 

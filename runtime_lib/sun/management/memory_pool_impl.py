@@ -37,7 +37,7 @@ def reset_peak(vm: Machine, this: JavaObject) -> None:
 
 @natives.method("getCollectionUsage0()Ljava/lang/management/MemoryUsage;")
 def usage_after_collection(vm: Machine, this: JavaObject) -> JavaObject | None:
-    return heap_usage(vm, vm.memory.live if vm.memory.collections else 0) if this.isHeap else None
+    return heap_usage(vm, vm.memory.counted_live() if vm.memory.collections else 0) if this.isHeap else None
 
 
 @natives.method("setPoolUsageSensor(Lsun/management/Sensor;)V", "setPoolCollectionSensor(Lsun/management/Sensor;)V")

@@ -32,6 +32,7 @@ from pyjava.vm.ir.names import split_call_site_number, split_link_name
 from pyjava.vm.tier2.baseline.parts import MIRROR, MULTI_ARRAY, NO_SITE, SITES, TABLE, Part
 from pyjava.vm.tier2.runtime.allocation import allocation_link
 from pyjava.vm.tier2.runtime.convention import SITE_OFFSET_BITS
+from pyjava.vm.tier2.runtime.handles import call_site_link
 from pyjava.vm.tier2.runtime.images import Image
 from pyjava.vm.tier2.runtime.links import TABLE_ASIDE, TABLE_WORDS, Link, kinds_in
 from pyjava.vm.tier2.runtime.offsets import STATIC_VALUE
@@ -112,7 +113,7 @@ class Table:
             self._aside[2 * position + 1], self._aside[2 * position] = word, get_ident()
 
     def _keep(self, function: Any, kinds: str, result: str) -> Linkage:
-        link = self.methods.runtime.link_to(function, kinds, result)
+        link = call_site_link(self.methods.runtime, function, kinds, result)
         self._kept.append(link)
         return link.address, None
 

@@ -14,6 +14,7 @@ from pyjava.vm.tier2.compile.intrinsics import INSTRUCTIONS
 from pyjava.vm.tier2.compile.linked_access import has_type
 from pyjava.vm.tier2.compile.operands import operands_for
 from pyjava.vm.tier2.compile.values import NOTHING, Value
+from pyjava.vm.tier2.runtime.handles import call_site_link
 from pyjava.vm.tier2.runtime.routines import UNLIKELY
 from pyjava.vm.tier2.runtime.selectors import Selector, is_final
 
@@ -40,7 +41,7 @@ def call(scope: UnitScope, node: Call, *values: Value) -> Value:
         return _call_method(scope, node, callee, arguments)
     if isinstance(callee, Selector):
         return _call_virtually(scope, node, callee, arguments)
-    link = scope.frame.methods.runtime.link_to(callee, "".join([each.kind for each in arguments]), node.kind)
+    link = call_site_link(scope.frame.methods.runtime, callee, "".join([each.kind for each in arguments]), node.kind)
     return _call_link(scope, node, scope.frame.link(link), arguments)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import _thread
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import thread_time
 from typing import TYPE_CHECKING
 
@@ -71,15 +72,16 @@ class CompilerThread:
         self._try_to_load()
         return self.scheduler.methods.kept_function(method) if self.scheduler else None
 
-    def _is_worth_starting(self) -> bool:
-        def has_passed(thresholds: tuple[float, float]) -> bool:
-            return self.sampler.most_seconds >= thresholds[0] or self.sampler.tier1_seconds >= thresholds[1]
+    def _has_passed(self, thresholds: tuple[float, float]) -> bool:
+        sampler = self.sampler
+        return sampler.most_seconds >= thresholds[0] or sampler.tier1_seconds >= thresholds[1] or sampler.is_broad
 
-        if not self._thresholds and has_passed(_WORTH_STARTING):
+    def _is_worth_starting(self) -> bool:
+        if not self._thresholds:
             from pyjava.vm.tier2.runtime.loading import has_routine_library
 
             self._thresholds = _WORTH_STARTING if has_routine_library(self.vm.cache) else _WORTH_LOADING_LLVM
-        return self.sampler.is_broad or bool(self._thresholds and has_passed(self._thresholds))
+        return self._has_passed(self._thresholds)
 
     def _start(self) -> None:
         self._gate = _thread.allocate_lock()  # released to end the thread
@@ -132,27 +134,32 @@ class CompilerThread:
         started = thread_time()
         is_busy, hot = self.sampler.sample()
         cost = thread_time() - started
-        if self.scheduler or self._is_worth_starting():
-            is_busy |= self._compile(hot)
+        if self.scheduler or self._has_passed(self._thresholds or _WORTH_STARTING):
+            with self._quick_switching():
+                is_busy |= bool(self.scheduler or self._is_worth_starting()) and self._compile(hot)
         return max(_PAUSE, 30 * cost) if is_busy else min(2 * last_pause, _LONGEST_PAUSE)
 
-    def _compile(self, hot: Hot) -> bool:
-        """Take up the next request, if there is one."""
+    @contextmanager
+    def _quick_switching(self) -> Iterator[None]:
         interval = sys.getswitchinterval()
         if self.vm.options.owns_process:
             sys.setswitchinterval(_SWITCH_INTERVAL)
         try:
-            scheduler = self.scheduler or self.load()
-            scheduler.broaden_if_due()
-            while hot:  # emptied, so that no method is kept from being unloaded
-                method, is_long_running = hot.pop(0)
-                (scheduler.watch_loops if is_long_running else scheduler.request)(method)
-            if request := scheduler.next_request():
-                scheduler.compile(*request)
-            return request is not None
+            yield
         finally:
             if self.vm.options.owns_process:
                 sys.setswitchinterval(interval)
+
+    def _compile(self, hot: Hot) -> bool:
+        """Take up the next request, if there is one."""
+        scheduler = self.scheduler or self.load()
+        scheduler.broaden_if_due()
+        while hot:  # emptied, so that no method is kept from being unloaded
+            method, is_long_running = hot.pop(0)
+            (scheduler.watch_loops if is_long_running else scheduler.request)(method)
+        if request := scheduler.next_request():
+            scheduler.compile(*request)
+        return request is not None
 
 
 def _uses_tier2(vm: Machine) -> bool:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Request = tuple["MethodRecord", int | None]  # with the offset of a loop, or None for the whole method
 
 _SAMPLE = TICK / 1e6  # seconds
+_LEAST_WORTH_OPTIMISING = 0.05  # which gains far less here than in tier 1
 _SHARES = (1.0, 0.5)  # of the method that polls, and of its caller, which may be worth inlining it
 
 
@@ -35,7 +36,7 @@ def sample_poll(runtime: Runtime, sampler: Sampler, requests: dict[Request, None
         if is_in_long_loop and (unit := record.loop_units.get(offset)):
             return unit.way_in.address
         record.seconds += share * _SAMPLE
-        if record.seconds >= sampler.worth_optimising:
+        if record.seconds >= max(sampler.worth_optimising, _LEAST_WORTH_OPTIMISING):
             record.seconds /= 2  # it will ask again only if it stays hot
             if is_in_long_loop:
                 requests[record, offset] = None

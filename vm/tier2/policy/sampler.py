@@ -34,7 +34,7 @@ class Sampler:
         self.vm = vm
         self.seconds: WeakKeyDictionary[Method, float] = WeakKeyDictionary()
         self.tier1_seconds = self.machine_seconds = self.most_seconds = 0.0  # the last is that of one method
-        self.on_sample: Callable[[Method, float], None] | None = None
+        self.on_sample: Callable[[Method, float], bool] | None = None  # tells whether it has baseline code
 
     @property
     def worth_optimising(self) -> float:
@@ -76,9 +76,8 @@ class Sampler:
             spent = self.seconds[method] = self.seconds.get(method, 0.0) + seconds
             was_seen = mark_as_seen(frame)
             self.most_seconds = max(self.most_seconds, spent)
-            if self.on_sample:
-                self.on_sample(method, seconds)
-            if spent >= self.worth_optimising:
+            has_code = self.on_sample and self.on_sample(method, seconds)
+            if spent >= self.worth_optimising and (was_seen or not has_code):
                 hot.append((method, was_seen))
             frame, seconds = caller_of(frame), seconds / 3
         return hot

@@ -30,7 +30,6 @@ from pyjava.vm.tier2.runtime.methods import Methods
 from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 
 if TYPE_CHECKING:
-    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Method
     from pyjava.vm.machine import Machine
     from pyjava.vm.tier2.compile.analysis import Analyses
@@ -72,21 +71,19 @@ class Scheduler:
         self._rests_until, self._llvm_failures = 0.0, 0
 
     def take_over(self) -> None:
-        """From here on, every method that has baseline code runs it."""
+        """From here on, a method starts in its baseline code. One that has run moves there once a sample finds it."""
         execution = self.vm.execution
         execution.compiler = self
         if not self._is_eager:
             execution.kept_function = self.methods.kept_function
-            for klass in self.vm.classes.loaded():
-                if klass.pool.bindings is not None:
-                    self._adopt_kept_code(klass)
+            self.sampler.on_sample = self._sampled
 
-    def _adopt_kept_code(self, klass: JavaClass) -> None:
-        with self.vm.classes.lock:
-            entries = self.kept.code_of(klass.pool).entries
-        for method in list(klass.methods.values()) if entries else ():
-            if method.index in entries and runs_own_bytecode(method):
-                self.methods.adopt_baseline(method)
+    def _sampled(self, method: Method, seconds: float) -> bool:
+        """Whether its calls now go to baseline code."""
+        self.methods.adopt_baseline(method)
+        if self.breadth:
+            self.breadth.backlog.credit(method, seconds)
+        return bool(method.record.baseline)
 
     def baseline_of(self, record: MethodRecord) -> int:
         return 0 if self._is_eager else self.kept.address_of(record)
@@ -98,7 +95,6 @@ class Scheduler:
             self._may_broaden = False
             if self.vm.cache.store.is_writable and has_spare_processor(self.vm):
                 self.breadth = Breadth(self.kept)
-                self.sampler.on_sample = self.breadth.backlog.credit
                 self.breadth.start()
 
     def forget_lost_threads(self) -> None:
@@ -106,7 +102,7 @@ class Scheduler:
         self.runtime.forget_lost_threads()
         for process in self.breadth.processes if self.breadth else ():
             process.abandon()
-        self.breadth, self.sampler.on_sample, self._may_broaden = None, None, False
+        self.breadth, self._may_broaden = None, False
 
     def close(self) -> None:
         self._may_broaden = False

@@ -5,16 +5,19 @@ from __future__ import annotations
 import _thread
 import ctypes
 import mmap
+import sys
 from array import array
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.exceptions.implicit import link_before_null_check
 from pyjava.vm.execution.allocators import python_type_of
-from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
+from pyjava.vm.heap.objects import Header, JavaArray, JavaObject, Thrown
 from pyjava.vm.host.layout import WORD, slot_offset
 from pyjava.vm.host.raw_memory import POINTERS
+from pyjava.vm.tier2.runtime.huge_pages import use_huge_pages
 from pyjava.vm.tier2.runtime.images import Image
 from pyjava.vm.tier2.runtime.links import CODE, Link
 from pyjava.vm.tier2.runtime.loading import Addresses, routine_library
@@ -28,6 +31,9 @@ if TYPE_CHECKING:
     from pyjava.vm.tier2.runtime.routines import Routines
 
 _CELLS = ("callouts", "last_callout", "poll_request", "standing_request", "table_count", "last_thread", "last_ident")
+# What routines read by name, the first with the prefix `vm_`.
+_OWN_ATTRIBUTES = ("class", "component", "supertypes", "selections", "peer")
+_ATTRIBUTES = ("mirror", "object", "places", "copy", "referent", "superclass", "is_interface")
 _FEW_FRAMES = 12  # as many as most walks of the stack look at
 
 
@@ -39,6 +45,8 @@ class Runtime:
         self.borrowers: set[int] = set()  # the threads that a trap has lent stack to
         self._known: list[Any] = []
         self._table = mmap.mmap(-1, TABLE_BYTES, mmap.MAP_PRIVATE)
+        with suppress(OSError):  # from a kernel without them
+            self._table.madvise(mmap.MADV_HUGEPAGE)
         self._cells = array("q", [0] * len(_CELLS))
         self._cells[0] = self._cells[1] = self._cells.buffer_info()[0]  # an empty ring
         self.numbers = named_numbers(python_type_of(vm.classes.boot_class("java/lang/Class")))
@@ -50,11 +58,12 @@ class Runtime:
             **{f"{name}_link": link.address for name, link in self.links.items()},
             **{name: self._cells.buffer_info()[0] + WORD * index for index, name in enumerate(_CELLS)},
             table=ctypes.addressof(ctypes.c_char.from_buffer(self._table)),
-            allowance=id(vm.heap) + slot_offset(type(vm.heap), "allowance"),
+            **{name: id(vm.heap) + slot_offset(type(vm.heap), name) for name in ("allowance", "hash_state")},
         )
         linked = routine_library(vm.cache, self.numbers, lambda: self.routines.library())
         self._image = Image(linked, self.addresses.__getitem__)
         self.addresses.update({name: self._image.address + offset for name, offset in linked[3].items()})
+        use_huge_pages(self.addresses["allocate_arena"], self._image)
         for link in self.links.values():
             link[CODE] = self.addresses["call_python"]
         word, item = ctypes.c_int64, ctypes.py_object
@@ -125,8 +134,12 @@ class Runtime:
             "list_type": list,
             "array_type": JavaArray,
             "object_array_type": python_type_of(vm.classes.boot_class("[Ljava/lang/Object;")),
-            **{f"{name}_name": f"vm_{name}" for name in ("class", "component", "supertypes", "selections")},
-            **{f"{name}_name": name for name in ("mirror", "object", "places")},
+            "header_type": Header,
+            "int_zero": 0,
+            "truth": True,
+            "all_supertypes_name": "supertypes",
+            **{f"{name}_name": sys.intern(f"vm_{name}") for name in _OWN_ATTRIBUTES},
+            **{f"{name}_name": name for name in _ATTRIBUTES},
         }
 
     def start_ticking(self) -> None:

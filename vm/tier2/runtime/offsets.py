@@ -5,11 +5,13 @@ from __future__ import annotations
 from pyjava.vm.classes.members import Field
 from pyjava.vm.heap import offsets as unsafe
 from pyjava.vm.heap.arrays import REFERENCE_SIZE
+from pyjava.vm.heap.heap import HASH_MODULUS, HASH_MULTIPLIER
 from pyjava.vm.heap.objects import Header, JavaArray, JavaObject
 from pyjava.vm.host import layout
 from pyjava.vm.host.layout import instance_size, slot_offset
 from pyjava.vm.host.stack import counter_offset
 from pyjava.vm.tier2.runtime import convention, links
+from pyjava.vm.tier2.runtime.huge_pages import HUGE_PAGE_NUMBERS
 from pyjava.vm.tier2.runtime.polling import LONGEST_TICK, TICK
 
 FIRST_FIELD = instance_size(JavaObject)
@@ -18,12 +20,14 @@ STATIC_VALUE = slot_offset(Field, "value")
 
 # The words of a callout's record (see calls.ll), and of an entry of the table (see objects.ll).
 CALLOUT = ("next", "previous", "thread", "frame")
+HANDLE_WORDS = ("itself", "receivers", "values", "results", "offset", "width")  # see handles.ll
 _ENTRY = ("type", "key", "value", "spare")
 
 POLL_REQUEST = 1 << 40  # it exceeds any room, so one comparison checks both
 FIRST_REQUEST = POLL_REQUEST + 1  # stands until the ticker runs, which needs the interpreter lock to get that far
 _LATE_REQUEST = POLL_REQUEST + 2
 
+_LONGEST_SLIDE = 64  # elements, by which a copy within one array moves without counting each
 _TABLE_BITS = 17
 _TABLE_LIMIT = 1 << _TABLE_BITS - 1
 TABLE_BYTES = ((1 << _TABLE_BITS) + _TABLE_LIMIT) * len(_ENTRY) * layout.WORD
@@ -32,7 +36,8 @@ TABLE_BYTES = ((1 << _TABLE_BITS) + _TABLE_LIMIT) * len(_ENTRY) * layout.WORD
 def named_numbers(mirror_type: type) -> dict[str, int]:
     in_bytes = {
         "object_type": layout.TYPE,
-        "type_base": layout.base_offset(),
+        "type_base": layout.type_offset("__base__"),
+        "type_instance_size": layout.type_offset("__basicsize__"),
         "sequence_size": layout.SIZE,
         "sequence_items": layout.ITEMS,
         "array_description": layout.ARRAY_DESCRIPTION,
@@ -61,11 +66,15 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
         "link_kinds": links.KINDS_START,
         "table_aside": links.TABLE_ASIDE,
         **{f"callout_{name}": index for index, name in enumerate((*CALLOUT, "words"))},
+        **{f"handle_{name}": index for index, name in enumerate(HANDLE_WORDS)},
         **{f"entry_{name}": index for index, name in enumerate((*_ENTRY, "words"))},
     }
     codes = {
         **{f"kind_{kind}": code for kind, code in convention.WORD_KINDS.items()},
         "reference_letter": ord("L"),
+        "longest_slide": _LONGEST_SLIDE,
+        "hash_multiplier": HASH_MULTIPLIER,
+        "hash_modulus": HASH_MODULUS,
         "digit_bits": layout.DIGIT_BITS,
         "digit_mask": (1 << layout.DIGIT_BITS) - 1,
         "two_digit_mask": (1 << 2 * layout.DIGIT_BITS) - 1,
@@ -85,4 +94,4 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
         "tick": TICK,
         "longest_tick": LONGEST_TICK,
     }
-    return in_bytes | in_words | codes
+    return in_bytes | in_words | codes | HUGE_PAGE_NUMBERS

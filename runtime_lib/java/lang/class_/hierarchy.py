@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classfile.model import ACC_INTERFACE
-from pyjava.vm.execution.machine_forms import AsRoutine
+from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsRoutine
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.invoke.reflection import is_record, mirrors_of, raw_attribute
 
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 natives = NativeClass("java/lang/Class")
 natives.keep("getSigners()[Ljava/lang/Object;", "setSigners([Ljava/lang/Object;)V")  # no field has the signers
 
-natives.leaf("isArray()Z")(lambda this: this.vm_peer.component is not None)
-natives.leaf("isInterface()Z")(lambda this: this.vm_peer.flags & ACC_INTERFACE != 0)
-natives.leaf("isPrimitive()Z")(lambda this: this.vm_peer.is_primitive)
+natives.leaf("isArray()Z", compiled=AS_BYTECODE)(lambda this: this.vm_peer.component is not None)
+natives.leaf("isInterface()Z", compiled=AS_BYTECODE)(lambda this: this.vm_peer.flags & ACC_INTERFACE != 0)
+natives.leaf("isPrimitive()Z", compiled=AS_BYTECODE)(lambda this: this.vm_peer.is_primitive)
 natives.leaf("isHidden()Z")(lambda this: this.vm_peer.is_hidden)
 natives.leaf("isRecord0()Z")(lambda this: is_record(this.vm_peer))
-natives.leaf("getModifiers()I")(lambda this: this.vm_peer.modifiers)
+natives.leaf("getModifiers()I", compiled=AS_BYTECODE)(lambda this: this.vm_peer.modifiers)
 natives.leaf("getProtectionDomain0()Ljava/security/ProtectionDomain;")(
     lambda this: this.vm_peer.element.protection_domain
 )
@@ -35,12 +35,12 @@ def is_instance(this: JavaObject, value: JavaObject | None) -> bool:
     return value is not None and this.vm_peer in value.vm_supertypes
 
 
-@natives.method("isAssignableFrom(Ljava/lang/Class;)Z")
+@natives.method("isAssignableFrom(Ljava/lang/Class;)Z", compiled=AsRoutine("native_is_assignable_from"))
 def is_assignable_from(vm: Machine, this: JavaObject, other: JavaClass) -> bool:
     return this.vm_peer in other.supertypes
 
 
-@natives.leaf("getSuperclass()Ljava/lang/Class;")
+@natives.leaf("getSuperclass()Ljava/lang/Class;", compiled=AsRoutine("native_get_superclass"))
 def superclass(this: JavaObject) -> JavaObject | None:
     klass: JavaClass = this.vm_peer
     return klass.superclass.mirror if klass.superclass and not klass.flags & ACC_INTERFACE else None

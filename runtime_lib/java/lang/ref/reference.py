@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.references import clear_referent, referent_of
 
 if TYPE_CHECKING:
@@ -13,13 +14,13 @@ natives = NativeClass("java/lang/ref/Reference")
 natives.keep("get()Ljava/lang/Object;")
 
 
-@natives.leaf("get()Ljava/lang/Object;", "get0()Ljava/lang/Object;")
+@natives.leaf("get()Ljava/lang/Object;", "get0()Ljava/lang/Object;", compiled=AsRoutine("native_reference_get"))
 def get(this: JavaObject) -> Any:
     """This must replace the bytecode, which would find null during a collection."""
     return this.referent or referent_of(this)
 
 
-@natives.leaf("refersTo0(Ljava/lang/Object;)Z")
+@natives.leaf("refersTo0(Ljava/lang/Object;)Z", compiled=AsRoutine("native_refers_to"))
 def refers_to(this: JavaObject, candidate: JavaObject | None) -> bool:
     return (this.referent or referent_of(this)) is candidate
 

@@ -19,6 +19,18 @@ define {i64, i64} @returning(i64 %result) {
   ret {i64, i64} %outcome
 }
 
+define {i64, i64} @returning_owned(ptr %object) {
+  %word = ptrtoint ptr %object to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
+define {i64, i64} @returning_truth(i1 %truth) {
+  %word = zext i1 %truth to i64
+  %outcome = call {i64, i64} @returning(i64 %word)
+  ret {i64, i64} %outcome
+}
+
 ; False if there was no memory for one of them, whose box is then null. Python's error is set.
 define i1 @box_arguments(ptr %link, ptr %frame, ptr %boxes) {
 start:

@@ -23,6 +23,9 @@ declare i32 @PySet_Contains(ptr, ptr)
 declare ptr @PyThreadState_Get()
 declare ptr @PyType_GenericAlloc(ptr, i64)
 
+declare i32 @madvise(ptr, i64, i32)
+declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
+declare i32 @munmap(ptr, i64)
 declare i64 @pthread_self()
 declare i32 @usleep(i32)
 declare double @sin(double) nobuiltin memory(none) willreturn

@@ -2,34 +2,86 @@
 
 define {i64, i64} @returning_borrowed(ptr %object) {
   call void @retain(ptr %object)
-  %word = ptrtoint ptr %object to i64
-  %outcome = call {i64, i64} @returning(i64 %word)
+  %outcome = call {i64, i64} @returning_owned(ptr %object)
+  ret {i64, i64} %outcome
+}
+
+; One that the object always has, borrowed.
+define ptr @attribute(ptr %object, ptr %name) {
+  %value = call ptr @PyObject_GetAttr(ptr %object, ptr %name)
+  call void @release(ptr %value)
+  ret ptr %value
+}
+
+define ptr @class_behind(i64 %word) {
+  %mirror = inttoptr i64 %word to ptr
+  %peer = getelementptr i8, ptr %mirror, i64 $mirror_peer
+  %class = load ptr, ptr %peer
+  ret ptr %class
+}
+
+define {i64, i64} @returning_mirror(ptr %class) {
+  %mirror = call ptr @PyObject_GetAttr(ptr %class, ptr @mirror_name)
+  %outcome = call {i64, i64} @returning_owned(ptr %mirror)
   ret {i64, i64} %outcome
 }
 
 define {i64, i64} @native_get_class($parameters) {
   %object = inttoptr i64 %first to ptr
   %type = call ptr @type_of(ptr %object)
-  %class = call ptr @type_attribute(ptr %type, ptr @class_name)
-  %mirror = call ptr @PyObject_GetAttr(ptr %class, ptr @mirror_name)
-  %word = ptrtoint ptr %mirror to i64
-  %outcome = call {i64, i64} @returning(i64 %word)
+  %key = ptrtoint ptr @mirror_name to i64
+  %recalled = call i64 @recall(ptr %type, i64 %key)
+  %is_new = icmp eq i64 %recalled, 0
+  br i1 %is_new, label %learn, label %known, !prof $unlikely
+known:
+  %mirror = inttoptr i64 %recalled to ptr
+  %outcome = call {i64, i64} @returning_borrowed(ptr %mirror)
   ret {i64, i64} %outcome
+learn:
+  %class = call ptr @attribute(ptr %type, ptr @class_name)
+  %learnt = call {i64, i64} @returning_mirror(ptr %class)
+  %word = extractvalue {i64, i64} %learnt, 0
+  call void @remember(ptr %type, i64 %key, i64 %word, ptr %class)
+  ret {i64, i64} %learnt
 }
 
 define {i64, i64} @native_is_instance($parameters) {
   %object = inttoptr i64 %second to ptr
-  %is_null = icmp eq ptr %object, @none
-  br i1 %is_null, label %no, label %test
-no:
-  ret {i64, i64} zeroinitializer
+  %class = call ptr @class_behind(i64 %first)
+  %fits = call i1 @is_non_null_instance(ptr %object, ptr %class)
+  %outcome = call {i64, i64} @returning_truth(i1 %fits)
+  ret {i64, i64} %outcome
+}
+
+define {i64, i64} @native_is_assignable_from($parameters) {
+  %mirror = inttoptr i64 %second to ptr
+  %is_null = icmp eq ptr %mirror, @none
+  br i1 %is_null, label %slow, label %test
 test:
-  %mirror = inttoptr i64 %first to ptr
-  %peer = getelementptr i8, ptr %mirror, i64 $mirror_peer
-  %class = load ptr, ptr %peer
-  %fits = call i1 @is_instance(ptr %object, ptr %class)
-  %word = zext i1 %fits to i64
-  %outcome = call {i64, i64} @returning(i64 %word)
+  %class = call ptr @class_behind(i64 %first)
+  %other = call ptr @class_behind(i64 %second)
+  %supertypes = call ptr @attribute(ptr %other, ptr @all_supertypes_name)
+  %contains = call i32 @PySet_Contains(ptr %supertypes, ptr %class)
+  %fits = icmp eq i32 %contains, 1
+  %outcome = call {i64, i64} @returning_truth(i1 %fits)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+define {i64, i64} @native_get_superclass($parameters) {
+  %class = call ptr @class_behind(i64 %first)
+  %superclass = call ptr @attribute(ptr %class, ptr @superclass_name)
+  %is_interface = call ptr @attribute(ptr %class, ptr @is_interface_name)
+  %is_root = icmp eq ptr %superclass, @none
+  %is_hidden = icmp eq ptr %is_interface, @truth
+  %has_none = or i1 %is_root, %is_hidden
+  br i1 %has_none, label %none, label %found
+none:
+  %null = call {i64, i64} @returning_borrowed(ptr @none)
+  ret {i64, i64} %null
+found:
+  %outcome = call {i64, i64} @returning_mirror(ptr %superclass)
   ret {i64, i64} %outcome
 }
 
@@ -38,16 +90,102 @@ define {i64, i64} @native_identity_hash($parameters) {
   %is_null = icmp eq ptr %object, @none
   br i1 %is_null, label %slow, label %find_header
 find_header:
-  %header = call ptr @header_of(ptr %object)
+  %header = call ptr @header_for(ptr %object)
   %has_none = icmp eq ptr %header, null
   br i1 %has_none, label %slow, label %read
 read:
   %field = getelementptr i8, ptr %header, i64 $header_identity_hash
-  %hash = call i64 @load_integer(ptr %field)
-  %is_unset = icmp eq i64 %hash, 0
-  br i1 %is_unset, label %slow, label %done
+  %former = call i64 @load_integer(ptr %field)
+  %is_unset = icmp eq i64 %former, 0
+  br i1 %is_unset, label %choose, label %done
+choose:
+  %state = call i64 @load_integer(ptr @hash_state)
+  %product = mul i64 %state, $hash_multiplier
+  %chosen = urem i64 %product, $hash_modulus
+  %is_advanced = call i1 @store_integer(ptr @hash_state, i64 %chosen)
+  br i1 %is_advanced, label %keep, label %slow
+keep:
+  %is_kept = call i1 @store_integer(ptr %field, i64 %chosen)
+  br i1 %is_kept, label %done, label %slow
 done:
+  %hash = phi i64 [%former, %read], [%chosen, %keep]
   %outcome = call {i64, i64} @returning(i64 %hash)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+; Python makes the first copy of each class, and so checks that there may be any.
+define {i64, i64} @native_clone($parameters) {
+  %original = inttoptr i64 %first to ptr
+  %type = call ptr @type_of(ptr %original)
+  %class = call ptr @type_attribute(ptr %type, ptr @class_name)
+  %copier = call ptr @attribute(ptr %class, ptr @copy_name)
+  %allowance = call i64 @load_integer(ptr @allowance)
+  %is_first = icmp eq ptr %copier, @none
+  %is_spent = icmp slt i64 %allowance, 0
+  %is_unusual = or i1 %is_first, %is_spent
+  br i1 %is_unusual, label %slow, label %sort
+sort:
+  %size = call i64 @element_size(ptr %original)
+  %is_array = icmp sge i64 %size, 0
+  br i1 %is_array, label %array, label %object
+array:
+  %data = call ptr @data_of(ptr %original)
+  %length = call i64 @length_of(ptr %data)
+  %has_references = icmp eq i64 %size, 0
+  %counted = select i1 %has_references, i64 $unsafe_reference_size, i64 %size
+  %bytes = mul i64 %length, %counted
+  %new_array = call ptr @array_with(ptr %type, ptr %data, i64 1, i64 %bytes)
+  br label %test
+object:
+  %size_field = getelementptr i8, ptr %type, i64 $type_instance_size
+  %end = load i64, ptr %size_field
+  %field_bytes = sub i64 %end, $first_field
+  %count = lshr i64 %field_bytes, 3
+  %fields = getelementptr i8, ptr %original, i64 $first_field
+  %new_object = call ptr @object_with(ptr %type, ptr %fields, i64 %count)
+  br label %test
+test:
+  %copy = phi ptr [%new_array, %array], [%new_object, %object]
+  %has_failed = icmp eq ptr %copy, null
+  br i1 %has_failed, label %slow, label %done
+done:
+  %outcome = call {i64, i64} @returning_owned(ptr %copy)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+; What a Reference refers to, borrowed. Null during a collection (see `heap.references`).
+define ptr @referent_of(i64 %word) {
+  %reference = inttoptr i64 %word to ptr
+  %weakened = call ptr @attribute(ptr %reference, ptr @peer_name)
+  %held = call ptr @attribute(ptr %reference, ptr @referent_name)
+  %is_strong = icmp eq ptr %weakened, @none
+  %referent = select i1 %is_strong, ptr %held, ptr null
+  ret ptr %referent
+}
+
+define {i64, i64} @native_reference_get($parameters) {
+  %referent = call ptr @referent_of(i64 %first)
+  %is_unknown = icmp eq ptr %referent, null
+  br i1 %is_unknown, label %slow, label %done
+done:
+  %outcome = call {i64, i64} @returning_borrowed(ptr %referent)
+  ret {i64, i64} %outcome
+slow:
+  $fall_back
+}
+
+define {i64, i64} @native_refers_to($parameters) {
+  %referent = call ptr @referent_of(i64 %first)
+  %is_unknown = icmp eq ptr %referent, null
+  br i1 %is_unknown, label %slow, label %done
+done:
+  %candidate = inttoptr i64 %second to ptr
+  %is_same = icmp eq ptr %referent, %candidate
+  %outcome = call {i64, i64} @returning_truth(i1 %is_same)
   ret {i64, i64} %outcome
 slow:
   $fall_back
@@ -63,8 +201,7 @@ find:
   br i1 %has_left, label %slow, label %read
 read:
   %object = call ptr @PyObject_GetAttr(ptr %thread, ptr @object_name)
-  %word = ptrtoint ptr %object to i64
-  %outcome = call {i64, i64} @returning(i64 %word)
+  %outcome = call {i64, i64} @returning_owned(ptr %object)
   ret {i64, i64} %outcome
 slow:
   $fall_back
@@ -147,7 +284,56 @@ slow:
   $fall_back
 }
 
+; Within one array, only the elements that are overwritten and not moved lose a count, and only as many gain one.
 define void @copy_references(ptr %from, ptr %to, i64 %length) {
+  %from_address = ptrtoint ptr %from to i64
+  %to_address = ptrtoint ptr %to to i64
+  %difference = sub i64 %to_address, %from_address
+  %shift = ashr i64 %difference, 3
+  %distance = call i64 @llvm.abs.i64(i64 %shift, i1 false)
+  %is_near = icmp ule i64 %distance, $longest_slide
+  %overlaps = icmp ult i64 %distance, %length
+  %slides = and i1 %is_near, %overlaps
+  br i1 %slides, label %slide, label %each
+slide:
+  call void @slide_references(ptr %from, ptr %to, i64 %length, i64 %distance)
+  ret void
+each:
+  call void @copy_each_reference(ptr %from, ptr %to, i64 %length)
+  ret void
+}
+
+define void @slide_references(ptr %from, ptr %to, i64 %length, i64 %distance) noinline {
+start:
+  %lost = alloca [$longest_slide x ptr]
+  %is_upwards = icmp ugt ptr %to, %from
+  %staying = sub i64 %length, %distance
+  %lost_start = select i1 %is_upwards, i64 %staying, i64 0
+  %doubled_start = select i1 %is_upwards, i64 0, i64 %staying
+  %overwritten = getelementptr ptr, ptr %to, i64 %lost_start
+  %doubled = getelementptr ptr, ptr %from, i64 %doubled_start
+  br label %test
+test:
+  %index = phi i64 [0, %start], [%next, %count]
+  %is_counted = icmp eq i64 %index, %distance
+  br i1 %is_counted, label %move, label %count
+count:
+  %gaining = call ptr @pointer_at(ptr %doubled, i64 %index)
+  call void @retain(ptr %gaining)
+  %losing = call ptr @pointer_at(ptr %overwritten, i64 %index)
+  %note = getelementptr ptr, ptr %lost, i64 %index
+  store ptr %losing, ptr %note, !tbaa $frame
+  %next = add i64 %index, 1
+  br label %test
+move:
+  %bytes = shl i64 %length, 3
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 false)
+  %lost_end = getelementptr ptr, ptr %lost, i64 %distance
+  call void @drop_all(ptr %lost, ptr %lost_end)
+  ret void
+}
+
+define void @copy_each_reference(ptr %from, ptr %to, i64 %length) {
 start:
   %is_backwards = icmp ugt ptr %to, %from
   br label %test
@@ -245,6 +431,23 @@ array:
   ret ptr %place
 none:
   ret ptr null
+}
+
+define {i64, i64} @unsafe_copy($parameters) {
+  %target = call i64 @argument(ptr %frame, i64 3)
+  %target_offset = call i64 @argument(ptr %frame, i64 4)
+  %bytes = call i64 @argument(ptr %frame, i64 5)
+  %from = call ptr @raw_place(i64 %second, i64 %third, i64 %bytes)
+  %to = call ptr @raw_place(i64 %target, i64 %target_offset, i64 %bytes)
+  %lacks_source = icmp eq ptr %from, null
+  %lacks_target = icmp eq ptr %to, null
+  %is_unknown = or i1 %lacks_source, %lacks_target
+  br i1 %is_unknown, label %slow, label %copy
+copy:
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 false)
+  ret {i64, i64} zeroinitializer
+slow:
+  $fall_back
 }
 
 define {i64, i64} @unsafe_get_L($parameters) {

@@ -212,16 +212,25 @@ allocate:
   %own = getelementptr i64, ptr %link, i64 $link_kinds
   %type = call ptr @pointer_at(ptr %own, i64 0)
   %defaults = call ptr @pointer_at(ptr %own, i64 1)
-  %object = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
-  %is_made = call i1 @was_allocated(ptr %object)
-  br i1 %is_made, label %prepare, label %check_heap
-prepare:
-  %fields = getelementptr i8, ptr %object, i64 $first_field
   %values = call ptr @items_of(ptr %defaults)
   %count = call i64 @length_of(ptr %defaults)
-  br label %test
+  %object = call ptr @object_with(ptr %type, ptr %values, i64 %count)
+  %has_failed = icmp eq ptr %object, null
+  br i1 %has_failed, label %check_heap, label %done, !prof $unlikely
+done:
+  %outcome = call {i64, i64} @returning_owned(ptr %object)
+  ret {i64, i64} %outcome
+}
+
+; A new object with these values in its fields, or null.
+define ptr @object_with(ptr %type, ptr %values, i64 %count) {
+start:
+  %object = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
+  %fields = getelementptr i8, ptr %object, i64 $first_field
+  %is_made = call i1 @was_allocated(ptr %object)
+  br i1 %is_made, label %test, label %done
 test:
-  %index = phi i64 [0, %prepare], [%next, %fill]
+  %index = phi i64 [0, %start], [%next, %fill]
   %is_filled = icmp eq i64 %index, %count
   br i1 %is_filled, label %done, label %fill
 fill:
@@ -232,9 +241,7 @@ fill:
   %next = add i64 %index, 1
   br label %test
 done:
-  %word = ptrtoint ptr %object to i64
-  %outcome = call {i64, i64} @returning(i64 %word)
-  ret {i64, i64} %outcome
+  ret ptr %object
 }
 
 define {i64, i64} @new_array(ptr %link, ptr %frame, i64 %room, i64 %length, i64 %second, i64 %third) noinline {
@@ -242,35 +249,110 @@ define {i64, i64} @new_array(ptr %link, ptr %frame, i64 %room, i64 %length, i64 
   %type = call ptr @pointer_at(ptr %own, i64 1)
   %zero = call ptr @pointer_at(ptr %own, i64 2)
   %element_size = call i64 @word_at(ptr %own, i64 3)
-  %allowance = call i64 @load_integer(ptr @allowance)
   %bytes = mul i64 %length, %element_size
+  %array = call ptr @array_with(ptr %type, ptr %zero, i64 %length, i64 %bytes)
+  %has_failed = icmp eq ptr %array, null
+  br i1 %has_failed, label %check_heap, label %done, !prof $unlikely
+check_heap:
+  %checked = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %length, i64 0, i64 0)
+  ret {i64, i64} %checked
+done:
+  %outcome = call {i64, i64} @returning_owned(ptr %array)
+  ret {i64, i64} %outcome
+}
+
+; A new array that repeats a sequence, and counts for so many bytes. Null if the allowance or the memory is used up.
+define ptr @array_with(ptr %type, ptr %sequence, i64 %times, i64 %bytes) {
+  %allowance = call i64 @load_integer(ptr @allowance)
   %left = sub i64 %allowance, %bytes
-  %signs = or i64 %left, %length
+  %signs = or i64 %left, %times
   %needs_check = icmp slt i64 %signs, 0
-  br i1 %needs_check, label %check_heap, label %debit, !prof $unlikely
+  br i1 %needs_check, label %failed, label %debit, !prof $unlikely
 debit:
   %is_debited = call i1 @store_integer(ptr @allowance, i64 %left)
-  br i1 %is_debited, label %repeat, label %check_heap
+  br i1 %is_debited, label %repeat, label %failed
 repeat:
-  %data = call ptr @PySequence_Repeat(ptr %zero, i64 %length)
+  %data = call ptr @PySequence_Repeat(ptr %sequence, i64 %times)
   %has_data = call i1 @was_allocated(ptr %data)
-  br i1 %has_data, label %allocate, label %check_heap
+  br i1 %has_data, label %allocate, label %failed
 allocate:
   %array = call ptr @PyType_GenericAlloc(ptr %type, i64 0)
   %is_made = call i1 @was_allocated(ptr %array)
   br i1 %is_made, label %wrap, label %discard
 discard:
   call void @release(ptr %data)
-  br label %check_heap
-check_heap:
-  %checked = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %length, i64 0, i64 0)
-  ret {i64, i64} %checked
+  br label %failed
+failed:
+  ret ptr null
 wrap:
   %field = getelementptr i8, ptr %array, i64 $array_data
   store ptr %data, ptr %field
-  %word = ptrtoint ptr %array to i64
-  %outcome = call {i64, i64} @returning(i64 %word)
-  ret {i64, i64} %outcome
+  ret ptr %array
+}
+
+; An object's header, which it gets now if it has none. Null if there is no memory for that.
+define ptr @header_for(ptr %object) {
+  %header = call ptr @header_of(ptr %object)
+  %has_none = icmp eq ptr %header, null
+  br i1 %has_none, label %add, label %done, !prof $unlikely
+add:
+  %added = call ptr @add_header(ptr %object)
+  ret ptr %added
+done:
+  ret ptr %header
+}
+
+define ptr @add_header(ptr %object) noinline {
+  %made = call ptr @PyType_GenericAlloc(ptr @header_type, i64 0)
+  %is_made = call i1 @was_allocated(ptr %made)
+  %other = call ptr @header_of(ptr %object)  ; allocating may collect, and so let another thread run
+  %is_first = icmp eq ptr %other, null
+  br i1 %is_made, label %judge, label %done
+judge:
+  br i1 %is_first, label %fill, label %discard
+discard:
+  call void @release(ptr %made)
+  br label %done
+done:
+  ret ptr %other
+fill:
+  call void @fill_slot(ptr %made, i64 $header_identity_hash, ptr @int_zero)
+  call void @fill_slot(ptr %made, i64 $header_recursions, ptr @int_zero)
+  call void @fill_slot(ptr %made, i64 $header_owner, ptr @none)
+  call void @fill_slot(ptr %made, i64 $header_entrants, ptr @none)
+  call void @fill_slot(ptr %made, i64 $header_waiters, ptr @none)
+  %field = getelementptr i8, ptr %object, i64 $object_header
+  store ptr %made, ptr %field
+  ret ptr %made
+}
+
+define void @fill_slot(ptr %object, i64 %offset, ptr %value) {
+  call void @retain(ptr %value)
+  %slot = getelementptr i8, ptr %object, i64 %offset
+  store ptr %value, ptr %slot
+  ret void
+}
+
+; Whether this thread is the owner. That is mostly the very int that `own_ident` has.
+define i1 @is_own_ident(ptr %owner_field) {
+  %owner = load ptr, ptr %owner_field
+  %thread = call i64 @pthread_self()
+  %last_thread = load i64, ptr @last_thread
+  %last_ident = load ptr, ptr @last_ident
+  %is_last = icmp eq ptr %owner, %last_ident
+  br i1 %is_last, label %known, label %other, !prof $likely
+known:
+  %was_last = icmp eq i64 %thread, %last_thread
+  ret i1 %was_last
+other:
+  %is_free = icmp eq ptr %owner, @none
+  br i1 %is_free, label %no, label %compare
+no:
+  ret i1 false
+compare:
+  %ident = call i64 @PyLong_AsUnsignedLongLongMask(ptr %owner)
+  %is_same = icmp eq i64 %ident, %thread
+  ret i1 %is_same
 }
 
 ; This thread's `get_ident()`, borrowed, or null if there is no memory for it. The last one made is kept.
@@ -296,7 +378,7 @@ done:
 
 ; An uncontended monitor is entered and exited here, as `threads.monitors` describes. Both give what was thrown.
 define i64 @monitor_enter(ptr %frame, i64 %room, ptr %object) noinline {
-  %header = call ptr @header_of(ptr %object)
+  %header = call ptr @header_for(ptr %object)
   %has_none = icmp eq ptr %header, null
   br i1 %has_none, label %slow, label %test
 test:
@@ -311,7 +393,7 @@ claim:
   call void @keep_in_field(ptr %owner_field, ptr %ident)
   ret i64 0
 held:
-  %is_own = icmp eq ptr %owner, %ident
+  %is_own = call i1 @is_own_ident(ptr %owner_field)
   br i1 %is_own, label %again, label %slow
 again:
   %recursions_field = getelementptr i8, ptr %header, i64 $header_recursions
@@ -333,9 +415,7 @@ define i64 @monitor_exit(ptr %frame, i64 %room, ptr %object) noinline {
   br i1 %has_none, label %slow, label %test
 test:
   %owner_field = getelementptr i8, ptr %header, i64 $header_owner
-  %owner = load ptr, ptr %owner_field
-  %ident = call ptr @own_ident()
-  %is_own = icmp eq ptr %owner, %ident
+  %is_own = call i1 @is_own_ident(ptr %owner_field)
   br i1 %is_own, label %owned, label %slow
 owned:
   %recursions_field = getelementptr i8, ptr %header, i64 $header_recursions

@@ -7,6 +7,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.offsets import ARRAY_BASE
 from pyjava.vm.host.raw_memory import view
 
@@ -43,7 +44,7 @@ def fill(this: JavaObject, base: Any, offset: int, size: int, value: int) -> Non
     ctypes.memset(_address_of(base, offset), value, size)
 
 
-@natives.leaf("copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V")
+@natives.leaf("copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V", compiled=AsRoutine("unsafe_copy"))
 def copy(this: JavaObject, source: Any, source_offset: int, target: Any, target_offset: int, size: int) -> None:
     view(_address_of(target, target_offset), size)[:] = view(_address_of(source, source_offset), size)
 
