@@ -43,6 +43,10 @@ SIZES = {
             "regex": 300, "decimals": 300, "exceptions": 600, "buffers": 300, "formatting": 100, "concurrent": 300,
         }.items()
     },
+    "corners": {
+        f"Corners {name}": (size // 20, size)
+        for name, size in {"bounds": 600, "handles": 3000, "locks": 20_000, "walker": 1000, "front": 1000}.items()
+    },
 }  # fmt: skip
 ENDURANCE = {"loaders": "Loaders", "http": "Serving"}
 ENDURANCE_ROUNDS = 10_000
@@ -127,8 +131,18 @@ def measure_throughput(group: str, large: bool, repeats: int) -> None:
     print(f"| Geometric mean | | {to_interpreted:.2f}x | {to_compiled:.1f}x | |")
 
 
+def measure_executor(repeats: int) -> None:
+    print("| 300 round trips to an executor | Alone | Beside two computing threads |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as cache:
+        run(PYJAVA, "Corners", cache=cache)
+        for name, launcher in (("pyjava", PYJAVA), ("`java`", JAVA)):
+            runs = [map(float, run(launcher, "Corners", cache=cache).stdout.split()) for _ in range(repeats)]
+            alone, beside = map(statistics.median, zip(*runs, strict=True))
+            print(f"| {name} | {alone:.0f} ms | {beside:.0f} ms |", flush=True)
+
+
 @click.command()
-@click.argument("groups", nargs=-1, type=click.Choice(["startup", *SIZES, *ENDURANCE]))
+@click.argument("groups", nargs=-1, type=click.Choice(["startup", *SIZES, "executor", *ENDURANCE]))
 @click.option("--large", is_flag=True, help="Use sizes at which compiling to machine code pays.")
 @click.option("--repeats", default=3, type=click.IntRange(1), help="How many runs each median is taken from.")
 def main(groups: tuple[str, ...], large: bool, repeats: int) -> None:
@@ -136,6 +150,8 @@ def main(groups: tuple[str, ...], large: bool, repeats: int) -> None:
     for group in groups or ("startup", *SIZES):
         if group == "startup":
             measure_startup(repeats)
+        elif group == "executor":
+            measure_executor(repeats)
         elif group in ENDURANCE:
             with tempfile.TemporaryDirectory() as cache:
                 print(run(PYJAVA, ENDURANCE[group], ENDURANCE_ROUNDS, cache=cache).stdout, end="")

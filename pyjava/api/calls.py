@@ -5,6 +5,7 @@ from __future__ import annotations
 from _thread import get_ident
 from collections.abc import Callable
 from functools import lru_cache
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api import kinds
@@ -16,11 +17,13 @@ from pyjava.api.results import reader_for, wrap
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classes.selection import select_method
 from pyjava.vm.host.code import CodeObject, compile_function, copy_of, make_function, swap_code
+from pyjava.vm.host.threads import on_roomy_frame
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Method
 
-_CALLS_BEFORE_SHORTCUT = 8
+_BRIEF = 0.001  # seconds
+_CALLS_BEFORE_SHORTCUT = 8  # brief ones
 _MAX_SHORTCUTS = 4
 _MAX_MATCHES = 64
 
@@ -76,8 +79,17 @@ class _Group:
         self.shortcuts: list[str] = []
         self.namespace: dict[str, Any] = {"run": gate.run, "choose_and_call": self.choose_and_call}
         self.function = make_function(_compiled(_START + _END), self.namespace)
+        self.is_brief = False  # whether the last call was
 
     def choose_and_call(self, arguments: tuple[Any, ...]) -> Any:
+        """A roomy frame takes microseconds to get, and may halve the time of a long call."""
+        started = monotonic()
+        try:
+            return self._call(arguments) if self.is_brief else on_roomy_frame(self._call, arguments)
+        finally:
+            self.is_brief = monotonic() - started < _BRIEF
+
+    def _call(self, arguments: tuple[Any, ...]) -> Any:
         vm, found = self.gate.vm, tuple(map(kind_of, arguments))
         if not (match := self.matches.get(found)):
             if len(self.matches) == _MAX_MATCHES:  # each keeps its classes from being unloaded
@@ -94,8 +106,8 @@ class _Group:
             raise vm.exceptions.new("java/lang/NullPointerException")
         else:
             method = select_method(values[0].vm_class, method)
-        count = self.counts[found] = self.counts.get(found, 0) + 1
-        if count == _CALLS_BEFORE_SHORTCUT:
+        count = self.counts[found] = self.counts.get(found, 1) + self.is_brief
+        if count == _CALLS_BEFORE_SHORTCUT and self.is_brief:
             with vm.classes.lock:
                 self._add_shortcut(found, match, method)
         read = reader_for(match.overload.result)

@@ -97,5 +97,5 @@ def thrown_for(vm: Machine, error: BaseException) -> BaseException:
         return Thrown(error._java)
     with vm.stack.extended():
         thrown = vm.exceptions.new("java/lang/RuntimeException", f"{type(error).__name__}: {error}")
-    thrown.throwable.backtrace.vm_peer += (error,)
+    thrown.throwable.backtrace = vm.objects.opaque((*thrown.throwable.backtrace.vm_peer, error))  # it may be shared
     return thrown

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from pyjava.api import life
 from pyjava.api.conversion import Converter
-from pyjava.api.errors import Expiry, Signalled, StartError, VMClosed
+from pyjava.api.errors import Expiry, Signalled, StartError, VMClosed, VMError
 from pyjava.api.facades import create_facade
 from pyjava.api.gate import Gate
 from pyjava.api.hooks import Hooks, Registration
@@ -38,6 +38,7 @@ from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.forking import delay_forks_while_held
 from pyjava.vm.host.build import UnsupportedPython
+from pyjava.vm.host.threads import on_roomy_frame
 from pyjava.vm.image.errors import JavaHomeError
 from pyjava.vm.machine import Machine
 
@@ -104,7 +105,7 @@ class VM:
         return self._open_machine
 
     def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self.start()._machine.state(Gate).run(function, *arguments)
+        return self.start()._machine.state(Gate).run(on_roomy_frame, function, *arguments)
 
     # Its life
 
@@ -170,6 +171,15 @@ class VM:
     def time_limit(self, seconds: float) -> AbstractContextManager[None]:
         """A `with` block in which this thread's Java calls raise `TimeLimitExceeded` once the time is up."""
         return time_limit(self.start()._machine, seconds)
+
+    def precompile(self, on_progress: Callable[[int, int], None] = lambda done, total: None) -> int:
+        """Compile all that this VM has run, for itself and for later ones. Gives the number of methods."""
+        from pyjava.vm.tier2.policy.precompiling import CannotPrecompile, precompile
+
+        try:
+            return precompile(self.start()._machine, on_progress)
+        except CannotPrecompile as error:
+            raise VMError(f"cannot precompile: {error}") from None
 
     # Classes and objects
 

@@ -44,7 +44,11 @@ class Exceptions:
         return throwable
 
     def index_error(self, index: int, length: int) -> Thrown:
-        return self.new("java/lang/ArrayIndexOutOfBoundsException", f"Index {index} out of bounds for length {length}")
+        return self.new("java/lang/ArrayIndexOutOfBoundsException", self.index_message(index, length))
+
+    @staticmethod
+    def index_message(index: int, length: int) -> str:
+        return f"Index {index} out of bounds for length {length}"
 
     def throwable_for(self, error: BaseException) -> JavaObject:
         """What Java sees of a Python error that was just caught. An error that Java has no part in is a `VmFault`."""

@@ -50,7 +50,7 @@ class Compiler(Protocol):
     def forget_lost_threads(self) -> None:
         """In a forked child."""
 
-    def sites_of(self, ident: int) -> Iterator[tuple[JavaFrame, ...] | None]:
+    def sites_of(self, ident: int, at_once: bool = False) -> Iterator[tuple[JavaFrame, ...] | None]:
         """The Java frames of each of a thread's frames of machine code, innermost first. None ends each stretch."""
 
     def locks_of(self, ident: int) -> list[tuple[tuple[JavaFrame, ...], list[int]]]:

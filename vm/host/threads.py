@@ -11,13 +11,15 @@ from _queue import SimpleQueue
 from collections.abc import Callable
 from functools import cache, partial
 from time import pthread_getcpuclockid
-from typing import Any
+from typing import Any, TypeVar
 
 from pyjava.vm.host.address_space import bytes_to_spare
 from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.frames import PythonFrame
 from pyjava.vm.host.locks import reset_in_child
 from pyjava.vm.host.stack import BYTES_PER_FRAME
+
+Result = TypeVar("Result")
 
 # Most Python frames take no C stack, but any of them may. Pages that are never touched cost nothing.
 _C_BYTES_PER_FRAME = 1024
@@ -77,15 +79,15 @@ def frames_that_fit() -> int:
     return size.value * 3 // 4 // _C_BYTES_PER_FRAME
 
 
-def _on_roomy_frame(function: Callable[[], object]) -> None:
+def on_roomy_frame(function: Callable[..., Result], *arguments: Any) -> Result:
     """Python keeps frames in chunks of 16 KB, and maps and unmaps one whenever calls cross its edge.
 
     A frame that claims a little over a power of two gets a chunk of twice that, whose other half serves its callees.
     """
-    function()
+    return function(*arguments)
 
 
-_on_roomy_frame.__code__ = _on_roomy_frame.__code__.replace(co_stacksize=_ROOMY_FRAME_WORDS)
+on_roomy_frame.__code__ = on_roomy_frame.__code__.replace(co_stacksize=_ROOMY_FRAME_WORDS)
 
 
 def start_host_thread(function: Callable[[], object], java_stack_size: int) -> None:
@@ -94,7 +96,7 @@ def start_host_thread(function: Callable[[], object], java_stack_size: int) -> N
     with _stack_size_lock:
         previous = _thread.stack_size(java_stack_size * _C_BYTES_PER_JAVA_BYTE + for_the_vm)
         try:
-            _thread.start_new_thread(_on_roomy_frame, (function,))
+            _thread.start_new_thread(on_roomy_frame, (function,))
         finally:
             _thread.stack_size(previous)
 

@@ -5,12 +5,17 @@ from __future__ import annotations
 from _thread import get_ident
 from collections.abc import Iterator
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from pyjava.vm.execution.bodies import NATIVE_LINE, JavaFrame
 from pyjava.vm.host.frames import PythonFrame, caller_of, calling_frame, java_positions, position_at
 from pyjava.vm.ir.names import IN_MACHINE_CODE
 
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
 _FIRST = itemgetter(0)
+_SitesByCompiler = dict[object, Iterator[tuple[JavaFrame, ...] | None]]
 
 
 def java_frames(frame: PythonFrame | None = None) -> Iterator[JavaFrame]:
@@ -18,12 +23,21 @@ def java_frames(frame: PythonFrame | None = None) -> Iterator[JavaFrame]:
     return map(_FIRST, walk_stack(frame or calling_frame(), get_ident()))
 
 
-def walk_stack(top: PythonFrame | None, ident: int) -> Iterator[tuple[JavaFrame, PythonFrame | None]]:
+def frames_from_here(vm: Machine) -> Iterator[JavaFrame]:
+    """The same as they are now, for a walk that goes on while the thread calls deeper."""
+    ident, compiler = get_ident(), vm.execution.compiler
+    listed: _SitesByCompiler = {compiler: compiler.sites_of(ident, at_once=True)} if compiler else {}
+    return map(_FIRST, walk_stack(calling_frame(), ident, listed))
+
+
+def walk_stack(
+    top: PythonFrame | None, ident: int, listed: _SitesByCompiler | None = None
+) -> Iterator[tuple[JavaFrame, PythonFrame | None]]:
     """A thread's Java frames, each with its Python frame unless it is machine code.
 
     A Python frame that is IN_MACHINE_CODE stands for the next stretch of such frames, unless it has yet to call them.
     """
-    sites: dict[object, Iterator[tuple[JavaFrame, ...] | None]] = {}
+    sites = listed or {}
     for found in java_positions(top):
         if found[0][1] != IN_MACHINE_CODE:
             yield found

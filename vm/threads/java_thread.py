@@ -55,6 +55,7 @@ class JavaThread:
         self.is_suspended = False
         self.is_blocked = False
         self.is_woken = False
+        self.last_exchange = 0.0  # when it last woke another thread, or was woken
         self.has_permit = False  # LockSupport's
         self.scoped_value_cache: JavaObject | None = None
 
@@ -127,6 +128,7 @@ class JavaThread:
     def wake(self) -> None:
         if not self.is_woken:
             self.is_woken = True
+            self.vm.threads.right_of_way.pass_to(self)
             try:  # noqa: SIM105 (contextlib would slow both the start and this path)
                 self._gate.release()
             except RuntimeError:

@@ -1,6 +1,6 @@
-"""Letting a thread that loads classes go ahead of threads that compute.
+"""Letting a thread that loads classes, or that has just been woken, go ahead of threads that compute.
 
-Each read of the cache, a jar or a file gives up the interpreter lock, and each computing thread then runs for 5 ms.
+A thread that has given up the interpreter lock waits 5 ms for each computing thread before it has the lock again.
 Beside four of them, the classes that `System.exit` needs would take over ten seconds to load.
 """
 
@@ -16,21 +16,31 @@ if TYPE_CHECKING:
 # All in seconds.
 _CLAIM = 0.01  # longer than the usual gap between two classes
 _CYCLE, _GIVEN_UP = 0.025, 0.02  # the rest of each cycle is for everyone, so that nobody starves
-_NAP = 0.001
+_NAP = 0.0005
+_ALOOF = 0.02  # without waking or being woken. Threads that work together do best in long turns.
 
 
 class RightOfWay:
     def __init__(self, running: dict[int, JavaThread]) -> None:
         self._running = running
         self._holder, self._until = 0, 0.0
+        self._is_over_all = False  # or only over threads that are aloof
 
     def claim(self) -> None:
-        self._holder, self._until = get_ident(), monotonic() + _CLAIM
+        self._holder, self._until, self._is_over_all = get_ident(), monotonic() + _CLAIM, True
+
+    def pass_to(self, woken: JavaThread) -> None:
+        now = woken.last_exchange = monotonic()
+        if waker := self._running.get(get_ident()):
+            waker.last_exchange = now
+        self._holder, self._until, self._is_over_all = woken.ident, now + _CLAIM, False
 
     def give(self) -> None:
         """For a thread that computes. It sleeps, since a wait for the interpreter lock ends in taking it."""
         while (now := monotonic()) < self._until and now % _CYCLE < _GIVEN_UP and self._holder != get_ident():
             holder = self._running.get(self._holder)
-            if holder is None or holder.is_blocked:
+            if holder is None or (holder.is_blocked and not holder.is_woken):
+                return
+            if not self._is_over_all and now - self._running[get_ident()].last_exchange < _ALOOF:
                 return
             sleep(_NAP)

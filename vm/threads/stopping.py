@@ -126,6 +126,8 @@ class Stop:
             if not is_parked or self._patience.has_interrupted or isinstance(self.error, Thrown | VmStop):
                 raise self.take()
             self._patience.has_interrupted = True
+            if compiler := thread.vm.execution.compiler:
+                compiler.forget_types()  # and so its stack traces, lest `land_instead_of` be passed by
             thread.object.interrupted = 1  # type: ignore[union-attr]
             thread.wake()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.invoke.reflection import METHOD_MODIFIERS
-from pyjava.vm.threads.frames import java_frames
+from pyjava.vm.threads.frames import frames_from_here
 from pyjava.vm.well_known import CALLER_SENSITIVE
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ def walk(vm: Machine, this: JavaObject, mode: int, skip: int, size: int, start: 
         owner = frame[0].method.owner
         return walker in owner.supertypes or owner.name == "java/lang/StackWalker"
 
-    stack = list(java_frames())  # the walk goes on from deeper frames, where machine code would be miscounted
-    frames: Iterator[JavaFrame] = islice(dropwhile(belongs_to_walker, stack), skip, None)
+    frames: Iterator[JavaFrame] = islice(dropwhile(belongs_to_walker, frames_from_here(vm)), skip, None)
     if mode & _GET_CALLER_CLASS or not mode & _SHOW_HIDDEN_FRAMES:
         frames = (frame for frame in frames if not frame[0].is_hidden)
     walks, anchor = vm.state(Walks).remaining, id(frames)

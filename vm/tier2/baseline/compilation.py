@@ -8,6 +8,7 @@ from pyjava.vm.classfile.model import ACC_STATIC, ClassFile, Code, unpack_attrib
 from pyjava.vm.tier2.baseline.lowering import BaselineLowering, PartFrame, PartMethod, Words
 from pyjava.vm.tier2.baseline.parts import NO_SITE, SITES, Part
 from pyjava.vm.tier2.compile.analysis import NotCompilable
+from pyjava.vm.tier2.compile.dropped_arguments import nulls_a_parameter
 from pyjava.vm.tier2.compile.intrinsics import INSTRUCTIONS
 from pyjava.vm.tier2.compile.values import NOTHING, Value
 from pyjava.vm.tier2.runtime import efforts
@@ -57,7 +58,8 @@ class _PartWriter:
         if len(method.code.bytecode) > MAX_METHOD_SIZE:
             raise NotCompilable
         lowering = BaselineLowering(frame, self.words, method)
-        if len(method.code.bytecode) > _LONGEST_STRAIGHT_RUN * len(lowering.analysis.blocks):
+        is_straight = len(method.code.bytecode) > _LONGEST_STRAIGHT_RUN * len(lowering.analysis.blocks)
+        if is_straight or nulls_a_parameter(lowering.graph):
             raise NotCompilable
         lowering.lower_from_top()
         self.starts[method.index] = self.size

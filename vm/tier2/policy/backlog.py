@@ -15,7 +15,6 @@ from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsInstructions, machi
 from pyjava.vm.ir import nodes
 from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.flow import reverse_postorder
-from pyjava.vm.tier2.compile.dropped_arguments import drops_an_argument
 from pyjava.vm.tier2.policy.refusals import reason_to_refuse
 
 if TYPE_CHECKING:
@@ -98,9 +97,8 @@ class Backlog:
                 self._add(callee, depth - 1)
 
     def _gains_from_code(self, method: Method) -> bool:
-        if method.name == "<clinit>" or method in self.vm.execution.collecting_methods or reason_to_refuse(method):
-            return False
-        return method.owner.loader.is_privileged or not drops_an_argument(method)
+        is_unfit = method.name == "<clinit>" or method in self.vm.execution.collecting_methods
+        return not is_unfit and not reason_to_refuse(method)
 
     def take(self) -> list[Job]:
         with self.vm.classes.lock:

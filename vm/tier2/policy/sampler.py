@@ -21,8 +21,9 @@ _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count f
 _LEAST_WORTH_OPTIMISING, _ALWAYS_WORTH_OPTIMISING = 0.012, 0.15  # in one method
 _SHARE_WORTH_OPTIMISING = 0.02  # between those. In a flat profile, optimising costs more than it saves.
 
-# A program is broad once so many methods have been seen in tier 1, in so many seconds.
+# A program is broad once so many methods have been seen in tier 1, in so many seconds. Fewer do if it has many classes.
 _BROAD_METHODS, _BROAD_SECONDS = 100, 0.3
+_MANY_CLASSES, _FEWER_METHODS = 1000, 30
 
 _PYTHON_FRAMES = 8  # how far above a translated method a native or an intrinsic may be running
 _CALLERS = 3
@@ -34,6 +35,7 @@ class Sampler:
         self.vm = vm
         self.seconds: WeakKeyDictionary[Method, float] = WeakKeyDictionary()
         self.tier1_seconds = self.machine_seconds = self.most_seconds = 0.0  # the last is that of one method
+        self.was_broad_before = False  # in an earlier run
         self.on_sample: Callable[[Method, float], bool] | None = None  # tells whether it has baseline code
 
     @property
@@ -43,7 +45,8 @@ class Sampler:
 
     @property
     def is_broad(self) -> bool:
-        return len(self.seconds) >= _BROAD_METHODS and self.tier1_seconds >= _BROAD_SECONDS
+        methods = _FEWER_METHODS if self.vm.memory.metaspace.loaded_count >= _MANY_CLASSES else _BROAD_METHODS
+        return self.was_broad_before or (len(self.seconds) >= methods and self.tier1_seconds >= _BROAD_SECONDS)
 
     def sample(self) -> tuple[bool, Hot]:
         """Whether any thread has been running, and the hot methods among those that they are in."""

@@ -12,9 +12,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.exceptions.implicit import link_before_null_check
 from pyjava.vm.execution.allocators import python_type_of
-from pyjava.vm.heap.objects import Header, JavaArray, JavaObject, Thrown
+from pyjava.vm.heap.objects import Header, JavaArray, Thrown
 from pyjava.vm.host.layout import WORD, slot_offset
 from pyjava.vm.host.raw_memory import POINTERS
 from pyjava.vm.tier2.runtime.huge_pages import use_huge_pages
@@ -23,6 +22,7 @@ from pyjava.vm.tier2.runtime.links import CODE, Link
 from pyjava.vm.tier2.runtime.loading import Addresses, routine_library
 from pyjava.vm.tier2.runtime.offsets import CALLOUT, FIRST_REQUEST, POLL_REQUEST, TABLE_BYTES, named_numbers
 from pyjava.vm.tier2.runtime.polling import pausing
+from pyjava.vm.tier2.runtime.services import services
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -30,10 +30,14 @@ if TYPE_CHECKING:
     from pyjava.vm.tier2.runtime.records import Site
     from pyjava.vm.tier2.runtime.routines import Routines
 
-_CELLS = ("callouts", "last_callout", "poll_request", "standing_request", "table_count", "last_thread", "last_ident")
+_CELLS = (
+    "callouts", "last_callout", "poll_request", "standing_request", "table_count", "last_thread", "last_ident",
+    "entry_count",
+)  # fmt: skip
 # What routines read by name, the first with the prefix `vm_`.
 _OWN_ATTRIBUTES = ("class", "component", "supertypes", "selections", "peer")
-_ATTRIBUTES = ("mirror", "object", "places", "copy", "referent", "superclass", "is_interface")
+_ATTRIBUTES = ("mirror", "object", "places", "copy", "referent", "superclass", "is_interface", "backtrace", "depth")
+_ALL = 1 << 40
 _FEW_FRAMES = 12  # as many as most walks of the stack look at
 
 
@@ -43,6 +47,7 @@ class Runtime:
         self.vm = vm
         self.hot_links: list[Link] = []  # those whose countdown has run out
         self.borrowers: set[int] = set()  # the threads that a trap has lent stack to
+        self.backtraces: dict[bytes | None, Any] = {}  # by the key of a stack (see backtraces.ll)
         self._known: list[Any] = []
         self._table = mmap.mmap(-1, TABLE_BYTES, mmap.MAP_PRIVATE)
         with suppress(OSError):  # from a kernel without them
@@ -51,7 +56,8 @@ class Runtime:
         self._cells[0] = self._cells[1] = self._cells.buffer_info()[0]  # an empty ring
         self.numbers = named_numbers(python_type_of(vm.classes.boot_class("java/lang/Class")))
         self._routines: Routines | None = None
-        self.links = {name: Link.to(0, *parts) for name, parts in self._services(sample).items()}
+        self.links = {name: Link.to(0, *parts) for name, parts in services(self).items()}
+        self.links["pause"] = Link.to(0, "J", "J", pausing(vm.threads, self._request_poll, sample))
         self._objects = self._named_objects()
         self.addresses = Addresses(
             **{name: id(named) for name, named in self._objects.items()},
@@ -63,7 +69,8 @@ class Runtime:
         linked = routine_library(vm.cache, self.numbers, lambda: self.routines.library())
         self._image = Image(linked, self.addresses.__getitem__)
         self.addresses.update({name: self._image.address + offset for name, offset in linked[3].items()})
-        use_huge_pages(self.addresses["allocate_arena"], self._image)
+        if vm.options.owns_process:
+            use_huge_pages(self.addresses["allocate_arena"], self._image)
         for link in self.links.values():
             link[CODE] = self.addresses["call_python"]
         word, item = ctypes.c_int64, ctypes.py_object
@@ -71,6 +78,7 @@ class Runtime:
         self.remember = ctypes.PYFUNCTYPE(None, item, word, word, item)(self.addresses["remember"])
         self._forget = ctypes.PYFUNCTYPE(None)(self.addresses["forget"])
         self._list_sites = ctypes.PYFUNCTYPE(None, word, item, word, item)(self.addresses["list_sites"])
+        self.key_of_stack = self.builtin_for(self.addresses["key_of_stack"], "JJ", "A", None)
         self.start_ticking()
 
     @property
@@ -82,49 +90,13 @@ class Runtime:
             self._routines = Routines(self.numbers)
         return self._routines
 
-    def _services(self, sample: Callable[[], int]) -> dict[str, tuple[str, str, Function]]:
-        """What machine code leaves to Python: the kinds of the arguments and of the result, and the function."""
-        vm = self.vm
-
-        def thrower(class_name: str, message: str | None = None) -> Function:
-            def throw() -> None:
-                raise vm.exceptions.new(class_name, message)
-
-            return throw
-
-        def fail_null() -> None:
-            if site := self.innermost_sites(_thread.get_ident(), 1)[0]:
-                link_before_null_check(site[0])
-            raise vm.exceptions.new("java/lang/NullPointerException")
-
-        def fail_index(index: int, length: int) -> None:
-            raise vm.exceptions.index_error(index, length)
-
-        def fail_store(stored: JavaObject) -> None:
-            raise vm.exceptions.new("java/lang/ArrayStoreException", stored.vm_class.java_name)
-
-        def fail_allocation() -> None:
-            raise MemoryError
-
-        return {
-            "pause": ("J", "J", pausing(vm.threads, self._request_poll, sample)),
-            "overflow": ("", "V", thrower("java/lang/StackOverflowError")),
-            "memory": ("", "V", fail_allocation),
-            "null": ("", "V", fail_null),
-            "zero": ("", "V", thrower("java/lang/ArithmeticException", "/ by zero")),
-            "index": ("II", "V", fail_index),
-            "store": ("A", "V", fail_store),
-            "cast": ("AA", "V", vm.exceptions.fail_cast),
-            "enter": ("A", "V", vm.monitors.enter),
-            "exit": ("A", "V", vm.monitors.exit),
-        }
-
     def _named_objects(self) -> dict[str, object]:
         vm = self.vm
         return {
             "none": None,
             "hot_links": self.hot_links,
             "known": self._known,
+            "backtraces": self.backtraces,
             "running_threads": vm.threads.running,
             "throwable_for": vm.exceptions.throwable_for,
             "exception_class": vm.exceptions.catchable,
@@ -180,19 +152,21 @@ class Runtime:
         """Empty the table, so that it keeps no class from being unloaded."""
         count = len(self._known)  # what another thread adds from here on may be in the table afterwards
         self._forget()
+        self.backtraces.clear()
         del self._known[:count]
 
-    def sites_of(self, ident: int) -> Iterator[Site | None]:
-        """Innermost first, with None after each run of frames. Another thread's are all taken at once."""
-        if ident != _thread.get_ident():
-            return iter(self.innermost_sites(ident))
+    def sites_of(self, ident: int, at_once: bool = False) -> Iterator[Site | None]:
+        """Innermost first, with None after each run of frames. Another thread's are always taken at once."""
+        if at_once or ident != _thread.get_ident():
+            listed = iter(self.sites_and_keys(ident, _ALL))
+            return (None if sites is None else sites[key] for sites, key in zip(listed, listed, strict=True))
         first = self.innermost_sites(ident, _FEW_FRAMES)
         return iter(first) if len(first) < _FEW_FRAMES else chain(first, self._further_sites(ident))
 
     def _further_sites(self, ident: int) -> Iterator[Site | None]:
         yield from self.innermost_sites(ident)[_FEW_FRAMES:]
 
-    def innermost_sites(self, ident: int, limit: int = 1 << 40, notes: list[bytes] | None = None) -> list[Site | None]:
+    def innermost_sites(self, ident: int, limit: int = _ALL, notes: list[bytes] | None = None) -> list[Site | None]:
         listed = self.sites_and_keys(ident, limit, notes)
         return [None if sites is None else sites[key] for sites, key in zip(listed[::2], listed[1::2], strict=True)]
 

@@ -25,7 +25,7 @@ _CONTEXT, _ALLOCATE = 0, 1  # in a PyObjectArenaAllocator
 
 
 def use_huge_pages(allocate_arena: int, owner: object) -> None:
-    """For the rest of the process's life, which the code's `owner` then shares. Another's allocator is left alone."""
+    """For the rest of the process's life, which the code's `owner` then shares."""
     allocator = (c_void_p * 3)()
     pythonapi.PyObject_GetArenaAllocator(allocator)
     if not allocator[_CONTEXT] and bytes_to_spare() is None:

@@ -27,6 +27,7 @@ POLL_REQUEST = 1 << 40  # it exceeds any room, so one comparison checks both
 FIRST_REQUEST = POLL_REQUEST + 1  # stands until the ticker runs, which needs the interpreter lock to get that far
 _LATE_REQUEST = POLL_REQUEST + 2
 
+_MOST_KEYED_FRAMES, MOST_BACKTRACES = 256, 200  # see backtraces.ll
 _LONGEST_SLIDE = 64  # elements, by which a copy within one array moves without counting each
 _TABLE_BITS = 17
 _TABLE_LIMIT = 1 << _TABLE_BITS - 1
@@ -72,6 +73,8 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
     codes = {
         **{f"kind_{kind}": code for kind, code in convention.WORD_KINDS.items()},
         "reference_letter": ord("L"),
+        "most_keyed_frames": _MOST_KEYED_FRAMES,
+        "most_backtraces": MOST_BACKTRACES,
         "longest_slide": _LONGEST_SLIDE,
         "hash_multiplier": HASH_MULTIPLIER,
         "hash_modulus": HASH_MODULUS,

@@ -256,6 +256,11 @@ start:
   %size = add i64 %count, $least_frame
   %frame = alloca i64, i64 %size
   store [$least_frame x i64] zeroinitializer, ptr %frame
+  %entries = load i64, ptr @entry_count
+  %serial = add i64 %entries, 1
+  store i64 %serial, ptr @entry_count
+  %site = getelementptr i64, ptr %frame, i64 $frame_site
+  store i64 %serial, ptr %site
   %words = getelementptr i64, ptr %frame, i64 $frame_arguments
   %kinds = getelementptr i64, ptr %link, i64 $link_kinds
   br label %test
@@ -314,10 +319,11 @@ define void @raise_thrown(i64 %thrown, ptr %counter) noinline {
   ret void
 }
 
-; Call a link for the VM's own purposes, with room to spare, and give what it throws.
+; Call a link for the VM's own purposes, with room to spare, and give what it throws. The frame is its third word.
 define i64 @call_vm(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second) noinline {
   %more = add i64 %room, $spare_room
-  %outcome = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %more, i64 %first, i64 %second, i64 0)
+  %third = ptrtoint ptr %frame to i64
+  %outcome = call {i64, i64} @call_python(ptr %link, ptr %frame, i64 %more, i64 %first, i64 %second, i64 %third)
   %thrown = extractvalue {i64, i64} %outcome, 1
   ret i64 %thrown
 }
@@ -361,7 +367,7 @@ done:
 }
 
 ; Append to a list two items for each of a thread's frames, innermost first: its sites, and the key of the current one.
-; Each run of frames ends with None and 0. It stops at `%limit` items. Unless it is None, `notes` gets the bytes before
+; Each run of frames ends with None and a number. It stops at `%limit` items. Unless it is None, `notes` gets the bytes before
 ; each frame.
 define void @list_sites(i64 %thread, ptr %list, i64 %limit, ptr %notes) {
 start:
