@@ -16,6 +16,7 @@ FLOAT_VALUE = 16
 INT_SIZE, INT_DIGITS = 16, 24  # from 3.12 on, the first is a tag
 DIGIT_BITS = 30
 ARRAY_DESCRIPTION = 40  # arrayobject.ob_descr
+PLAIN_TYPE = 1 << 15  # a flag of types that CPython leaves to Stackless Python
 
 _DESCRIPTOR_MEMBER = 40  # PyMemberDescrObject.d_member
 _MEMBER_OFFSET = 16  # PyMemberDef.offset
@@ -43,6 +44,10 @@ def instance_size(holder: type) -> int:
 def type_offset(name: str) -> int:
     """Where a type keeps such a thing as its `__base__`."""
     return _member_offset(vars(type)[name])
+
+
+def mark_as_plain(holder: type) -> None:
+    POINTERS[(id(holder) + type_offset("__flags__")) // WORD] = holder.__flags__ | PLAIN_TYPE
 
 
 def item_size_offset() -> int:

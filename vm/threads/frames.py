@@ -27,7 +27,7 @@ def frames_from_here(vm: Machine) -> Iterator[JavaFrame]:
     """The same as they are now, for a walk that goes on while the thread calls deeper."""
     ident, compiler = get_ident(), vm.execution.compiler
     listed: _SitesByCompiler = {compiler: compiler.sites_of(ident, at_once=True)} if compiler else {}
-    return map(_FIRST, walk_stack(calling_frame(), ident, listed))
+    return map(_FIRST, walk_stack(calling_frame(2), ident, listed))  # the caller may hold the result
 
 
 def walk_stack(

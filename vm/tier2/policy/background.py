@@ -157,9 +157,7 @@ class CompilerThread:
         while hot:  # emptied, so that no method is kept from being unloaded
             method, is_long_running = hot.pop(0)
             (scheduler.watch_loops if is_long_running else scheduler.request)(method)
-        if request := scheduler.next_request():
-            scheduler.compile(*request)
-        return request is not None
+        return scheduler.compile_next()
 
 
 def _uses_tier2(vm: Machine) -> bool:

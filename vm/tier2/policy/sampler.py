@@ -19,7 +19,7 @@ Hot = list[tuple["Method", bool]]  # each with whether its frame has been seen b
 # All in seconds.
 _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count for
 _LEAST_WORTH_OPTIMISING, _ALWAYS_WORTH_OPTIMISING = 0.012, 0.15  # in one method
-_SHARE_WORTH_OPTIMISING = 0.02  # between those. In a flat profile, optimising costs more than it saves.
+_SHARE_WORTH_OPTIMISING = 0.02  # between those, in a broad program. There, optimising often costs more than it saves.
 
 # A program is broad once so many methods have been seen in tier 1, in so many seconds. Fewer do if it has many classes.
 _BROAD_METHODS, _BROAD_SECONDS = 100, 0.3
@@ -40,7 +40,7 @@ class Sampler:
 
     @property
     def worth_optimising(self) -> float:
-        share = _SHARE_WORTH_OPTIMISING * (self.tier1_seconds + self.machine_seconds)
+        share = _SHARE_WORTH_OPTIMISING * (self.tier1_seconds + self.machine_seconds) * self.is_broad
         return min(max(share, _LEAST_WORTH_OPTIMISING), _ALWAYS_WORTH_OPTIMISING)
 
     @property
@@ -66,7 +66,8 @@ class Sampler:
                     continue
                 if thread.sampled_seconds - before > _SHORTEST_SAMPLE:
                     is_busy = True
-                    hot += self._credit(_tier1_frame(top), min(thread.sampled_seconds - before, _LONGEST_SAMPLE))
+                    frame = _tier1_frame(top, thread.is_blocked)
+                    hot += self._credit(frame, min(thread.sampled_seconds - before, _LONGEST_SAMPLE))
         return is_busy, hot
 
     def _credit(self, frame: PythonFrame | None, seconds: float) -> Hot:
@@ -91,12 +92,14 @@ def _tier1_method(frame: PythonFrame) -> Method | None:
     return found[0].method if found and found[0].offsets else None
 
 
-def _tier1_frame(top: PythonFrame | None) -> PythonFrame | None:
-    """The translated method that a thread is running, unless it is linking or in machine code."""
+def _tier1_frame(top: PythonFrame | None, is_blocked: bool) -> PythonFrame | None:
+    """The translated method that a thread is running, unless it is linking or computing in machine code."""
     for _ in range(_PYTHON_FRAMES):
         if top is None or module_of(top).startswith(_LINKING_OR_POLLING):
             break
-        if (body := java_code_of(top)) and body.offsets:
-            return top if _tier1_method(top) else None
+        if _tier1_method(top):
+            return top
+        if not is_blocked and (body := java_code_of(top)) and body.offsets:
+            break
         top = caller_of(top)
     return None

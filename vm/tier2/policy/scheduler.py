@@ -6,7 +6,7 @@ from _thread import RLock, get_ident
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from time import monotonic, perf_counter
+from time import monotonic, perf_counter, sleep
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.events import CompilerFailed, MethodCompiled
@@ -40,6 +40,7 @@ _HOT_TURNS = 200  # of a loop that finds no machine code
 _TRAPS_ALLOWED = 100  # and twice as many after each compilation
 _SMALLEST_WORTH_ENTERING = 25  # bytes of bytecode; less is done sooner in Python than the crossing is
 _REST = 1.0  # seconds without compiling, once memory or descriptors have run short
+_LONGEST_WAIT, _WAIT_AT_A_POLL, _NAP = 0.4, 0.01, 0.002  # seconds that a Java thread leaves to the compiler
 _HOT_CALLS_SECONDS = 0.002  # about what so many calls to tier 1 take
 
 
@@ -53,7 +54,7 @@ class Scheduler:
         self.vm = vm
         self.sampler = sampler
         self.requests: dict[Request, None] = {}  # in order
-        self.runtime: Runtime = Runtime(vm, lambda: sample_poll(self.runtime, sampler, self.requests))
+        self.runtime: Runtime = Runtime(vm, self._polled)
         self.methods = Methods(self.runtime, self)
         self.kept = KeptCode(self.methods)
         self.breadth: Breadth | None = None  # once the program has turned out to be broad
@@ -68,6 +69,7 @@ class Scheduler:
         self._crowding = Crowding()
         self._analyses: Analyses | None = None
         self._lock = RLock()  # held while compiling
+        self._is_at_work = False  # in the background
         self._rests_until, self._llvm_failures = 0.0, 0
 
     def take_over(self) -> None:
@@ -98,7 +100,7 @@ class Scheduler:
                 self.breadth.start()
 
     def forget_lost_threads(self) -> None:
-        self._lock = RLock()
+        self._lock, self._is_at_work = RLock(), False
         self.runtime.forget_lost_threads()
         for process in self.breadth.processes if self.breadth else ():
             process.abandon()
@@ -165,7 +167,23 @@ class Scheduler:
             record.loop_turns.clear()
             record.set_loops_hot(False)
             self.requests[record, offset] = None
+            self._wait_while(lambda: (record, offset) in self.requests or self._is_at_work, _LONGEST_WAIT)
         return None
+
+    def _polled(self, is_sample: int) -> int:
+        if is_sample:
+            return sample_poll(self.runtime, self.sampler, self.requests)
+        if self._is_at_work:  # and this thread has been in Python, most likely in what is being compiled
+            self._wait_while(lambda: self._is_at_work, _WAIT_AT_A_POLL)
+        return 0
+
+    def _wait_while(self, is_worth_it: Callable[[], bool], seconds: float) -> None:
+        """Hot code in tier 1 does little with its half of the interpreter lock, and doubles the compiler's time."""
+        deadline, thread = monotonic() + seconds, self.vm.threads.current()
+        while not self.sampler.is_broad and self._rests_until < monotonic() < deadline and is_worth_it():
+            if thread.pending or self.vm.threads.has_ended:
+                return
+            sleep(_NAP)
 
     def traps_allowed(self, unit: Unit) -> int:
         return _TRAPS_ALLOWED << len(unit.record.units)
@@ -203,6 +221,16 @@ class Scheduler:
         return None
 
     # Making it
+
+    def compile_next(self) -> bool:
+        """Whether there was a request."""
+        self._is_at_work = True
+        try:
+            if request := self.next_request():
+                self.compile(*request)
+            return request is not None
+        finally:
+            self._is_at_work = False
 
     def compile(self, record: MethodRecord, loop_offset: int | None, is_quick: bool = False) -> None:
         """However that fails, the method goes on with the code that it had."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.preparation import DEFAULT_VALUES
 from pyjava.vm.heap.arrays import COUNTED_REFERENCE_SIZE, TYPECODES
-from pyjava.vm.host.layout import WORD, instance_size, slot_offset
+from pyjava.vm.host.layout import WORD, instance_size, mark_as_plain, slot_offset
 from pyjava.vm.tier2.runtime.links import Link
 from pyjava.vm.tier2.runtime.offsets import FIRST_FIELD
 
@@ -21,6 +21,8 @@ def allocation_link(runtime: Runtime, klass: JavaClass) -> Link:
     if klass.allocation_link is None:
         made = (_for_array if klass.component else _for_object)(runtime, klass)
         klass.allocation_link = klass.allocation_link or made  # another thread's may be in use by now
+        if not hasattr(klass.python_type, "__del__"):
+            mark_as_plain(klass.python_type)
     return klass.allocation_link  # type: ignore[no-any-return]
 
 

@@ -42,8 +42,8 @@ _FEW_FRAMES = 12  # as many as most walks of the stack look at
 
 
 class Runtime:
-    def __init__(self, vm: Machine, sample: Callable[[], int]) -> None:
-        """`sample` is called at each poll, and gives what that does."""
+    def __init__(self, vm: Machine, on_poll: Callable[[int], int]) -> None:
+        """`on_poll` is told whether machine code was running when the poll was asked for, and gives its result."""
         self.vm = vm
         self.hot_links: list[Link] = []  # those whose countdown has run out
         self.borrowers: set[int] = set()  # the threads that a trap has lent stack to
@@ -57,7 +57,7 @@ class Runtime:
         self.numbers = named_numbers(python_type_of(vm.classes.boot_class("java/lang/Class")))
         self._routines: Routines | None = None
         self.links = {name: Link.to(0, *parts) for name, parts in services(self).items()}
-        self.links["pause"] = Link.to(0, "J", "J", pausing(vm.threads, self._request_poll, sample))
+        self.links["pause"] = Link.to(0, "J", "J", pausing(vm.threads, self._request_poll, on_poll))
         self._objects = self._named_objects()
         self.addresses = Addresses(
             **{name: id(named) for name, named in self._objects.items()},

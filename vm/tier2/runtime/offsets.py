@@ -28,6 +28,7 @@ FIRST_REQUEST = POLL_REQUEST + 1  # stands until the ticker runs, which needs th
 _LATE_REQUEST = POLL_REQUEST + 2
 
 _MOST_KEYED_FRAMES, MOST_BACKTRACES = 256, 200  # see backtraces.ll
+_DEEPEST_DISPOSAL = 40
 _LONGEST_SLIDE = 64  # elements, by which a copy within one array moves without counting each
 _TABLE_BITS = 17
 _TABLE_LIMIT = 1 << _TABLE_BITS - 1
@@ -38,6 +39,7 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
     in_bytes = {
         "object_type": layout.TYPE,
         "type_base": layout.type_offset("__base__"),
+        "type_flags": layout.type_offset("__flags__"),
         "type_instance_size": layout.type_offset("__basicsize__"),
         "sequence_size": layout.SIZE,
         "sequence_items": layout.ITEMS,
@@ -75,6 +77,8 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
         "reference_letter": ord("L"),
         "most_keyed_frames": _MOST_KEYED_FRAMES,
         "most_backtraces": MOST_BACKTRACES,
+        "plain_type": layout.PLAIN_TYPE,
+        "deepest_disposal": _DEEPEST_DISPOSAL,
         "longest_slide": _LONGEST_SLIDE,
         "hash_multiplier": HASH_MULTIPLIER,
         "hash_modulus": HASH_MODULUS,

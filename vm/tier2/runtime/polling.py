@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 TICK, LONGEST_TICK = 1000, 50_000  # microseconds between requests. They slow down while none is taken.
 
 
-def pausing(threads: Threads, ask_again: Callable[[], None], sample: Callable[[], int]) -> Callable[[int], int]:
+def pausing(threads: Threads, ask_again: Callable[[], None], on_poll: Callable[[int], int]) -> Callable[[int], int]:
     def pause(is_sample: int) -> int:
         """Starting any Python function lets other threads, signals and the collector have their turn."""
         if threads.stop_if_due():
             ask_again()  # the very next poll may be a better place
             return 0
         threads.right_of_way.give()
-        return is_sample and sample()
+        return on_poll(is_sample)
 
     return pause

@@ -84,5 +84,6 @@ def _changing_case(change: Function) -> Function:
     return make
 
 
-natives.intrinsic("toLowerCase(Ljava/util/Locale;)Ljava/lang/String;")(_changing_case(bytes.lower))
-natives.intrinsic("toUpperCase(Ljava/util/Locale;)Ljava/lang/String;")(_changing_case(bytes.upper))
+_WITH_LOCALE = "(Ljava/util/Locale;)Ljava/lang/String;"
+natives.intrinsic(f"toLowerCase{_WITH_LOCALE}", compiled=AS_BYTECODE)(_changing_case(bytes.lower))
+natives.intrinsic(f"toUpperCase{_WITH_LOCALE}", compiled=AS_BYTECODE)(_changing_case(bytes.upper))

@@ -7,17 +7,13 @@ define void @retain(ptr %object) {
   ret void
 }
 
-define void @release(ptr %object) {
+; Whether that was the last count.
+define i1 @count_down(ptr %object) {
   %count = load i64, ptr %object, !tbaa $count
   %fewer = sub i64 %count, 1
   store i64 %fewer, ptr %object, !tbaa $count
   %is_dead = icmp eq i64 %fewer, 0
-  br i1 %is_dead, label %free, label %done
-free:
-  call void @_Py_Dealloc(ptr %object)
-  br label %done
-done:
-  ret void
+  ret i1 %is_dead
 }
 
 define i1 @is_unshared(ptr %object) {

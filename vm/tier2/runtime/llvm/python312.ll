@@ -10,19 +10,15 @@ define void @retain(ptr %object) {
   ret void
 }
 
-define void @release(ptr %object) {
+; Whether that was the last count.
+define i1 @count_down(ptr %object) {
   %count = load i32, ptr %object, !tbaa $count
   %is_mortal = icmp sge i32 %count, 0
   %step = zext i1 %is_mortal to i32
   %fewer = sub i32 %count, %step
   store i32 %fewer, ptr %object, !tbaa $count
   %is_dead = icmp eq i32 %fewer, 0
-  br i1 %is_dead, label %free, label %done
-free:
-  call void @_Py_Dealloc(ptr %object)
-  br label %done
-done:
-  ret void
+  ret i1 %is_dead
 }
 
 define i1 @is_unshared(ptr %object) {

@@ -1,5 +1,57 @@
 ; References and boxed numbers. A field holds a Python int, or a Python float.
 
+define void @release(ptr %object) {
+  %is_dead = call i1 @count_down(ptr %object)
+  br i1 %is_dead, label %free, label %done
+free:
+  call void @dispose(ptr %object, i64 $deepest_disposal)
+  br label %done
+done:
+  ret void
+}
+
+; An object whose type is marked as plain has only slots, and no finalizer. Python frees all others, and long chains.
+define void @dispose(ptr %object, i64 %depth) noinline {
+start:
+  %type = call ptr @type_of(ptr %object)
+  %flags_field = getelementptr i8, ptr %type, i64 $type_flags
+  %flags = load i64, ptr %flags_field
+  %mark = and i64 %flags, $plain_type
+  %is_plain = icmp ne i64 %mark, 0
+  %is_shallow = icmp ne i64 %depth, 0
+  %is_simple = and i1 %is_plain, %is_shallow
+  br i1 %is_simple, label %untrack, label %general
+general:
+  call void @_Py_Dealloc(ptr %object)
+  ret void
+untrack:
+  call void @PyObject_GC_UnTrack(ptr %object)
+  %size_field = getelementptr i8, ptr %type, i64 $type_instance_size
+  %size = load i64, ptr %size_field
+  %deeper = sub i64 %depth, 1
+  br label %clear
+clear:
+  %offset = phi i64 [$object_header, %untrack], [%next, %advance]
+  %slot = getelementptr i8, ptr %object, i64 %offset
+  %held = load ptr, ptr %slot
+  %is_unset = icmp eq ptr %held, null
+  br i1 %is_unset, label %advance, label %let_go
+let_go:
+  %is_dead = call i1 @count_down(ptr %held)
+  br i1 %is_dead, label %descend, label %advance
+descend:
+  call void @dispose(ptr %held, i64 %deeper)
+  br label %advance
+advance:
+  %next = add i64 %offset, 8
+  %is_last = icmp eq i64 %next, %size
+  br i1 %is_last, label %free, label %clear
+free:
+  call void @PyObject_GC_Del(ptr %object)
+  call void @release(ptr %type)
+  ret void
+}
+
 ; A slot of a frame owns an object, or is null.
 define void @drop(ptr %slot) {
   %held = load ptr, ptr %slot, !tbaa $frame
