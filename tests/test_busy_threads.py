@@ -1,4 +1,4 @@
-"""Threads that compute do not hold up one that loads classes or compiles."""
+"""Threads that compute do not hold up one that loads classes, compiles, or has been woken."""
 
 import threading
 import time
@@ -29,7 +29,8 @@ def test_machine_code_gives_way_to_another_thread_that_loads_classes(counting, h
     [("running", False, 10), ("running", True, 20), ("blocked", False, 0), ("gone", False, 0)],
 )
 def test_how_long_a_thread_gives_way(monkeypatch, holder, goes_on_loading, milliseconds):
-    way = right_of_way.RightOfWay({} if holder == "gone" else {7: SimpleNamespace(is_blocked=holder == "blocked")})
+    loader = SimpleNamespace(is_blocked=holder == "blocked", is_woken=False)
+    way = right_of_way.RightOfWay({} if holder == "gone" else {7: loader})
     naps = []
 
     def claim():
@@ -46,7 +47,18 @@ def test_how_long_a_thread_gives_way(monkeypatch, holder, goes_on_loading, milli
     monkeypatch.setattr(right_of_way, "sleep", nap)
     claim()
     way.give()
-    assert len(naps) == pytest.approx(milliseconds, abs=1)
+    assert 1000 * sum(naps) == pytest.approx(milliseconds, abs=1)
+
+
+@pytest.mark.parametrize(("last_exchange", "milliseconds"), [(0, 10), (0.995, 0)])
+def test_only_a_thread_that_keeps_to_itself_gives_way_to_one_that_is_woken(monkeypatch, last_exchange, milliseconds):
+    woken, naps = SimpleNamespace(ident=7, is_blocked=True, is_woken=True), []
+    way = right_of_way.RightOfWay({7: woken, threading.get_ident(): SimpleNamespace(last_exchange=last_exchange)})
+    monkeypatch.setattr(right_of_way, "monotonic", lambda: 1.001 + sum(naps))
+    monkeypatch.setattr(right_of_way, "sleep", naps.append)
+    on_another_thread(way.pass_to, woken)
+    way.give()
+    assert 1000 * sum(naps) == pytest.approx(milliseconds, abs=1)
 
 
 def compute(seconds):

@@ -97,6 +97,30 @@ def test_size_is_bounded_and_the_newest_entries_stay(tmp_path):
         assert os.path.getsize(cache.path) < 250_000
 
 
+def test_what_is_read_outlives_what_is_newer(tmp_path):
+    def use(step):
+        with closing(Store(str(tmp_path), 1 << 20)) as cache:
+            step(cache)
+
+    use(lambda cache: cache.put_many({"read": b"r" * 9000, "unread": b"u" * 9000}))
+    for number in range(40):
+        use(lambda cache, number=number: (cache.get("read"), cache.put_many({str(number): os.urandom(50_000)})))
+    with closing(Store(str(tmp_path), 1 << 20)) as cache:
+        assert [bool(cache.get(key)) for key in ("read", "unread", "0", "39")] == [True, False, False, True]
+
+
+def test_the_command_shows_and_clears_it(pyjava, tmp_path):
+    env = {"PYJAVA_CACHE": tmp_path / "cache", "PYJAVA_CACHE_SIZE": "2G"}
+    file = filled(tmp_path / "cache")
+    (tmp_path / "cache/notes.txt").touch()
+    shown = pyjava("--cache", "show", env=env).stdout
+    assert all(text in shown for text in (str(tmp_path / "cache"), "of 2,048.0 MB", "in 40 entries"))
+    assert pyjava("--cache=clear", env=env).stdout.startswith("Removed ")
+    assert (file.exists(), (tmp_path / "cache/notes.txt").exists()) == (False, True)
+    refused = pyjava("--cache", "show", env=env | {"PYJAVA_CACHE_SIZE": "lots"})
+    assert (refused.status, "PYJAVA_CACHE_SIZE must be a size" in refused.stderr) == (1, True)
+
+
 def test_threads_and_forked_children_share_a_store(tmp_path):
     with closing(Store(str(tmp_path))) as cache:
         if (child := os.fork()) == 0:

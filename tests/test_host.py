@@ -9,6 +9,7 @@ import tomllib
 import pytest
 from boundaries import imports_at_run_time, internals_used, source_files, undeclared_atomics
 from support.launch import ROOT, launch
+from support.scripts import run_script
 
 import pyjava
 from pyjava.vm.host import atomics, build
@@ -90,3 +91,26 @@ def test_the_lint_check_reads_the_linked_folders_too():
 def test_the_lint_check_tells_imports_for_types_from_others():
     found = imports_at_run_time(["pyjava.vm.heap.* -> pyjava.vm.machine", "pyjava.vm.machine -> pyjava.vm.heap.*"])
     assert list(found) == ["pyjava.vm.machine may import pyjava.vm.heap.heap only under TYPE_CHECKING"]
+
+
+@pytest.mark.parametrize(("makes_cycles", "is_skipping"), [(True, False), (False, True)])
+def test_young_collections_are_skipped_only_while_they_find_nothing(tmp_path, makes_cycles, is_skipping):
+    script = f"""
+        import gc, weakref
+        from pyjava.vm.host.collector import instances_of, run_collector, take_over_collector
+        class Node:
+            pass
+        take_over_collector()
+        frozen, kept = gc.get_freeze_count(), []
+        for number in range(500_000):
+            node = Node()
+            node.next = node
+            if not {makes_cycles}:
+                kept.append(node)
+        print(gc.get_freeze_count() > frozen, len(instances_of({{Node}})) >= len(kept))
+        witness = weakref.ref(kept[250_000] if kept else node)
+        del kept, node
+        run_collector()
+        print(witness() is None)
+    """
+    assert run_script(tmp_path, script).split() == [str(is_skipping), "True", "True"]

@@ -7,7 +7,7 @@ import pytest
 from support.class_writer import OBJECT, PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HOME, launch
-from support.machine_code import IMPATIENT, ONLY_MADE, OPTIMISED
+from support.machine_code import COUNTING_PYTHON, IMPATIENT, ONLY_MADE, OPTIMISED, only
 from support.random_methods import DESCRIPTOR, random_class
 
 EXHAUSTIVE = pytest.mark.exhaustive
@@ -133,12 +133,25 @@ def test_counted_loops_let_other_threads_run(counting, hotspot, tmp_path):
 
 def test_an_exception_that_nothing_reads_is_not_made(counting, hotspot, tmp_path):
     program = ("-cp", classes_of("tiers/IgnoredExceptions"), "IgnoredExceptions")
-    env = IMPATIENT | {"COMPILE_ONLY": "IgnoredExceptions"}
+    env = IMPATIENT | COUNTING_PYTHON | {"COMPILE_ONLY": "IgnoredExceptions"}
     assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot("-Xint", *program))
     assert counting.exits("IgnoredExceptions.ignoring") > 900
     assert counting.exits("IgnoredExceptions.halfWay") > 900  # though the rest of its block is not linked
-    assert counting.exits("made java/lang/ArithmeticException") < 100
-    assert counting.exits("made java/lang/ArrayIndexOutOfBoundsException") > 900
+    assert counting.exits("python fail_zero") < 100
+    assert counting.exits("python fail_index") > 900
+
+
+def test_routines_do_the_usual_cases_of_natives(counting, hotspot, tmp_path):
+    program = ("-cp", classes_of("tiers/UsualCases"), "UsualCases")
+    throwables = [f"java/lang/{name}" for name in ("Throwable", "Error", "Exception", "RuntimeEx", "IllegalState")]
+    env = IMPATIENT | COUNTING_PYTHON | only("UsualCases", *throwables) | {"PYTHONMALLOC": "debug"}
+    assert str(launch(counting.command, "-Xcomp", *program, cwd=tmp_path, env=env)) == str(hotspot("-Xint", *program))
+    for case in ("copies", "identities", "references", "classes", "slides", "handles", "failures", "chains"):
+        assert counting.exits(f"UsualCases.{case}") > 400, case
+    natives = """Object.clone Object.hashCode System.identityHashCode System.arraycopy Reference.get Class.getSuperclass
+        Class.isAssignableFrom Throwable.fillInStackTrace enter exit access"""
+    assert [name for name in natives.split() if counting.exits(f"python {name}") > 300] == []
+    assert counting.exits("made java/lang/ArrayIndex", "made java/lang/NullPointer", "made java/lang/Arithmetic") < 200
 
 
 def test_a_checksum_of_single_bytes_stays_in_machine_code(counting, hotspot, tmp_path):

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.agents.quit_signal import take_quit_signal
 from pyjava.vm.classes.array_classes import create_primitive_type
+from pyjava.vm.classes.loading import find_class
 from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
 from pyjava.vm.heap.strings import Strings
 from pyjava.vm.tier2.policy.background import start_tier2
+from pyjava.vm.well_known import PRELOADED_CLASSES
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -76,6 +78,8 @@ def start_system(vm: Machine) -> None:
     """System properties, the standard streams and signal handlers."""
     for name in ("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"):
         vm.classes.initialised(name)
+    for name in PRELOADED_CLASSES:
+        find_class(vm.classes.boot_loader, name, "the VM")
     vm.calls.static(_SYSTEM, "initPhase1()V")
     # These must be ready for when there may be no stack, heap or descriptor left to load them with.
     for name in ("java/lang/InternalError", "java/lang/OutOfMemoryError", "java/lang/StackOverflowError"):

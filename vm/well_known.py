@@ -19,6 +19,15 @@ CLASSES_WITH_PEER = frozenset(
     )
 )
 
+# Loaded at start-up, where the library has them, so that the order of loading is the same in every run.
+PRELOADED_CLASSES = (
+    # The bytecode of an intrinsic needs these, and machine code runs that bytecode.
+    "java/lang/Byte", "java/lang/Long", "java/lang/StringUTF16", "java/lang/StringConcatHelper",
+    "java/lang/reflect/Array", "jdk/internal/util/DecimalDigits",
+    # The library's first threads would race for these.
+    "java/lang/VirtualThread", "java/lang/ref/PhantomReference", "jdk/internal/ref/Cleaner",
+)  # fmt: skip
+
 # Natives look for these on the stack and read their parameters, so they stay in tier 1.
 METHODS_WHOSE_VARIABLES_ARE_READ = frozenset(
     (

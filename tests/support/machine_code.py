@@ -17,11 +17,13 @@ ONLY_MADE = {"COMPILE_ONLY": "Made"}  # the classes whose names start so
 AT_LOOPS = {"ENTER_AT_LOOPS": "1"}  # -Xcomp compiles a method's loops as they turn, instead of the whole of it
 SHORT_STRIPS = {"POLL_EVERY_OTHER_TURN": "1"}
 INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw an Error
+COUNTING_PYTHON = {"COUNT_CALLS_TO_PYTHON": "1"}
+ALWAYS_BROAD = {"BROAD_AT_ONCE": "1", "PYJAVA_AUTO_COMPILE": "1"}  # the second process starts for any program
 
 
-def only(prefix):
+def only(*prefixes):
     """The environment in which -Xcomp compiles just the classes whose names start so, which is much quicker."""
-    return {"COMPILE_ONLY": prefix}
+    return {"COMPILE_ONLY": " ".join(prefixes)}
 
 
 class CountingLauncher:
@@ -36,11 +38,11 @@ class CountingLauncher:
         return sum(count for name, count in json.loads(self._report.read_text()).items() if name.startswith(prefixes))
 
 
-def _compile_only(scheduler, prefix):
+def _compile_only(scheduler, prefixes):
     usual = scheduler.Scheduler.reason_to_refuse
 
     def reason_to_refuse(method):
-        is_wanted = method.owner.name.startswith(prefix) and method.name != "<clinit>"
+        is_wanted = method.owner.name.startswith(prefixes) and method.name != "<clinit>"
         return usual(method) if is_wanted else "it is not under test"
 
     scheduler.Scheduler.reason_to_refuse = staticmethod(reason_to_refuse)
@@ -114,6 +116,50 @@ def _count_naps(counters):
     right_of_way.sleep = nap
 
 
+def _count_baseline(counters):
+    """`exits("baseline Made0.f")` counts the names that its baseline code has linked, which only running it does."""
+    from pyjava.vm.tier2.baseline.tables import Table
+
+    usual = Table._link_site
+
+    def link_site(self, key):
+        method = self.sites.frame_at(key)[0].method
+        counters[f"baseline {method.owner.java_name}.{method.name}"][0] += 1
+        return usual(self, key)
+
+    Table._link_site = link_site
+
+
+def _count_calls_to_python(counters):
+    """`exits("python Object.clone")` counts how often machine code has left that method, or a service, to Python."""
+    from pyjava.vm.tier2.runtime.links import Link
+
+    usual_lead, usual_to = Link.lead_to, Link.to
+
+    def lead_to(self, function):
+        def count_and_call(*arguments):
+            method = getattr(self.subject, "method", None)
+            name = f"{method.owner.name.rpartition('/')[2]}.{method.name}" if method else function.__name__
+            counters[f"python {name}"][0] += 1
+            return function(*arguments)
+
+        usual_lead(self, function and count_and_call)
+
+    def to(code, kinds, result, function, subject=None):
+        link = usual_to(code, kinds, result, function, subject)
+        link.lead_to(function)
+        return link
+
+    Link.lead_to, Link.to = lead_to, staticmethod(to)
+
+
+def _broaden_at_once():
+    from pyjava.vm.tier2.policy import breadth, sampler
+
+    sampler._BROAD_METHODS = sampler._BROAD_SECONDS = 0
+    breadth._LEAST_CLASSES, breadth.has_spare_processor = 1, lambda vm: True
+
+
 def _main():
     from pyjava.launcher.main import main
     from pyjava.vm.tier2.compile import counted_loops
@@ -122,6 +168,7 @@ def _main():
 
     report, lower_exit, exit_process = Path(sys.argv.pop(1)), Lowering._lower_exit, os._exit
     counters = defaultdict(lambda: array("q", [0]))
+    prefixes = tuple(os.environ.get("COMPILE_ONLY", "").split(" "))
 
     def count_and_lower_exit(self, block, owners):
         if not block.targets and not self.record.method.owner.is_hidden:
@@ -133,19 +180,20 @@ def _main():
         lower_exit(self, block, owners)
 
     def report_and_exit(status):
+        counters["loaded LLVM"][0] = "llvmlite.binding" in sys.modules
         report.write_text(json.dumps({name: count for name, (count,) in counters.copy().items() if count}))
         exit_process(status)
 
     def compile_if_wanted(self, method, translated=scheduler.Scheduler.translated):
-        if method.owner.name.startswith(os.environ.get("COMPILE_ONLY", "")):
+        if method.owner.name.startswith(prefixes):
             translated(self, method)
 
     scheduler.Scheduler.translated = compile_if_wanted
     crowding._REST_FACTOR = 0  # what is compiled must not depend on timing
     if IMPATIENT.items() <= os.environ.items():
         scheduler._TRAPS_ALLOWED = 1
-    if prefix := os.environ.get("COMPILE_ONLY"):
-        _compile_only(scheduler, prefix)
+    if any(prefixes):
+        _compile_only(scheduler, prefixes)
         _count_exceptions(counters)
         _count_instructions(counters)
         _count_naps(counters)
@@ -155,6 +203,11 @@ def _main():
         counted_loops.TURNS = 2
     if INTERRUPTED.items() <= os.environ.items():
         _throw_at_polls(scheduler)
+    if COUNTING_PYTHON.items() <= os.environ.items():
+        _count_calls_to_python(counters)
+    if "BROAD_AT_ONCE" in os.environ:
+        _broaden_at_once()
+    _count_baseline(counters)
     Lowering._lower_exit, os._exit = count_and_lower_exit, report_and_exit
     main()
 

@@ -44,7 +44,7 @@ class CompilerProcess:
             self._input.flush()
             self._unsent.clear()
             answers = marshal.load(self._output)
-        except (EOFError, ValueError, TypeError):
+        except (BrokenPipeError, EOFError, ValueError, TypeError):
             raise OSError("the compiler process has ended") from None
         return [each if isinstance(each, str) else list(map(Part._make, each)) for each in answers]
 

@@ -15,7 +15,6 @@ from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsInstructions, machi
 from pyjava.vm.ir import nodes
 from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.flow import reverse_postorder
-from pyjava.vm.tier2.policy.refusals import reason_to_refuse
 
 if TYPE_CHECKING:
     from pyjava.vm.cache.classes import ClassRecord
@@ -98,7 +97,7 @@ class Backlog:
 
     def _gains_from_code(self, method: Method) -> bool:
         is_unfit = method.name == "<clinit>" or method in self.vm.execution.collecting_methods
-        return not is_unfit and not reason_to_refuse(method)
+        return not is_unfit and not self.kept.methods.policy.reason_to_refuse(method)
 
     def take(self) -> list[Job]:
         with self.vm.classes.lock:

@@ -7,6 +7,7 @@ from _thread import allocate_lock
 from collections.abc import Callable
 from threading import Event
 from typing import TYPE_CHECKING
+from weakref import ref
 
 from pyjava.vm.events import CompilerFailed
 from pyjava.vm.host.address_space import bytes_to_spare
@@ -104,7 +105,11 @@ class Breadth:
 
     def _compile(self, process: CompilerProcess, jobs: list[Job]) -> None:
         earlier = [self._parts_to_keep(job) for job in jobs]
-        answers = process.compile([(job.record, job.wanted) for job in jobs])
+        try:
+            answers = process.compile([(job.record, job.wanted) for job in jobs])
+        except OSError:
+            self.backlog.unsorted += [ref(method) for job in jobs for method in list(job.waiting)]
+            raise
         for job, parts, answer in zip(jobs, earlier, answers, strict=True):
             if isinstance(answer, str):
                 self.vm.events.report(CompilerFailed(excuse(RuntimeError(answer), f"compiling {job.record.file.name}")))
