@@ -52,7 +52,7 @@ bench: $(VENV)/installed
 
 bench-api: $(VENV)/installed
 	$(PIP) jpype1
-	$(BIN)/python benchmarks/api.py
+	$(BIN)/python benchmarks/api.py $(ONLY)
 
 # make realworld ONLY="--warm javac h2"
 realworld: $(VENV)/installed

@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from typing import Any
 CALLS = ("Math.abs(-5)", "items.size()", "items.get(0)", "Integer.parseInt('123')")
 REPEATS = 100_000
 LIVES = 100
+ROOT = Path(__file__).resolve().parents[1]
+JAVAC = "com.sun.tools.javac.Main"
 
 
 def class_finder(bridge: str) -> Callable[[str], Any]:
@@ -56,6 +59,26 @@ def compare() -> None:
         print(f"| {name} | {ours[name]:.0f} ns | {theirs[name]:.0f} ns |")
 
 
+def compile_sources(how: str, folder: str) -> None:
+    options = ["-nowarn", "-sourcepath", str(ROOT / "fixtures"), "-d", folder]
+    words = [*options, *map(str, sorted(ROOT.glob("fixtures/core/*.java")))]
+    if how == "launcher":
+        os.execv(sys.executable, [sys.executable, "-m", "pyjava", "-m", f"jdk.compiler/{JAVAC}", *words])
+    import pyjava
+
+    with pyjava.VM() as vm:
+        sys.exit(vm.load_class("javax.tools.ToolProvider").getSystemJavaCompiler().run(None, None, None, *words))
+
+
+def compare_with_launcher() -> None:
+    """Needs a home with javac in PYJAVA_HOME."""
+    with tempfile.TemporaryDirectory() as os.environ["PYJAVA_CACHE"], tempfile.TemporaryDirectory() as folder:
+        os.environ["PYJAVA_AUTO_COMPILE"] = "0"  # so that both find the same cache
+        pairs = [[in_new_process("javac", how, folder)[0] for how in ("launcher", "api")] for _ in range(4)]
+    launcher, api = map(statistics.median, zip(*pairs[1:], strict=True))
+    print(f"javac takes {api:.1f} s through the API, and {launcher:.1f} s under the launcher: {api / launcher:.2f}x")
+
+
 def open_and_close() -> None:
     import pyjava
 
@@ -75,6 +98,10 @@ if __name__ == "__main__":
             print(class_finder(bridge)("java.lang.Math").abs(-5))
         case ["costs", bridge]:
             print(json.dumps(nanoseconds(class_finder(bridge))))
+        case ["javac", how, folder]:
+            compile_sources(how, folder)
+        case ["javac"]:
+            compare_with_launcher()
         case _:
             compare()
             open_and_close()

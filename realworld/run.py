@@ -1,6 +1,8 @@
 """Run other projects' software on HotSpot and on pyjava, compare the results, and print a table."""
 
 import difflib
+import os
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +13,9 @@ from tools import Vm, home_without_hotspot, jdk
 from workloads import QUICK, WORKLOADS
 
 _SHOWN_DIFFERENCES = 40
+_ORDINARY_RUNS = 5
+_COLUMNS = ("pyjava", "Peak memory", "`java`")
+_WARM_COLUMNS = ("First run", "Fifth run", "Precompiled", "`pyjava -Xint`", "Peak memory", "`java -Xint`", "`java`")
 
 
 def run_in_new_folder(name: str, vm: Vm) -> list[str]:
@@ -18,46 +23,72 @@ def run_in_new_folder(name: str, vm: Vm) -> list[str]:
         return WORKLOADS[name](vm, Path(folder))
 
 
-def compare(name: str, home: Path, warm: bool) -> bool:
-    hotspot, interpreter, pyjava = Vm(jdk()), Vm(jdk(), "-Xint"), Vm(home)
-    expected = run_in_new_folder(name, hotspot)
-    if "exit status 0" not in expected and "exit status 143" not in expected:
-        print(f"{name} does not work on HotSpot:", *expected[:_SHOWN_DIFFERENCES], sep="\n", file=sys.stderr)
-        return False
-    if warm:
-        run_in_new_folder(name, interpreter)
-        run_in_new_folder(name, Vm(home))
-    actual = run_in_new_folder(name, pyjava)
+def works(name: str, lines: list[str]) -> bool:
+    if not (has_ended_well := "exit status 0" in lines or "exit status 143" in lines):
+        print(f"{name} does not work on HotSpot:", *lines[:_SHOWN_DIFFERENCES], sep="\n", file=sys.stderr)
+    return has_ended_well
+
+
+def agrees(expected: list[str], actual: list[str]) -> bool:
     differences = list(difflib.unified_diff(expected, actual, "hotspot", "pyjava", lineterm="", n=1))
-    ours, plain, interpreted = (vm.headline_seconds or vm.seconds for vm in (pyjava, hotspot, interpreter))
-    ratio = f"{interpreted:.1f} s ({ours / interpreted:.1f}x)" if warm else "-"
-    result = "DIFFERENT" if differences else "same"
-    print(
-        f"| {name} | {result} | {ours:.1f} s | {pyjava.peak_megabytes:.0f} MB | {plain:.1f} s | {ratio} |", flush=True
-    )
     for line in differences[:_SHOWN_DIFFERENCES]:
         print(line, file=sys.stderr)
     return not differences
 
 
+def print_row(name: str, is_same: bool, *cells: str) -> bool:
+    print(f"| {name} | {'same' if is_same else 'DIFFERENT'} | {' | '.join(cells)} |", flush=True)
+    return is_same
+
+
+def compare(name: str, home: Path) -> bool:
+    hotspot, pyjava = Vm(jdk()), Vm(home)
+    if not works(name, expected := run_in_new_folder(name, hotspot)):
+        return False
+    is_same = agrees(expected, run_in_new_folder(name, pyjava))
+    return print_row(name, is_same, f"{pyjava.time:.1f} s", f"{pyjava.peak_megabytes:.0f} MB", f"{hotspot.time:.1f} s")
+
+
+def measure(name: str, home: Path) -> bool:
+    """From an empty cache to a precompiled one. The ratios are to the mean of two runs of `java -Xint`."""
+    hotspot, interpreters = Vm(jdk()), [Vm(jdk(), "-Xint") for _ in range(2)]
+    ordinary, tier1, precompiled = [Vm(home) for _ in range(_ORDINARY_RUNS)], Vm(home, "-Xint"), Vm(home)
+    if not works(name, expected := run_in_new_folder(name, hotspot)):
+        return False
+    with tempfile.TemporaryDirectory() as os.environ["PYJAVA_CACHE"]:
+        results = [run_in_new_folder(name, vm) for vm in (*ordinary, interpreters[0], tier1)]
+        run_in_new_folder(name, Vm(home, "--precompile"))
+        results += [run_in_new_folder(name, vm) for vm in (precompiled, interpreters[1])]
+    interpreted = statistics.mean(vm.time for vm in interpreters)
+    return print_row(
+        name,
+        all(agrees(expected, actual) for actual in results),
+        *(f"{vm.time:.1f} s ({vm.time / interpreted:.2f}x)" for vm in (ordinary[0], ordinary[-1], precompiled, tier1)),
+        f"{ordinary[-1].peak_megabytes:.0f}, {precompiled.peak_megabytes:.0f} MB",
+        f"{interpreted:.1f} s",
+        f"{hotspot.time:.1f} s",
+    )
+
+
 def check(name: str, home: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         holds = CHECKS[name](Vm(home), Path(folder))
-    print(f"| {name} | {'right' if holds else 'WRONG'} | | | | |", flush=True)
+    print(f"| {name} | {'right' if holds else 'WRONG'} | | | |", flush=True)
     return holds
 
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice([*WORKLOADS, *CHECKS]))
 @click.option("--quick", is_flag=True, help="Only the workloads that CI runs.")
-@click.option("--warm", is_flag=True, help="Fill pyjava's cache with a run first, and time `java -Xint` too.")
+@click.option("--warm", is_flag=True, help="Time pyjava as its cache fills, against `java -Xint`.")
 def main(names: tuple[str, ...], quick: bool, warm: bool) -> None:
     """Exits with status 1 if any result differs. Needs a JDK 25 and Maven."""
-    print("| Workload | Result | pyjava | Peak memory | `java` | `java -Xint` |\n|---|---|---|---|---|---|")
+    columns, run = (_WARM_COLUMNS, measure) if warm else (_COLUMNS, compare)
+    print(f"| Workload | Result | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
     with tempfile.TemporaryDirectory() as folder:
         home = home_without_hotspot(Path(folder))
         chosen = names or (*(QUICK if quick else WORKLOADS), *CHECKS)
-        agreed = [check(name, home) if name in CHECKS else compare(name, home, warm) for name in chosen]
+        agreed = [check(name, home) if name in CHECKS else run(name, home) for name in chosen]
     sys.exit(not all(agreed))
 
 

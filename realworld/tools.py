@@ -99,6 +99,10 @@ class Vm:
         self.peak_megabytes = 0.0
         self.headline_seconds: float | None = None  # where a workload times something other than whole processes
 
+    @property
+    def time(self) -> float:
+        return self.headline_seconds or self.seconds
+
     def start(self, *arguments: object, cwd: Path, output: IO[bytes]) -> subprocess.Popen[bytes]:
         environment = {name: value for name, value in os.environ.items() if name != "PYJAVA_HOME"}
         environment |= {"JAVA_HOME": str(self.home), "LC_ALL": "C.UTF-8"}

@@ -234,14 +234,14 @@ def test_a_second_process_compiles_for_this_run_and_the_next(idler, counting):
 
 def test_the_end_of_either_process_costs_the_other_nothing(idler):
     process = idler(ALWAYS_BROAD)
-    os.kill(wait_until(lambda: children_of(process))[0], signal.SIGKILL)
-    read_until(process, r" b +Idling .* new")
-    finish(process)
-
-    process = idler(ALWAYS_BROAD)
     (worker,) = wait_until(lambda: children_of(process))
     process.kill()
     wait_until(lambda: not is_running(worker))
+
+    process = idler(ALWAYS_BROAD)
+    os.kill(wait_until(lambda: children_of(process))[0], signal.SIGKILL)
+    read_until(process, r" b +Idling .* new")
+    finish(process)
 
 
 @pytest.mark.parametrize("env", [{"PYJAVA_AUTO_COMPILE": "1"}, ALWAYS_BROAD | {"PYJAVA_AUTO_COMPILE": "0"}], ids=str)

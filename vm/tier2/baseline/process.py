@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from pyjava.vm.cache.classes import ClassRecord
+from pyjava.vm.host.threads import start_host_thread
 from pyjava.vm.tier2.baseline.parts import Part
 
 if TYPE_CHECKING:
@@ -53,7 +54,14 @@ class CompilerProcess:
         self._child.kill()
 
     def close(self) -> None:
+        """On a busy machine, a process of the lowest priority takes seconds even to end. So a thread waits for it."""
         self.kill()
+        try:
+            start_host_thread(self._reap, 0)
+        except RuntimeError:
+            self._reap()
+
+    def _reap(self) -> None:
         with suppress(OSError), self._child:  # which closes the pipes, and waits
             pass
         self._helpers.discard(self._child.pid)

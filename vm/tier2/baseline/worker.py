@@ -11,11 +11,6 @@ from _thread import start_new_thread
 from contextlib import suppress
 from typing import Any
 
-from pyjava.vm.cache.classes import ClassRecord
-from pyjava.vm.tier2.baseline.compilation import compile_class
-from pyjava.vm.tier2.runtime.backend import favour_compile_time
-from pyjava.vm.tier2.runtime.routines import Routines
-
 _RECURSION_LIMIT = 20_000  # as the translator has in a VM
 
 
@@ -27,20 +22,24 @@ def _end_with_vm() -> None:
     os._exit(0)
 
 
-def _answer(routines: Routines, packed: bytes, methods: dict[int, str | None]) -> list[tuple[Any, ...]] | str:
-    try:
-        return list(map(tuple, compile_class(routines, ClassRecord.unpack("", packed).file, methods)))
-    except Exception as error:
-        return f"{type(error).__name__}: {error.__cause__ or error}"
-
-
 def main() -> None:
-    start_new_thread(_end_with_vm, ())
+    start_new_thread(_end_with_vm, ())  # first, since the imports may take long at this priority
+    from pyjava.vm.cache.classes import ClassRecord
+    from pyjava.vm.tier2.baseline.compilation import compile_class
+    from pyjava.vm.tier2.runtime.backend import favour_compile_time
+    from pyjava.vm.tier2.runtime.routines import Routines
+
+    def answer(packed: bytes, methods: dict[int, str | None]) -> list[tuple[Any, ...]] | str:
+        try:
+            return list(map(tuple, compile_class(routines, ClassRecord.unpack("", packed).file, methods)))
+        except Exception as error:
+            return f"{type(error).__name__}: {error.__cause__ or error}"
+
     favour_compile_time()
     sys.setrecursionlimit(_RECURSION_LIMIT)
     gc.set_threshold(100_000)
     with suppress(EOFError):
         routines = Routines(marshal.load(sys.stdin.buffer))
         while True:
-            marshal.dump([_answer(routines, *each) for each in marshal.load(sys.stdin.buffer)], sys.stdout.buffer)
+            marshal.dump([answer(*each) for each in marshal.load(sys.stdin.buffer)], sys.stdout.buffer)
             sys.stdout.flush()

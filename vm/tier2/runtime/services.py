@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _thread import get_ident
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from pyjava.vm.exceptions.implicit import link_before_null_check
 from pyjava.vm.execution.allocators import object_copier
@@ -13,12 +13,23 @@ from pyjava.vm.tier2.runtime.offsets import MOST_BACKTRACES
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
-    from pyjava.vm.tier2.runtime.environment import Runtime
+    from pyjava.vm.machine import Machine
+    from pyjava.vm.tier2.runtime.records import Site
 
 _NULL, _ZERO, _INDEX = range(1, 4)  # subjects for a stack's key, which no type's address equals
 
 
-def services(runtime: Runtime) -> dict[str, tuple[str, str, Function]]:
+class Stacks(Protocol):
+    """What they need of the runtime."""
+
+    vm: Machine
+    backtraces: dict[bytes | None, Any]
+    key_of_stack: Function
+
+    def innermost_sites(self, ident: int, limit: int) -> list[Site | None]: ...
+
+
+def services(runtime: Stacks) -> dict[str, tuple[str, str, Function]]:
     """By name: the kinds of the arguments and of the result, and the function."""
     vm = runtime.vm
 
@@ -60,7 +71,7 @@ def services(runtime: Runtime) -> dict[str, tuple[str, str, Function]]:
 
 
 def _repeated(
-    runtime: Runtime, frame: int, subject: int, make: Callable[[], Thrown], message: str | None = None
+    runtime: Stacks, frame: int, subject: int, make: Callable[[], Thrown], message: str | None = None
 ) -> Thrown:
     """A check that has failed with this very stack before gets a copy of the exception as it was made then."""
     vm, known = runtime.vm, runtime.backtraces
