@@ -20,7 +20,7 @@ from support.scripts import run_script
 
 CALL_EACH = ("-cp", f".:{classes_of('tiers/CallEach')}", "CallEach")
 QUICK_FIXTURES = ("core/ExceptionFlow", "linking/InitialisationLock", "agents/Redefinition")
-SLOW_GROUPS = ("agents/", "boot/", "core/Null", "linking/Lazy", "linking/Erroneous", "memory/Unloading")
+SLOW_GROUPS = ("agents/", "boot/", "core/Deep", "core/Null", "linking/Lazy", "linking/Erroneous", "memory/Unloading")
 
 
 def slow(*values):

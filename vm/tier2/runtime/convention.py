@@ -20,6 +20,7 @@ SITE_OFFSET_BITS = 16
 # How a value of each kind travels in a word, as the routines name it.
 WORD_KINDS = {kind: ord(word) for kind, word in zip("IJFDAV", "JJDDAV", strict=True)}
 
+LINKING_ROOM = 20  # frames: enough to reach `with vm.stack`, and so few that this ends an endless recursion
 SPARE_ROOM = 200  # frames that the VM's own work gets on top of what Java code has left
 
 MAX_METHOD_SIZE = 8000  # bytes of bytecode that are compiled, as in HotSpot

@@ -93,6 +93,7 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
         "table_limit": _TABLE_LIMIT,
         "table_bytes": TABLE_BYTES,
         "site_offset_bits": convention.SITE_OFFSET_BITS,
+        "linking_room": convention.LINKING_ROOM,
         "spare_room": convention.SPARE_ROOM,
         "lock_note_bytes": convention.LOCK_NOTES * layout.WORD,
         "request": POLL_REQUEST,

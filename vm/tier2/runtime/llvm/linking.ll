@@ -18,8 +18,9 @@ found:
   %word = call i64 @word_at(ptr %pair, i64 1)
   %outcome = call {i64, i64} @returning(i64 %word)
   ret {i64, i64} %outcome
-ask:
-  %answer = call {i64, i64} @call_python(ptr %table, ptr %frame, i64 %room, i64 %site, i64 0, i64 0)
+ask:  ; a handler may link at the very limit of the stack, with enough room to ask for the reserve
+  %least_room = call i64 @llvm.smax.i64(i64 %room, i64 $linking_room)
+  %answer = call {i64, i64} @call_python(ptr %table, ptr %frame, i64 %least_room, i64 %site, i64 0, i64 0)
   ret {i64, i64} %answer
 }
 
