@@ -54,6 +54,8 @@ def constrain_overriding_methods(klass: JavaClass) -> None:
     superclass = klass.superclass
     if klass.is_interface or klass.loader.object is None or superclass is None:
         return
+    if not klass.interfaces and not _overrides_across_loaders(klass):
+        return
     interfaces = klass.superinterfaces()
     inherited = [*superclass.superclasses(), *[each for each in interfaces if each in superclass.supertypes]]
     added = [each for each in interfaces if each not in superclass.supertypes]
@@ -64,6 +66,12 @@ def constrain_overriding_methods(klass: JavaClass) -> None:
     for method, overridden in _across_loaders([klass, *inherited, *added], added):
         if _is_selected(klass, method, overridden):
             _constrain(klass, method, overridden, is_new_interface=True)
+
+
+def _overrides_across_loaders(klass: JavaClass) -> bool:
+    """Whether it may. Most classes do not, and that is quick to tell."""
+    foreign = [each.methods for each in klass.supertypes if each.loader is not klass.loader]
+    return any(signature[0] != "<" for each in foreign for signature in each.keys() & klass.methods.keys())
 
 
 def _across_loaders(owners: list[JavaClass], supertypes: list[JavaClass]) -> Iterator[tuple[Method, Method]]:

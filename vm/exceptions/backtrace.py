@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from pyjava.vm.execution.bodies import JavaFrame
@@ -21,15 +21,13 @@ def fill_in(vm: Machine, throwable: JavaObject, frames: Iterable[JavaFrame] | No
     flags = vm.options.flags
     limit, shows_hidden = int(flags.get("MaxJavaStackTraceDepth", DEFAULT_MAX_DEPTH)), flags.get("ShowHiddenFrames")
     frames = _below_own_frames(throwable) if frames is None else frames
-    kept: list[JavaFrame] = []
-    top_is_shown = True
-    for frame in frames:
-        if frame[0].is_hidden and not shows_hidden:
-            top_is_shown = top_is_shown and bool(kept)
-            continue
-        kept.append(frame)
-        if len(kept) == limit:
-            break
+    rest = iter(frames)
+    top = list(islice(rest, 1))
+    shown: Iterable[JavaFrame] = chain(top, rest)
+    top_is_shown = bool(shows_hidden or not top or not top[0][0].is_hidden)
+    if not shows_hidden:
+        shown = (frame for frame in shown if not frame[0].is_hidden)
+    kept = list(islice(shown, limit if limit > 0 else None))
     throwable.backtrace = vm.objects.opaque((kept, top_is_shown))
     throwable.depth = len(kept)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 from collections.abc import Callable
 from functools import cache
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from pyjava.vm.host.raw_memory import POINTERS
@@ -29,9 +30,12 @@ def compile_function(source: str) -> CodeObject:
 
 def make_function(code: CodeObject, namespace: dict[str, Any]) -> Callable[..., Any]:
     """CPython 3.13 specialises calls only to functions that its own instruction made, so this runs one."""
+    if sys.version_info < (3, 12):  # which is quicker
+        return FunctionType(code, namespace)
     constants = list(_MAKER.co_consts)
     constants[_INNER] = code
-    return eval(_MAKER.replace(co_consts=tuple(constants)), namespace)  # type: ignore[no-any-return]
+    function: Callable[..., Any] = eval(_MAKER.replace(co_consts=tuple(constants)), namespace)
+    return function
 
 
 def copy_of(code: CodeObject) -> CodeObject:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 MEGABYTE = 1 << 20
 _TYPICAL_OBJECT = 32
 _LARGEST_ALLOWANCE = 16 * MEGABYTE
-_SMALLEST_GROWTH = 128 * MEGABYTE  # of the process, between two collections that no limit forces
+_SMALLEST_GROWTH = 192 * MEGABYTE  # of the process, between two collections that no limit forces
 _CLASS_OVERHEAD = 10  # bytes of the process for each of metaspace. That growth is no sign of garbage.
 _OVERHEAD = 1024 * MEGABYTE  # how far the process may outgrow a limit that the user did not choose
 _SLACK = 64  # the heap may pass its limit by one part in this many before that is noticed

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from _thread import get_ident
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -15,45 +16,44 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 _FIRST = itemgetter(0)
+_Stretch = tuple[Iterable[JavaFrame], PythonFrame | None]  # the Java frames that a Python frame stands for
 _SitesByCompiler = dict[object, Iterator[tuple[JavaFrame, ...] | None]]
 
 
 def java_frames(frame: PythonFrame | None = None) -> Iterator[JavaFrame]:
     """Every Java frame from `frame`, or from the caller, outwards. Hidden frames and natives are included."""
-    return map(_FIRST, walk_stack(frame or calling_frame(), get_ident()))
+    return _flattened(_stretches(frame or calling_frame(), get_ident(), {}))
 
 
 def frames_from_here(vm: Machine) -> Iterator[JavaFrame]:
     """The same as they are now, for a walk that goes on while the thread calls deeper."""
     ident, compiler = get_ident(), vm.execution.compiler
     listed: _SitesByCompiler = {compiler: compiler.sites_of(ident, at_once=True)} if compiler else {}
-    return map(_FIRST, walk_stack(calling_frame(2), ident, listed))  # the caller may hold the result
+    return _flattened(_stretches(calling_frame(2), ident, listed))  # the caller's frame may hold the result
 
 
-def walk_stack(
-    top: PythonFrame | None, ident: int, listed: _SitesByCompiler | None = None
-) -> Iterator[tuple[JavaFrame, PythonFrame | None]]:
-    """A thread's Java frames, each with its Python frame unless it is machine code.
+def walk_stack(top: PythonFrame | None, ident: int) -> Iterator[tuple[JavaFrame, PythonFrame | None]]:
+    """A thread's Java frames, each with its Python frame unless it is machine code."""
+    return ((each, frame) for stretch, frame in _stretches(top, ident, {}) for each in stretch)
 
-    A Python frame that is IN_MACHINE_CODE stands for the next stretch of such frames, unless it has yet to call them.
-    """
-    sites = listed or {}
-    for found in java_positions(top):
-        if found[0][1] != IN_MACHINE_CODE:
-            yield found
-            continue
-        (body, _), frame = found
-        if frame is top and ident != get_ident():
-            yield (body, 0), None
-            continue
-        compiler = body.method.owner.vm.execution.compiler
-        if compiler not in sites:
-            sites[compiler] = compiler.sites_of(ident)
-        for site in sites[compiler]:
-            if site is None:
-                break
-            for each in site:
-                yield each, None
+
+def _flattened(stretches: Iterator[_Stretch]) -> Iterator[JavaFrame]:
+    return chain.from_iterable(map(_FIRST, stretches))
+
+
+def _stretches(top: PythonFrame | None, ident: int, sites: _SitesByCompiler) -> Iterator[_Stretch]:
+    """A Python frame that is IN_MACHINE_CODE stands for the next run of such frames, unless it has yet to call them."""
+    for position, frame in java_positions(top):
+        body, offset = position
+        if offset != IN_MACHINE_CODE:
+            yield (position,), frame
+        elif frame is top and ident != get_ident():
+            yield ((body, 0),), None
+        else:
+            compiler = body.method.owner.vm.execution.compiler
+            if compiler not in sites:
+                sites[compiler] = compiler.sites_of(ident)
+            yield chain.from_iterable(iter(sites[compiler].__next__, None)), None
 
 
 def java_frame_at(frame: PythonFrame, line: int | None) -> JavaFrame | None:

@@ -26,7 +26,9 @@ class CompilerProcess:
     def __init__(self, runtime: Runtime, is_background: bool) -> None:
         self._helpers = runtime.vm.execution.helper_processes
         pipe = subprocess.PIPE
-        command = [sys.executable or "", "-c", _PROGRAM, *map(str, sys.path)]
+        if not os.path.basename(sys.executable or "").startswith("python"):  # an application that embeds it
+            raise OSError("there is no Python to start a compiler process with")
+        command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
         # In a group of its own, it gets none of the terminal's signals.
         self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0)
         self._input, self._output = cast(IO[bytes], self._child.stdin), cast(IO[bytes], self._child.stdout)

@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.tier2.baseline.parts import NO_SITE, SEEN_BEFORE
 from pyjava.vm.tier2.baseline.tables import Sites
+from pyjava.vm.tier2.policy.sampler import WORTH_BESIDE_BASELINE, Sampler
 from pyjava.vm.tier2.runtime.polling import TICK
 
 if TYPE_CHECKING:
-    from pyjava.vm.tier2.policy.sampler import Sampler
     from pyjava.vm.tier2.runtime.environment import Runtime
     from pyjava.vm.tier2.runtime.records import MethodRecord
 
 Request = tuple["MethodRecord", int | None]  # with the offset of a loop, or None for the whole method
 
 _SAMPLE = TICK / 1e6  # seconds
-_LEAST_WORTH_OPTIMISING = 0.05  # which gains far less here than in tier 1
 _SHARES = (1.0, 0.5)  # of the method that polls, and of its caller, which may be worth inlining it
 
 
@@ -36,7 +35,7 @@ def sample_poll(runtime: Runtime, sampler: Sampler, requests: dict[Request, None
         if is_in_long_loop and (unit := record.loop_units.get(offset)):
             return unit.way_in.address
         record.seconds += share * _SAMPLE
-        if record.seconds >= max(sampler.worth_optimising, _LEAST_WORTH_OPTIMISING):
+        if record.seconds >= max(sampler.worth_optimising, WORTH_BESIDE_BASELINE):
             record.seconds /= 2  # it will ask again only if it stays hot
             if is_in_long_loop:
                 requests[record, offset] = None

@@ -18,8 +18,9 @@ Hot = list[tuple["Method", bool]]  # each with whether its frame has been seen b
 
 # All in seconds.
 _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count for
-_LEAST_WORTH_OPTIMISING, _ALWAYS_WORTH_OPTIMISING = 0.012, 0.15  # in one method
-_SHARE_WORTH_OPTIMISING = 0.02  # between those, in a broad program. There, optimising often costs more than it saves.
+_WORTH_OPTIMISING = 0.012  # in one method
+# Where baseline code is to be had, optimising often costs more than it saves. Between these, a method needs a share.
+WORTH_BESIDE_BASELINE, _ALWAYS_WORTH_OPTIMISING, _SHARE_WORTH_OPTIMISING = 0.05, 0.15, 0.02
 
 # A program is broad once so many methods have been seen in tier 1, in so many seconds. Fewer do if it has many classes.
 _BROAD_METHODS, _BROAD_SECONDS = 100, 0.3
@@ -40,8 +41,8 @@ class Sampler:
 
     @property
     def worth_optimising(self) -> float:
-        share = _SHARE_WORTH_OPTIMISING * (self.tier1_seconds + self.machine_seconds) * self.is_broad
-        return min(max(share, _LEAST_WORTH_OPTIMISING), _ALWAYS_WORTH_OPTIMISING)
+        share = _SHARE_WORTH_OPTIMISING * (self.tier1_seconds + self.machine_seconds)
+        return min(max(share, WORTH_BESIDE_BASELINE), _ALWAYS_WORTH_OPTIMISING) if self.is_broad else _WORTH_OPTIMISING
 
     @property
     def is_broad(self) -> bool:

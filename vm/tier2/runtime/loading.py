@@ -63,11 +63,12 @@ def has_routine_library(kept: ClassCache) -> bool:
 
 def routine_library(kept: ClassCache, numbers: dict[str, int], write: Callable[[], str]) -> Linked:
     """It is portable, as baseline code is, so that a copied cache needs no LLVM for either."""
-    made_for, linked = marshal.loads(stored) if (stored := kept.get(_routines_key())) else (None, None)
-    if made_for != numbers:
-        linked = compile_module(write(), THOROUGH, is_portable=True)
-        kept.put(_routines_key(), marshal.dumps((numbers, linked)))
-    return linked  # type: ignore[return-value]
+    libraries: dict[str, Linked] = marshal.loads(stored) if (stored := kept.get(_routines_key())) else {}
+    variant = str(numbers)  # which differ between releases of the class library
+    if variant not in libraries:
+        libraries[variant] = compile_module(write(), THOROUGH, is_portable=True)
+        kept.put(_routines_key(), marshal.dumps(libraries))
+    return libraries[variant]
 
 
 def for_this_processor(kept: ClassCache, text: str, effort: int) -> Linked:
