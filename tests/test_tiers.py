@@ -143,7 +143,7 @@ def test_an_exception_that_nothing_reads_is_not_made(counting, hotspot, tmp_path
 
 def test_routines_do_the_usual_cases_of_natives(counting, hotspot, tmp_path):
     program = ("-cp", classes_of("tiers/UsualCases"), "UsualCases")
-    throwables = [f"java/lang/{name}" for name in ("Throwable", "Error", "Exception", "RuntimeEx", "IllegalState")]
+    throwables = [f"java/lang/{name}" for name in ("Throwable", "Exception", "RuntimeEx", "IllegalState")]
     env = IMPATIENT | COUNTING_PYTHON | only("UsualCases", *throwables) | {"PYTHONMALLOC": "debug"}
     assert str(launch(counting.command, "-Xcomp", *program, cwd=tmp_path, env=env)) == str(hotspot("-Xint", *program))
     for case in ("copies", "identities", "references", "classes", "slides", "handles", "failures", "chains"):

@@ -57,7 +57,7 @@ def _enter_at_loops(scheduler):
             self.compile(*request)
         return entry
 
-    scheduler._HOT_TURNS = 7
+    scheduler._HOT_TURNS, scheduler._LONGEST_WAIT = 7, 0  # or the background thread would take the request
     scheduler.Scheduler.translated = scheduler.Scheduler.watch_loops
     scheduler.Scheduler.loop_entry = compile_and_enter
 

@@ -26,7 +26,7 @@ class AsInstructions(MachineForm):
 
 
 class AsRoutine(MachineForm):
-    """A routine of natives.ll does the usual case, and leaves the others to the method's function."""
+    """A routine in `tier2/runtime/llvm` does the usual case, and leaves the others to the method's function."""
 
     def __init__(self, name: str, reads_fields: bool = False) -> None:
         self.name = name

@@ -39,19 +39,22 @@ class _YoungCollections:
         self.take_back: Callable[[], object] = tuple  # what a program has set aside itself stays there
         self._run = self._left = 0  # turns to skip
 
-    def __call__(self, phase: str, facts: dict[str, int]) -> None:
-        if facts["generation"] == _OLDEST:
-            return
-        if phase == "start":
-            if self._left:
-                gc.freeze()
-        elif self._left:
-            self._left -= 1
-        elif facts["collected"] >= _WORTH_FINDING:
-            self._run = 0
-        else:
-            self.take_back = gc.unfreeze
-            self._run = self._left = 4 * self._run + 3 & _MOST_SKIPPED
+    def take_turn(self, phase: str, facts: dict[str, int]) -> None:
+        try:
+            if facts["generation"] == _OLDEST:
+                return
+            if phase == "start":
+                if self._left:
+                    gc.freeze()
+            elif self._left:
+                self._left -= 1
+            elif facts["collected"] >= _WORTH_FINDING:
+                self._run = 0
+            else:
+                self.take_back = gc.unfreeze
+                self._run = self._left = 4 * self._run + 3 & _MOST_SKIPPED
+        except RecursionError:  # at the limit of a stack, where Python would print it
+            pass
 
 
 _young = _YoungCollections()
@@ -59,9 +62,9 @@ _young = _YoungCollections()
 
 def take_over_collector() -> None:
     """For a process that is the VM's alone, once that has started. Only the VM then collects old objects."""
-    gc.freeze()  # what start-up made stays for good
+    gc.freeze()  # little of what start-up made is garbage
     gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
-    gc.callbacks.append(_young)
+    gc.callbacks.append(_young.take_turn)
     gc.enable()
 
 

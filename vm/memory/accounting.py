@@ -67,9 +67,9 @@ class Memory:
         self.peak = 0
         self._committed = self.initial
         self._baseline = Reading()  # at the last census
+        self._array_bytes = 0  # allocated since then, whether or not they are still in use
         self._settled = self._baseline.total, 0  # the process and the metaspace, after the last collection
         self._is_counted = False  # whether there has been a census since then
-        self._array_bytes = 0  # allocated since then, whether or not they are still in use
         self._granted = 0  # the heap's allowance, as it was last renewed
         self._grant(0)
         self.lock = RLock()

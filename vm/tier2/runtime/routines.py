@@ -35,7 +35,10 @@ _FALL_BACK = f"%fallen_back = call {OUTCOME} @call_python({PARAMETERS})\n  ret {
 _PASS_TO_TARGET = f"""%code = load ptr, ptr %target
   %passed = musttail call {OUTCOME} %code({PARAMETERS.replace("%link", "%target")})
   ret {OUTCOME} %passed"""
-_FILES = ("declarations", "values", "calls", "objects", "linking", "natives", "handles", "backtraces", "arenas")
+_FILES = (
+    "declarations", "values", "calls", "objects", "allocation", "monitors", "linking", "natives", "array_copies",
+    "unsafe", "handles", "backtraces", "arenas",
+)  # fmt: skip
 _INTEGERS = {"B": (1, "sext"), "C": (2, "zext"), "S": (2, "sext"), "I": (4, "sext"), "J": (8, "bitcast")}
 _FUNCTION = re.compile(r"^(define|declare) ([^@\n]+) @([\w.]+)\((.*?)\)([^{\n]*)(\{\n.*?^\})?", re.M | re.S)
 _GLOBAL = re.compile(r"@([\w.]+)")
