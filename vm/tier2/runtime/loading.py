@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.cache.fingerprints import checksum_of
 from pyjava.vm.host.address_space import NoLlvm, room_for_library
-from pyjava.vm.tier2.runtime.efforts import THOROUGH
+from pyjava.vm.tier2.runtime.efforts import PLAIN
 
 if TYPE_CHECKING:
     from pyjava.vm.cache.classes import ClassCache
@@ -66,7 +66,7 @@ def routine_library(kept: ClassCache, numbers: dict[str, int], write: Callable[[
     libraries: dict[str, Linked] = marshal.loads(stored) if (stored := kept.get(_routines_key())) else {}
     variant = str(numbers)  # which differ between releases of the class library
     if variant not in libraries:
-        libraries[variant] = compile_module(write(), THOROUGH, is_portable=True)
+        libraries[variant] = compile_module(write(), PLAIN, is_portable=True)
         kept.put(_routines_key(), marshal.dumps(libraries))
     return libraries[variant]
 
