@@ -25,19 +25,22 @@ _TABLE_ONLY = 2  # the reference count of a value that only its table holds, as 
 
 _YOUNG_OBJECTS, _NEVER = 100_000, 1 << 30  # thresholds of Python's generations
 _OLDEST = 2
-_WORTH_FINDING = _YOUNG_OBJECTS // 3
+_FEW_OBJECTS = 4000  # with what they refer to, they are still in the processor's cache
+_WORTH_FINDING = 1 / 3  # of a turn's objects
 _MOST_SKIPPED = 15
 
 
 class _YoungCollections:
     """Python collects its newest objects whenever there are enough. While that finds little, most turns are skipped.
 
-    A turn is skipped by setting its objects aside with `gc.freeze`, until the next search of the whole heap.
+    A turn is skipped by setting its objects aside with `gc.freeze`, until the next search of the whole heap. While turns
+    find much, they come sooner, which makes each object several times cheaper to collect.
     """
 
     def __init__(self) -> None:
         self.take_back: Callable[[], object] = tuple  # what a program has set aside itself stays there
         self._run = self._left = 0  # turns to skip
+        self._objects = _YOUNG_OBJECTS
 
     def take_turn(self, phase: str, facts: dict[str, int]) -> None:
         try:
@@ -48,13 +51,21 @@ class _YoungCollections:
                     gc.freeze()
             elif self._left:
                 self._left -= 1
-            elif facts["collected"] >= _WORTH_FINDING:
+            elif facts["collected"] >= _WORTH_FINDING * self._objects:
                 self._run = 0
+                self._collect_after(_FEW_OBJECTS)
+            elif self._objects == _FEW_OBJECTS:
+                self._collect_after(_YOUNG_OBJECTS)
             else:
                 self.take_back = gc.unfreeze
                 self._run = self._left = 4 * self._run + 3 & _MOST_SKIPPED
         except RecursionError:  # at the limit of a stack, where Python would print it
             pass
+
+    def _collect_after(self, objects: int) -> None:
+        if objects != self._objects and gc.get_threshold()[0]:  # which is 0 during a fork
+            self._objects = objects
+            gc.set_threshold(objects, _YOUNG_OBJECTS // objects if objects == _FEW_OBJECTS else _NEVER)
 
 
 _young = _YoungCollections()

@@ -44,6 +44,7 @@ class Threads:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.running: dict[int, JavaThread] = {}  # by ident
+        self.last_asked: list[Any] = [None, None]  # an ident and its Thread, which machine code keeps here
         self.right_of_way = RightOfWay(self.running)
         self.has_ended = False
         self.exit_status: int | None = None
@@ -229,6 +230,7 @@ class Threads:
         thread.native_id, thread.cpu_clock = own_id_and_clock()
         thread.ident = get_ident()
         self.running[thread.ident] = thread
+        self.last_asked[0] = None  # the system uses an ident again
         thread.is_stoppable = True
         if self.has_ended:
             raise VmStop
@@ -273,6 +275,7 @@ class Threads:
         self._remove(thread)
         if self.running.get(thread.ident) is thread:
             del self.running[thread.ident]
+        self.last_asked[0] = self.last_asked[1] = None
 
     # The end of the VM
 

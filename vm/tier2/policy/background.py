@@ -68,7 +68,7 @@ class CompilerThread:
         is_worth_a_look = pool.bindings is None and not pool.owner.loader.is_privileged and not pool.owner.is_hidden
         if not is_worth_a_look or not self.vm.cache.get(pool.record.code_key, is_expected=False):
             return None
-        execution.kept_function, self.sampler.was_broad_before = None, True
+        execution.kept_function, self.sampler.has_proved_broad = None, True
         self._try_to_load()
         return self.scheduler.methods.kept_function(method) if self.scheduler else None
 

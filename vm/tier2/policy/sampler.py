@@ -36,7 +36,7 @@ class Sampler:
         self.vm = vm
         self.seconds: WeakKeyDictionary[Method, float] = WeakKeyDictionary()
         self.tier1_seconds = self.machine_seconds = self.most_seconds = 0.0  # the last is that of one method
-        self.was_broad_before = False  # in an earlier run
+        self.has_proved_broad = False  # in an earlier run, or by how much is hot
         self.on_sample: Callable[[Method, float], bool] | None = None  # tells whether it has baseline code
 
     @property
@@ -47,7 +47,7 @@ class Sampler:
     @property
     def is_broad(self) -> bool:
         methods = _FEWER_METHODS if self.vm.memory.metaspace.loaded_count >= _MANY_CLASSES else _BROAD_METHODS
-        return self.was_broad_before or (len(self.seconds) >= methods and self.tier1_seconds >= _BROAD_SECONDS)
+        return self.has_proved_broad or (len(self.seconds) >= methods and self.tier1_seconds >= _BROAD_SECONDS)
 
     def sample(self) -> tuple[bool, Hot]:
         """Whether any thread has been running, and the hot methods among those that they are in."""

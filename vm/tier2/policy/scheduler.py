@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 _HOT_TURNS = 200  # of a loop that finds no machine code
 _TRAPS_ALLOWED = 100  # and twice as many after each compilation
 _SMALLEST_WORTH_ENTERING = 25  # bytes of bytecode; less is done sooner in Python than the crossing is
+_MANY_HOT = 40  # methods that have asked to be optimised, after which baseline code is the quicker way
 _REST = 1.0  # seconds without compiling, once memory or descriptors have run short
 _LONGEST_WAIT, _WAIT_AT_A_POLL, _NAP = 0.4, 0.01, 0.002  # seconds that a Java thread leaves to the compiler
 _HOT_CALLS_SECONDS = 0.002  # about what so many calls to tier 1 take
@@ -70,7 +71,7 @@ class Scheduler:
         self._analyses: Analyses | None = None
         self._lock = RLock()  # held while compiling
         self._is_at_work = False  # in the background
-        self._rests_until, self._llvm_failures = 0.0, 0
+        self._rests_until, self._llvm_failures, self._compilations = 0.0, 0, 0
 
     def take_over(self) -> None:
         """From here on, a method starts in its baseline code. One that has run moves there once a sample finds it."""
@@ -91,6 +92,8 @@ class Scheduler:
         return 0 if self._is_eager else self.kept.address_of(record)
 
     def broaden_if_due(self) -> None:
+        if self._may_broaden and self._compilations + len(self.requests) + len(self.runtime.hot_links) >= _MANY_HOT:
+            self.sampler.has_proved_broad = True
         if self._may_broaden and self.sampler.is_broad:
             from pyjava.vm.tier2.policy.breadth import Breadth, has_spare_processor
 
@@ -227,6 +230,7 @@ class Scheduler:
         self._is_at_work = True
         try:
             if request := self.next_request():
+                self._compilations += 1
                 self.compile(*request)
             return request is not None
         finally:

@@ -98,6 +98,7 @@ class Runtime:
             "known": self._known,
             "backtraces": self.backtraces,
             "running_threads": vm.threads.running,
+            "last_asked": vm.threads.last_asked,
             "throwable_for": vm.exceptions.throwable_for,
             "exception_class": vm.exceptions.catchable,
             "thrown_class": Thrown,

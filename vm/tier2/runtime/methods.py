@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from array import array
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
-from pyjava.vm.execution.machine_forms import AsRoutine, machine_form_of
+from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsRoutine, machine_form_of
 from pyjava.vm.host.layout import slot_offset
 from pyjava.vm.tier2.runtime.links import CODE, COUNTDOWN, Link, kinds_of
 from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
@@ -14,6 +15,8 @@ from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.tier2.runtime.environment import Runtime
+
+_SECONDS_OF_A_CALL = 3e-6  # of a typical one from machine code to tier 1
 
 
 class Policy(Protocol):
@@ -67,6 +70,8 @@ class Methods:
         routine = form if isinstance(form := machine_form_of(method), AsRoutine) else None
         if routine and routine.reads_fields:
             link.lead_to(_with_field_places(self.runtime, method))
+        elif form is AS_BYTECODE and not record.refusal:
+            link.lead_to(_counting_time(link, method))
         else:
             link.lead_to(method.function or bind_and_call)
         link[CODE] = self.runtime.addresses[routine.name if routine else "call_python"]
@@ -138,6 +143,21 @@ class Methods:
                 method.record.former = former  # whose code may still be running
                 for unit in (*former.units, *(former.inlined_in or ())):
                     self.retire(unit)
+
+
+def _counting_time(link: Link, method: Method) -> Function:
+    """An intrinsic may work through a long array, so its time counts towards the calls after which it is compiled."""
+
+    def call(*arguments: Any) -> Any:
+        function, started = method.entry(), perf_counter()
+        result = function(*arguments)
+        if (remaining := link[COUNTDOWN]) > 0:
+            link[COUNTDOWN] = max(remaining - int((perf_counter() - started) / _SECONDS_OF_A_CALL), 1)
+        elif method.function is function:  # unless it was replaced meanwhile
+            link.lead_to(function)
+        return result
+
+    return call
 
 
 def _with_field_places(runtime: Runtime, method: Method) -> Function:

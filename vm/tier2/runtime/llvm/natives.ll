@@ -194,15 +194,29 @@ slow:
 define {i64, i64} @native_current_thread($parameters) {
   %ident = call ptr @own_ident()
   %is_unknown = icmp eq ptr %ident, null
-  br i1 %is_unknown, label %slow, label %find
+  br i1 %is_unknown, label %slow, label %test
+test:
+  %ident_place = call ptr @items_of(ptr @last_asked)
+  %object_place = getelementptr ptr, ptr %ident_place, i64 1
+  %last = load ptr, ptr %ident_place
+  %is_same = icmp eq ptr %ident, %last
+  br i1 %is_same, label %repeat, label %find, !prof $likely
+repeat:
+  %known = load ptr, ptr %object_place
+  %repeated = call {i64, i64} @returning_borrowed(ptr %known)
+  ret {i64, i64} %repeated
 find:
   %thread = call ptr @PyDict_GetItem(ptr @running_threads, ptr %ident)
   %has_left = icmp eq ptr %thread, null
   br i1 %has_left, label %slow, label %read
 read:
-  %object = call ptr @PyObject_GetAttr(ptr %thread, ptr @object_name)
-  %outcome = call {i64, i64} @returning_owned(ptr %object)
-  ret {i64, i64} %outcome
+  %object = call ptr @attribute(ptr %thread, ptr @object_name)
+  %is_unmade = icmp eq ptr %object, @none
+  br i1 %is_unmade, label %slow, label %keep
+keep:
+  call void @keep_in_field(ptr %object_place, ptr %object)
+  call void @keep_in_field(ptr %ident_place, ptr %ident)
+  br label %repeat
 slow:
   $fall_back
 }
