@@ -13,7 +13,7 @@ import pytest
 from support.class_writer import PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HANG_SECONDS, HOME, PYJAVA, environment, launch
-from support.machine_code import ALWAYS_BROAD, ONLY_MADE, only
+from support.machine_code import ALWAYS_BROAD, BROAD_ONCE_HOT, ONLY_MADE, only
 from support.random_methods import DESCRIPTOR, random_class
 from support.random_objects import random_family
 from support.scripts import run_script
@@ -230,6 +230,12 @@ def test_a_second_process_compiles_for_this_run_and_the_next(idler, counting):
     wait_until(lambda: not is_running(first))
     finish(idler({}))
     assert counting.exits("baseline Idling.main")
+
+
+def test_many_hot_methods_start_it_too(idler):
+    process = idler(BROAD_ONCE_HOT)
+    read_until(process, r" b +\S+ .* new")
+    finish(process)
 
 
 def test_the_end_of_either_process_costs_the_other_nothing(idler):

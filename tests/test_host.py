@@ -94,7 +94,7 @@ def test_the_lint_check_tells_imports_for_types_from_others():
 
 
 @pytest.mark.parametrize(("makes_cycles", "is_skipping"), [(True, False), (False, True)])
-def test_young_collections_are_skipped_only_while_they_find_nothing(tmp_path, makes_cycles, is_skipping):
+def test_young_collections_are_rare_only_while_they_find_nothing(tmp_path, makes_cycles, is_skipping):
     script = f"""
         import gc, weakref
         from pyjava.vm.host.collector import instances_of, run_collector, take_over_collector
@@ -107,10 +107,11 @@ def test_young_collections_are_skipped_only_while_they_find_nothing(tmp_path, ma
             node.next = node
             if not {makes_cycles}:
                 kept.append(node)
-        print(gc.get_freeze_count() > frozen, len(instances_of({{Node}})) >= len(kept))
+        print(gc.get_freeze_count() > frozen, gc.get_threshold()[0] >= 100_000)
+        print(len(instances_of({{Node}})) >= len(kept))
         witness = weakref.ref(kept[250_000] if kept else node)
         del kept, node
         run_collector()
         print(witness() is None)
     """
-    assert run_script(tmp_path, script).split() == [str(is_skipping), "True", "True"]
+    assert run_script(tmp_path, script).split() == [str(is_skipping), str(is_skipping), "True", "True"]

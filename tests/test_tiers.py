@@ -146,10 +146,11 @@ def test_routines_do_the_usual_cases_of_natives(counting, hotspot, tmp_path):
     throwables = [f"java/lang/{name}" for name in ("Throwable", "Exception", "RuntimeEx", "IllegalState")]
     env = IMPATIENT | COUNTING_PYTHON | only("UsualCases", *throwables) | {"PYTHONMALLOC": "debug"}
     assert str(launch(counting.command, "-Xcomp", *program, cwd=tmp_path, env=env)) == str(hotspot("-Xint", *program))
-    for case in ("copies", "identities", "references", "classes", "slides", "handles", "failures", "chains"):
+    cases = "copies identities references classes slides handles joins threads failures chains"
+    for case in cases.split():
         assert counting.exits(f"UsualCases.{case}") > 400, case
     natives = """Object.clone Object.hashCode System.identityHashCode System.arraycopy Reference.get Class.getSuperclass
-        Class.isAssignableFrom Throwable.fillInStackTrace enter exit access"""
+        Class.isAssignableFrom Throwable.fillInStackTrace enter exit access concatenate"""
     assert [name for name in natives.split() if counting.exits(f"python {name}") > 300] == []
     assert counting.exits("made java/lang/ArrayIndex", "made java/lang/NullPointer", "made java/lang/Arithmetic") < 200
 
@@ -160,6 +161,12 @@ def test_a_checksum_of_single_bytes_stays_in_machine_code(counting, hotspot, tmp
     assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot(*program))
     assert counting.exits("folded crc32_of_byte")
     assert counting.exits("java.util.zip.CRC32.update") > 8000
+
+
+def test_an_intrinsic_that_takes_long_is_compiled_after_few_calls(counting, hotspot, tmp_path):
+    program = ("-cp", classes_of("tiers/LongHashes"), "LongHashes")
+    assert str(launch(counting.command, *program, cwd=tmp_path)) == str(hotspot(*program))
+    assert counting.exits("jdk.internal.util.ArraysSupport.", "java.lang.StringLatin1.hashCode")
 
 
 def test_hot_code_is_compiled_unless_that_is_turned_off(pyjava, counting, tmp_path):

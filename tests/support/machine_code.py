@@ -19,6 +19,7 @@ SHORT_STRIPS = {"POLL_EVERY_OTHER_TURN": "1"}
 INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw an Error
 COUNTING_PYTHON = {"COUNT_CALLS_TO_PYTHON": "1"}
 ALWAYS_BROAD = {"BROAD_AT_ONCE": "1", "PYJAVA_AUTO_COMPILE": "1"}  # the second process starts for any program
+BROAD_ONCE_HOT = ALWAYS_BROAD | {"BROAD_AT_ONCE": "hot"}  # or for one with a hot method
 
 
 def only(*prefixes):
@@ -154,9 +155,12 @@ def _count_calls_to_python(counters):
 
 
 def _broaden_at_once():
-    from pyjava.vm.tier2.policy import breadth, sampler
+    from pyjava.vm.tier2.policy import breadth, sampler, scheduler
 
-    sampler._BROAD_METHODS = sampler._BROAD_SECONDS = 0
+    if os.environ["BROAD_AT_ONCE"] == "hot":
+        scheduler._MANY_HOT = 1
+    else:
+        sampler._BROAD_METHODS = sampler._BROAD_SECONDS = 0
     breadth._LEAST_CLASSES, breadth.has_spare_processor = 1, lambda vm: True
 
 

@@ -33,8 +33,8 @@ _MOST_SKIPPED = 15
 class _YoungCollections:
     """Python collects its newest objects whenever there are enough. While that finds little, most turns are skipped.
 
-    A turn is skipped by setting its objects aside with `gc.freeze`, until the next search of the whole heap. While turns
-    find much, they come sooner, which makes each object several times cheaper to collect.
+    A turn is skipped by setting its objects aside with `gc.freeze`, until the next search of the whole heap. While
+    turns find much, they come sooner, which makes each object several times cheaper to collect.
     """
 
     def __init__(self) -> None:

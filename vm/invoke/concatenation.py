@@ -83,4 +83,6 @@ def link_concatenation(site: CallSite) -> Function:
         ]
     )
     source = f"def concatenate({argument_list(len(types))}): return to_string(template % ({values}))"
-    return instantiate(source, template=template, to_string=texts.to_string, **converters)
+    function = instantiate(source, template=template, to_string=texts.to_string, **converters)
+    function.concatenates = template, types  # type: ignore[attr-defined]  # for machine code, which does it by itself
+    return function

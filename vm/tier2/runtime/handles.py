@@ -1,4 +1,4 @@
-"""The links for calls that the VM has linked to a function. Those of VarHandles get a routine for their usual case."""
+"""The links for calls that the VM has linked to a function. VarHandles and concatenation have routines."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.execution.allocators import python_type_of
 from pyjava.vm.host.layout import slot_offset
+from pyjava.vm.tier2.runtime.concatenation import join_in_machine_code
 from pyjava.vm.tier2.runtime.links import CODE, Link
 from pyjava.vm.tier2.runtime.offsets import HANDLE_WORDS
 
@@ -35,6 +36,8 @@ def call_site_link(runtime: Runtime, function: Function, kinds: str, result: str
     if describe:
         link.extend([0] * len(HANDLE_WORDS))
         link.lead_to(learn_and_call)
+    elif recipe := getattr(function, "concatenates", None):
+        join_in_machine_code(runtime, link, *recipe)
     return link
 
 

@@ -21,6 +21,8 @@ STATIC_VALUE = slot_offset(Field, "value")
 # The words of a callout's record (see calls.ll), and of an entry of the table (see objects.ll).
 CALLOUT = ("next", "previous", "thread", "frame")
 HANDLE_WORDS = ("itself", "receivers", "values", "results", "offset", "width")  # see handles.ll
+CONCATENATION_WORDS = ("strings", "arrays", "type", "value", "coder")  # see concatenation.py
+PIECE_KINDS = ("end", "constant", "string", "integer", "char")
 _ENTRY = ("type", "key", "value", "spare")
 
 POLL_REQUEST = 1 << 40  # it exceeds any room, so one comparison checks both
@@ -29,6 +31,7 @@ _LATE_REQUEST = POLL_REQUEST + 2
 
 _MOST_KEYED_FRAMES, MOST_BACKTRACES = 256, 200  # see backtraces.ll
 _DEEPEST_DISPOSAL = 40
+_LONGEST_CONCATENATION = 512  # bytes
 _LONGEST_SLIDE = 64  # elements, by which a copy within one array moves without counting each
 _TABLE_BITS = 17
 _TABLE_LIMIT = 1 << _TABLE_BITS - 1
@@ -70,10 +73,13 @@ def named_numbers(mirror_type: type) -> dict[str, int]:
         "table_aside": links.TABLE_ASIDE,
         **{f"callout_{name}": index for index, name in enumerate((*CALLOUT, "words"))},
         **{f"handle_{name}": index for index, name in enumerate(HANDLE_WORDS)},
+        **{f"concatenation_{name}": index for index, name in enumerate((*CONCATENATION_WORDS, "pieces"))},
         **{f"entry_{name}": index for index, name in enumerate((*_ENTRY, "words"))},
     }
     codes = {
         **{f"kind_{kind}": code for kind, code in convention.WORD_KINDS.items()},
+        **{f"piece_{name}": index for index, name in enumerate(PIECE_KINDS)},
+        "longest_concatenation": _LONGEST_CONCATENATION,
         "reference_letter": ord("L"),
         "most_keyed_frames": _MOST_KEYED_FRAMES,
         "most_backtraces": MOST_BACKTRACES,

@@ -37,7 +37,7 @@ _PASS_TO_TARGET = f"""%code = load ptr, ptr %target
   ret {OUTCOME} %passed"""
 _FILES = (
     "declarations", "values", "calls", "objects", "allocation", "monitors", "linking", "natives", "array_copies",
-    "unsafe", "handles", "backtraces", "arenas",
+    "unsafe", "handles", "concatenation", "backtraces", "arenas",
 )  # fmt: skip
 _INTEGERS = {"B": (1, "sext"), "C": (2, "zext"), "S": (2, "sext"), "I": (4, "sext"), "J": (8, "bitcast")}
 _FUNCTION = re.compile(r"^(define|declare) ([^@\n]+) @([\w.]+)\((.*?)\)([^{\n]*)(\{\n.*?^\})?", re.M | re.S)

@@ -14,6 +14,24 @@ define ptr @reference_argument(ptr %frame, i64 %position) {
   ret ptr %object
 }
 
+; Puts the first three arguments beside the others.
+define void @spill_registers(ptr %frame, i64 %first, i64 %second, i64 %third) {
+  %first_place = getelementptr i64, ptr %frame, i64 $frame_arguments
+  store i64 %first, ptr %first_place
+  %second_place = getelementptr i64, ptr %first_place, i64 1
+  store i64 %second, ptr %second_place
+  %third_place = getelementptr i64, ptr %first_place, i64 2
+  store i64 %third, ptr %third_place
+  ret void
+}
+
+define ptr @words_after_kinds(ptr %link) {
+  %count = call i64 @word_at(ptr %link, i64 $link_count)
+  %index = add i64 %count, $link_kinds
+  %words = getelementptr i64, ptr %link, i64 %index
+  ret ptr %words
+}
+
 define {i64, i64} @returning(i64 %result) {
   %outcome = insertvalue {i64, i64} zeroinitializer, i64 %result, 0
   ret {i64, i64} %outcome
@@ -59,12 +77,7 @@ done:
 
 ; The code of every link that has no machine code. A link that is called often enough asks for some.
 define {i64, i64} @call_python(ptr %link, ptr %frame, i64 %room, i64 %first, i64 %second, i64 %third) noinline {
-  %first_place = getelementptr i64, ptr %frame, i64 $frame_arguments
-  store i64 %first, ptr %first_place
-  %second_place = getelementptr i64, ptr %first_place, i64 1
-  store i64 %second, ptr %second_place
-  %third_place = getelementptr i64, ptr %first_place, i64 2
-  store i64 %third, ptr %third_place
+  call void @spill_registers(ptr %frame, i64 %first, i64 %second, i64 %third)
   call void @count_call(ptr %link)
   %count = call i64 @word_at(ptr %link, i64 $link_count)
   %boxes = alloca ptr, i64 %count

@@ -3,13 +3,6 @@
 ; After its kinds, such a link has the handle that it knows, the classes of its receivers, of its values and of the
 ; site's results, the field's offset, and its width: the bits of an integer, or 0 for a reference.
 
-define ptr @handle_words(ptr %link) {
-  %count = call i64 @word_at(ptr %link, i64 $link_count)
-  %index = add i64 %count, $link_kinds
-  %words = getelementptr i64, ptr %link, i64 %index
-  ret ptr %words
-}
-
 ; The field, or null if the link does not know this handle or the receiver does not fit.
 define ptr @handle_field(ptr %words, i64 %handle, i64 %second) {
   %known = call i64 @word_at(ptr %words, i64 $handle_itself)
@@ -43,7 +36,7 @@ test:
 
 ; Each access mode is this with its own flags. One that `%compares` takes the expected value before the new one.
 define {i64, i64} @handle_access($parameters, i1 %compares, i1 %writes, i1 %adds) {
-  %words = call ptr @handle_words(ptr %link)
+  %words = call ptr @words_after_kinds(ptr %link)
   %field = call ptr @handle_field(ptr %words, i64 %first, i64 %second)
   %is_unknown = icmp eq ptr %field, null
   br i1 %is_unknown, label %slow, label %read
