@@ -28,7 +28,7 @@ HOST_ATTRIBUTES = {
     "ctypes, and z_stream": "raw adler msg",
     "mallinfo2": "hblkhd uordblks",
     "click": "is_flag nargs opts params",
-    "a VarHandle's call site": "field_access",
+    "a linked call site": "field_access concatenates",
     "rich": "is_terminal",
     "construct": "fmtstr parsefunc subcon",
     "llvmlite": "llvm_version_info loop_unrolling slp_vectorization target_data triple",
