@@ -120,7 +120,8 @@ NEEDED = {
 # The source names these in every release, but asks whether they are there, or only recognises them. With no member,
 # an entry is for the class itself.
 OPTIONAL = {
-    "java/lang/BaseVirtualThread 21 25": "",
+    "java/lang/BaseVirtualThread java/lang/VirtualThread 21 25": "",
+    "jdk/internal/util/DecimalDigits 25": "",
     f"java/lang/ClassFrameInfo {INVOKE}LazyInitializingVarHandle 25": "",
     "java/lang/ScopedValue$Carrier java/lang/Thread 21 25": "runWith(*",
     f"{INVOKE}LazyInitializingVarHandle 25": "refc target",
