@@ -64,7 +64,7 @@ def measure(name: str, home: Path) -> bool:
         name,
         all(agrees(expected, actual) for actual in results),
         *(f"{vm.time:.1f} s ({vm.time / interpreted:.2f}x)" for vm in (ordinary[0], ordinary[-1], precompiled, tier1)),
-        f"{ordinary[-1].peak_megabytes:.0f}, {precompiled.peak_megabytes:.0f} MB",
+        ", ".join(f"{vm.peak_megabytes:.0f}" for vm in (ordinary[0], ordinary[-1], precompiled)) + " MB",
         f"{interpreted:.1f} s",
         f"{hotspot.time:.1f} s",
     )
