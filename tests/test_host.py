@@ -115,3 +115,20 @@ def test_young_collections_are_rare_only_while_they_find_nothing(tmp_path, makes
         print(witness() is None)
     """
     assert run_script(tmp_path, script).split() == [str(is_skipping), str(is_skipping), "True", "True"]
+
+
+def test_a_look_at_the_caller_leaves_no_cycle_of_frames(tmp_path):
+    script = """
+        import gc, types, pyjava
+        with pyjava.VM() as vm:
+            for_name = vm.load_class("java.lang.Class").forName
+            for_name("java.lang.String")
+            gc.collect()
+            gc.set_debug(gc.DEBUG_SAVEALL)
+            for _ in range(100):
+                for_name("java.lang.String")
+            gc.collect()
+            gc.set_debug(0)
+            print(sum(isinstance(each, types.FrameType) for each in gc.garbage) < 100)
+    """
+    assert run_script(tmp_path, script).split() == ["True"]

@@ -22,14 +22,15 @@ _SitesByCompiler = dict[object, Iterator[tuple[JavaFrame, ...] | None]]
 
 def java_frames(frame: PythonFrame | None = None) -> Iterator[JavaFrame]:
     """Every Java frame from `frame`, or from the caller, outwards. Hidden frames and natives are included."""
-    return _flattened(_stretches(frame or calling_frame(), get_ident(), {}))
+    # The caller's own frame is Python's alone. If that held the result too, the whole stack would become a cycle.
+    return _flattened(_stretches(frame or calling_frame(2), get_ident(), {}))
 
 
 def frames_from_here(vm: Machine) -> Iterator[JavaFrame]:
     """The same as they are now, for a walk that goes on while the thread calls deeper."""
     ident, compiler = get_ident(), vm.execution.compiler
     listed: _SitesByCompiler = {compiler: compiler.sites_of(ident, at_once=True)} if compiler else {}
-    return _flattened(_stretches(calling_frame(2), ident, listed))  # the caller's frame may hold the result
+    return _flattened(_stretches(calling_frame(2), ident, listed))
 
 
 def walk_stack(top: PythonFrame | None, ident: int) -> Iterator[tuple[JavaFrame, PythonFrame | None]]:
