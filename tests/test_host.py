@@ -121,14 +121,12 @@ def test_a_look_at_the_caller_leaves_no_cycle_of_frames(tmp_path):
     script = """
         import gc, types, pyjava
         with pyjava.VM() as vm:
-            for_name = vm.load_class("java.lang.Class").forName
-            for_name("java.lang.String")
+            walker = vm.load_class("java.lang.StackWalker").getInstance()  # whose buffer is made by reflection
+            walker.forEach(id)
             gc.collect()
-            gc.set_debug(gc.DEBUG_SAVEALL)
+            gc.disable()
             for _ in range(100):
-                for_name("java.lang.String")
-            gc.collect()
-            gc.set_debug(0)
-            print(sum(isinstance(each, types.FrameType) for each in gc.garbage) < 100)
+                walker.forEach(id)
+            print(sum(isinstance(each, types.FrameType) for each in gc.get_objects()) < 100)
     """
     assert run_script(tmp_path, script).split() == ["True"]
