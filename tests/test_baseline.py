@@ -164,6 +164,22 @@ def test_the_api_precompiles_and_hooks_reach_the_code(tmp_path):
     assert run_script(tmp_path, script).split() == ["True"] * 4
 
 
+@pytest.mark.slow
+def test_its_own_code_shows_a_program_broad_even_if_tier_2_started_first(tmp_path):
+    script = """
+        from pyjava.vm.tier2.policy.background import CompilerThread
+        for _ in range(2):
+            with pyjava.VM(SAMPLE) as vm:
+                vm.load_class("java.lang.Object")
+                compiler = vm._machine.state(CompilerThread)
+                compiler.load()
+                vm.load_class("Sample").sumOfSquares(3)
+                print(compiler.sampler.has_proved_broad)
+                vm.precompile()
+    """
+    assert run_script(tmp_path, script).split() == ["False", "True"]
+
+
 # The second process
 
 

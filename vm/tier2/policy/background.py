@@ -13,7 +13,7 @@ from pyjava.vm.events import CompilerFailed
 from pyjava.vm.host.layout import unknown_layout
 from pyjava.vm.host.threads import start_host_thread
 from pyjava.vm.tier2.policy.failures import excuse
-from pyjava.vm.tier2.policy.sampler import Hot, Sampler
+from pyjava.vm.tier2.policy.sampler import Hot, Sampler, tells_of_program
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
@@ -63,9 +63,9 @@ class CompilerThread:
             self._report(error)
 
     def _start_for_kept_code(self, method: Method) -> Function | None:
-        """A program whose own classes have baseline code starts in it. That of the library alone is no sign."""
+        """A program whose own classes have baseline code starts in it."""
         execution, pool = self.vm.execution, method.pool
-        is_worth_a_look = pool.bindings is None and not pool.owner.loader.is_privileged and not pool.owner.is_hidden
+        is_worth_a_look = pool.bindings is None and tells_of_program(method)
         if not is_worth_a_look or not self.vm.cache.get(pool.record.code_key, is_expected=False):
             return None
         execution.kept_function, self.sampler.has_proved_broad = None, True
@@ -152,6 +152,8 @@ class CompilerThread:
 
     def _compile(self, hot: Hot) -> bool:
         """Take up the next request, if there is one."""
+        if not self.scheduler:
+            hot.clear()  # the next sample knows which of these have baseline code
         scheduler = self.scheduler or self.load()
         scheduler.broaden_if_due()
         while hot:  # emptied, so that no method is kept from being unloaded

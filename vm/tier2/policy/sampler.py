@@ -88,6 +88,11 @@ class Sampler:
         return hot
 
 
+def tells_of_program(method: Method) -> bool:
+    """Whether baseline code for it shows that this program is broad. The library's may come from any other."""
+    return not method.owner.loader.is_privileged and not method.owner.is_hidden
+
+
 def _tier1_method(frame: PythonFrame) -> Method | None:
     found = java_frame_at(frame, line_of(frame))
     return found[0].method if found and found[0].offsets else None

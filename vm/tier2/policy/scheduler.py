@@ -24,6 +24,7 @@ from pyjava.vm.tier2.policy.crowding import Crowding
 from pyjava.vm.tier2.policy.failures import SHORTAGES, excuse
 from pyjava.vm.tier2.policy.poll_sampler import Request, sample_poll
 from pyjava.vm.tier2.policy.refusals import reason_to_give_up, reason_to_refuse
+from pyjava.vm.tier2.policy.sampler import Sampler, tells_of_program
 from pyjava.vm.tier2.runtime.environment import Runtime
 from pyjava.vm.tier2.runtime.links import COUNTDOWN
 from pyjava.vm.tier2.runtime.methods import Methods
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
     from pyjava.vm.tier2.compile.analysis import Analyses
     from pyjava.vm.tier2.policy.breadth import Breadth
-    from pyjava.vm.tier2.policy.sampler import Sampler
 
 _HOT_TURNS = 200  # of a loop that finds no machine code
 _TRAPS_ALLOWED = 100  # and twice as many after each compilation
@@ -89,7 +89,10 @@ class Scheduler:
         return bool(method.record.baseline)
 
     def baseline_of(self, record: MethodRecord) -> int:
-        return 0 if self._is_eager else self.kept.address_of(record)
+        address = 0 if self._is_eager else self.kept.address_of(record)
+        if address and tells_of_program(record.method):
+            self.sampler.has_proved_broad = True
+        return address
 
     def broaden_if_due(self) -> None:
         if self._may_broaden and self._compilations + len(self.requests) + len(self.runtime.hot_links) >= _MANY_HOT:
