@@ -11,6 +11,7 @@ from support.machine_code import IMPATIENT, only
 
 import pyjava
 from pyjava.vm.threads import right_of_way
+from pyjava.vm.tier2.policy import scheduler
 from pyjava.vm.tier2.policy.crowding import Crowding
 from pyjava.vm.tier2.policy.scheduler import Scheduler
 
@@ -59,6 +60,21 @@ def test_only_a_thread_that_keeps_to_itself_gives_way_to_one_that_is_woken(monke
     on_another_thread(way.pass_to, woken)
     way.give()
     assert 1000 * sum(naps) == pytest.approx(milliseconds, abs=1)
+
+
+@pytest.mark.parametrize(("last_exchange", "waits"), [(0, True), (0.995, False)])
+def test_only_a_thread_that_keeps_to_itself_waits_for_the_compiler(monkeypatch, last_exchange, waits):
+    thread, naps = SimpleNamespace(last_exchange=last_exchange, pending=None), []
+    waiter = SimpleNamespace(
+        vm=SimpleNamespace(threads=SimpleNamespace(current=lambda: thread, has_ended=False)),
+        sampler=SimpleNamespace(is_broad=False),
+        _rests_until=0,
+    )
+    for module in (right_of_way, scheduler):
+        monkeypatch.setattr(module, "monotonic", lambda: 1.001 + sum(naps))
+    monkeypatch.setattr(scheduler, "sleep", naps.append)
+    scheduler.Scheduler._wait_while(waiter, lambda: True, 0.1)
+    assert bool(naps) == waits
 
 
 def compute(seconds):

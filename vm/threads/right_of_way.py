@@ -20,6 +20,10 @@ _NAP = 0.0005
 _ALOOF = 0.02  # without waking or being woken. Threads that work together do best in long turns.
 
 
+def is_aloof(thread: JavaThread) -> bool:
+    return monotonic() - thread.last_exchange >= _ALOOF
+
+
 class RightOfWay:
     def __init__(self, running: dict[int, JavaThread]) -> None:
         self._running = running
@@ -41,6 +45,6 @@ class RightOfWay:
             holder = self._running.get(self._holder)
             if holder is None or (holder.is_blocked and not holder.is_woken):
                 return
-            if not self._is_over_all and now - self._running[get_ident()].last_exchange < _ALOOF:
+            if not self._is_over_all and not is_aloof(self._running[get_ident()]):
                 return
             sleep(_NAP)

@@ -18,6 +18,7 @@ from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.variables import clear_variables, variable_names, variables_of
 from pyjava.vm.ir.names import hot_flag
 from pyjava.vm.ir.variables import is_reference
+from pyjava.vm.threads.right_of_way import is_aloof
 from pyjava.vm.tier2.baseline.finding import KeptCode
 from pyjava.vm.tier2.policy.compile_only import compile_only_patterns, is_chosen
 from pyjava.vm.tier2.policy.crowding import Crowding
@@ -186,6 +187,8 @@ class Scheduler:
     def _wait_while(self, is_worth_it: Callable[[], bool], seconds: float) -> None:
         """Hot code in tier 1 does little with its half of the interpreter lock, and doubles the compiler's time."""
         deadline, thread = monotonic() + seconds, self.vm.threads.current()
+        if not is_aloof(thread):  # others are waiting for it
+            return
         while not self.sampler.is_broad and self._rests_until < monotonic() < deadline and is_worth_it():
             if thread.pending or self.vm.threads.has_ended:
                 return
