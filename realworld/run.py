@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 from own_features import CHECKS
-from tools import Vm, home_without_hotspot, jdk
-from workloads import QUICK, WORKLOADS
+from tools import DEFAULT_LIBRARY, Vm, home_without_hotspot, jdk, pyjava_home
+from workloads import NATIVE, QUICK, WORKLOADS
 
 _SHOWN_DIFFERENCES = 40
 _ORDINARY_RUNS = 5
@@ -41,17 +41,17 @@ def print_row(name: str, is_same: bool, *cells: str) -> bool:
     return is_same
 
 
-def compare(name: str, home: Path) -> bool:
-    hotspot, pyjava = Vm(jdk()), Vm(home)
+def compare(name: str, hotspot_home: Path, home: Path) -> bool:
+    hotspot, pyjava = Vm(hotspot_home), Vm(home)
     if not works(name, expected := run_in_new_folder(name, hotspot)):
         return False
     is_same = agrees(expected, run_in_new_folder(name, pyjava))
     return print_row(name, is_same, f"{pyjava.time:.1f} s", f"{pyjava.peak_megabytes:.0f} MB", f"{hotspot.time:.1f} s")
 
 
-def measure(name: str, home: Path) -> bool:
+def measure(name: str, hotspot_home: Path, home: Path) -> bool:
     """From an empty cache to a precompiled one. The ratios are to the mean of two runs of `java -Xint`."""
-    hotspot, interpreters = Vm(jdk()), [Vm(jdk(), "-Xint") for _ in range(2)]
+    hotspot, interpreters = Vm(hotspot_home), [Vm(hotspot_home, "-Xint") for _ in range(2)]
     ordinary, tier1, precompiled = [Vm(home) for _ in range(_ORDINARY_RUNS)], Vm(home, "-Xint"), Vm(home)
     if not works(name, expected := run_in_new_folder(name, hotspot)):
         return False
@@ -80,15 +80,20 @@ def check(name: str, home: Path) -> bool:
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice([*WORKLOADS, *CHECKS]))
 @click.option("--quick", is_flag=True, help="Only the workloads that CI runs.")
+@click.option("--native", is_flag=True, help="Only the workloads with native code.")
 @click.option("--warm", is_flag=True, help="Time pyjava as its cache fills, against `java -Xint`.")
-def main(names: tuple[str, ...], quick: bool, warm: bool) -> None:
+def main(names: tuple[str, ...], quick: bool, native: bool, warm: bool) -> None:
     """Exits with status 1 if any result differs. Needs a JDK 25 and Maven."""
     columns, run = (_WARM_COLUMNS, measure) if warm else (_COLUMNS, compare)
     print(f"| Workload | Result | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
     with tempfile.TemporaryDirectory() as folder:
         home = home_without_hotspot(Path(folder))
-        chosen = names or (*(QUICK if quick else WORKLOADS), *CHECKS)
-        agreed = [check(name, home) if name in CHECKS else run(name, home) for name in chosen]
+        default_homes = (DEFAULT_LIBRARY, pyjava_home(DEFAULT_LIBRARY, Path(folder, "default")))
+        chosen = names or (NATIVE if native else (*(QUICK if quick else WORKLOADS), *CHECKS))
+        agreed = [
+            check(name, home) if name in CHECKS else run(name, *(default_homes if name in NATIVE else (jdk(), home)))
+            for name in chosen
+        ]
     sys.exit(not all(agreed))
 
 
