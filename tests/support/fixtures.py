@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 from support.launch import ROOT, Outcome, launch
+from support.native import NATIVE_OPTIONS, SHARED_HEADER, library_of
 
 FIXTURES = ROOT / "fixtures"
 HELPERS = FIXTURES / "support"
@@ -19,6 +20,7 @@ class Fixture:
         self.built = self.source.with_suffix(".built")
         self.classes = self.built / "classes"
         self.sources = [self.source, *sorted(self.source.with_suffix(".sources").rglob("*.java"))]
+        self.c_source = self.source.with_suffix(".c")
         text = self.source.read_text(encoding="utf-8")
         settings = dict(re.findall(r"^// (release|options|args|javac|slow|compile-only)(?:: (.*))?$", text, re.M))
         self.release = int(settings.get("release", 17))
@@ -31,6 +33,9 @@ class Fixture:
         self.main_class = f"{package[1]}.{self.source.stem}" if package else self.source.stem
 
     def run(self, launcher, cwd):
+        if self.c_source.exists():
+            library_of(self.c_source, cwd)
+            launcher = [*launcher, *NATIVE_OPTIONS]
         outcome = launch(launcher, *self.options, "-cp", self.classes, self.main_class, *self.args, cwd=cwd)
         # Some messages of the library name the class path, or in older releases the working directory.
         stdout, stderr = (
@@ -43,7 +48,8 @@ class Fixture:
         """A digest of the sources and of all that was built from them, so that an edit to either shows."""
         products = sorted(path for path in self.built.rglob("*") if path.is_file() and path.name != "stamp")
         digest = hashlib.sha256()
-        for path in (*self.sources, *products):
+        c_sources = [self.c_source, SHARED_HEADER] if self.c_source.exists() else []
+        for path in (*self.sources, *c_sources, *products):
             digest.update(bytes(path.relative_to(self.source.parent)) + b"\0" + path.read_bytes())
         for helper in sorted(HELPERS.glob("*.java")):
             # javac compiled just those that the program uses, directly or through another.
