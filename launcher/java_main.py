@@ -12,7 +12,6 @@ from pyjava.launcher.errors import LaunchError, bad_vm_option
 from pyjava.launcher.launcher_helper import (
     HELPER,
     answer_requests,
-    describe_exception,
     main_form,
     platform_string,
     start_failure,
@@ -103,6 +102,8 @@ def run_java_main(
         vm.close()
     if vm.threads.fault:
         raise vm.threads.fault
+    if vm.threads.end_process:
+        vm.threads.end_process(vm.threads.exit_status or 0)
     return vm.threads.exit_status or 0
 
 
@@ -163,7 +164,7 @@ def invoke_main(vm: Machine, main_class: JavaClass, arguments: list[str]) -> Non
 
 def report_launch_failure(vm: Machine, thrown: Thrown) -> int:
     os.write(vm.options.standard_streams[2], _JNI_ERROR)
-    describe_exception(vm, thrown.throwable)
+    vm.threads.describe(thrown.throwable)
     return 1
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyjava.launcher.errors import LaunchError, vm_cannot_start
-from pyjava.vm.heap.objects import JavaObject, Thrown
+from pyjava.vm.heap.objects import JavaObject
 from pyjava.vm.heap.strings import text_of
 
 if TYPE_CHECKING:
@@ -67,17 +66,10 @@ def _print_full_version(vm: Machine, on_stderr: bool) -> None:
         os.write(1, f"{name} {version}\n".encode())
 
 
-def describe_exception(vm: Machine, throwable: JavaObject) -> None:
-    """Print it as JNI's ExceptionDescribe does, past any UncaughtExceptionHandler."""
-    os.write(vm.options.standard_streams[2], b'Exception in thread "main" ')
-    with suppress(Thrown):
-        vm.calls.virtual(throwable, "printStackTrace()V")
-
-
 def start_failure(throwable: JavaObject) -> LaunchError:
     """The report of a throwable that ended start-up. It calls no Java code, which may not work yet."""
     from pyjava.vm.exceptions.backtrace import frames_of
-    from pyjava.vm.threads.frames import describe_frame
+    from pyjava.vm.threads.frames import printed_frame
 
     lines: list[str] = []
     chain: list[JavaObject] = []
@@ -85,10 +77,7 @@ def start_failure(throwable: JavaObject) -> LaunchError:
     while current is not None and current not in chain:  # a throwable with no cause names itself
         message = f": {text_of(current.detailMessage)}" if current.detailMessage else ""
         lines.append(f"{'Caused by: ' if chain else ''}{current.vm_class.java_name}{message}")
-        for frame in frames_of(current.backtrace) if current.backtrace else ():
-            module = frame[0].method.owner.module
-            place = "@".join(filter(None, (module.name, module.version)))
-            lines.append("\tat " + describe_frame(frame).replace("(", f"({place}/" if place else "(", 1))
+        lines += map(printed_frame, frames_of(current.backtrace) if current.backtrace else ())
         chain.append(current)
         current = current.cause
     return vm_cannot_start("\n".join(lines) + "\n")

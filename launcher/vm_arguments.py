@@ -218,10 +218,12 @@ accepts(
     *("-Xmn<size>", "-Xminf<ratio>", "-Xmaxf<ratio>", "-Xnoclassgc", "-Xbatch", "-Xmaxjitcodesize<size>"),
     summary="Tuning of HotSpot's collectors and compilers.",
 )
-accepts(
-    *("-Xcheck:jni", "-Xdebug", "-Xnoagent", "-Xprof", "-native", "--illegal-access=<mode>"),
-    summary="Obsolete, or about native code.",
-)
+accepts("-Xdebug", "-Xnoagent", "-Xprof", "-native", "--illegal-access=<mode>", summary="Obsolete.")
+
+
+@acts("-Xcheck:jni", summary="Report native code that misuses JNI.")
+def _check_jni(settings: VmSettings, _: str) -> None:
+    settings.options.flags["CheckJNICalls"] = True
 
 
 def parse_vm_arguments(arguments: list[str], environment: Mapping[str, str]) -> VmSettings:

@@ -26,6 +26,7 @@ Factory = Callable[["Machine", "Method"], "Function | None"]
 
 # In the JDK's C code these look up addresses and field IDs, which this VM does not need.
 SET_UP_NATIVES = frozenset(("registerNatives()V", "initIDs()V"))
+_MODULES_THAT_SET_UP_C = ("java.desktop", "jdk.sctp")  # their C code does run
 
 
 class NativeClass:
@@ -122,7 +123,7 @@ def _bytecode_of(method: Method) -> Function:
 
 
 class LibraryNatives:
-    """The natives of the JDK's own modules."""
+    """The natives that this package has for the JDK's own modules. Any other is looked for in JNI libraries."""
 
     def declares(self, method: Method) -> bool:
         return _is_of_the_library(method) and method.signature in factories_of(method.owner.name) and _applies(method)
@@ -132,20 +133,24 @@ class LibraryNatives:
         return form if form and _applies(method) else None
 
     def find(self, method: Method) -> Function | None:
-        owner = method.owner
-        if not _is_of_the_library(method) or not (method.flags & ACC_NATIVE or factories_of(owner.name)):
-            return None
-        signature = method.signature
-        if method.flags & ACC_NATIVE:
-            for prefix in reversed(
-                [prefix for prefixes in owner.vm.execution.native_prefixes.values() for prefix in prefixes]
-            ):
-                signature = signature.removeprefix(prefix)
-        if (factory := factories_of(owner.name).get(signature)) and _applies(method):
-            return factory(owner.vm, method)
-        if method.flags & ACC_NATIVE and signature in SET_UP_NATIVES:
-            return lambda *_: None
+        function = _declared_function(method) if _is_of_the_library(method) else None
+        if function is None and method.flags & ACC_NATIVE:
+            from pyjava.vm.native.binding import jni_function  # most programs have no such method
+
+            return jni_function(method)
+        return function
+
+
+def _declared_function(method: Method) -> Function | None:
+    owner, is_native = method.owner, method.flags & ACC_NATIVE
+    if not (is_native or factories_of(owner.name)):
         return None
+    signature = owner.vm.execution.unprefixed(method.signature) if is_native else method.signature
+    if (factory := factories_of(owner.name).get(signature)) and _applies(method):
+        return factory(owner.vm, method)
+    if is_native and signature in SET_UP_NATIVES and owner.module.name not in _MODULES_THAT_SET_UP_C:
+        return lambda *_: None
+    return None
 
 
 def _is_of_the_library(method: Method) -> bool:

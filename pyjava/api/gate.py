@@ -67,6 +67,9 @@ class Caller(JavaThread):
         self.handlers, self.deferral = own_handler_cell(), Deferral(self)
         self.has_skipped_handlers = False
 
+    def is_in_vm(self) -> bool:
+        return self.is_stoppable
+
     def outermost_caller(self) -> JavaClass:
         return self.vm.state(_define_calling_class)
 

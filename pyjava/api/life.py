@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from pyjava.api.errors import StartError, TimeLimitExceeded
-from pyjava.api.gate import Caller, Gate, attach
+from pyjava.api.gate import Gate, attach
 from pyjava.api.lookup import system_loader
 from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.java_main import destroy_vm, run_program, start_vm
@@ -87,7 +87,7 @@ def release(vm: Machine, then: Callable[[], None]) -> None:
 
     def wait_and_free(patience: float) -> bool:
         deadline, pause = time.monotonic() + patience, 0.0005
-        while any(each.is_stoppable or not isinstance(each, Caller) for each in list(running.values())):
+        while any(each.is_in_vm() for each in list(running.values())):
             if time.monotonic() >= deadline:
                 return False
             time.sleep(pause := min(2 * pause, 0.1))

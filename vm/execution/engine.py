@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 class Natives(Protocol):
     def find(self, method: Method) -> Function | None:
-        """The native for `method`, or an intrinsic that replaces its bytecode."""
+        """The function of a native method, or an intrinsic that replaces a method's bytecode."""
 
     def declares(self, method: Method) -> bool:
         """Whether `find` may have one. This and the next run no Java code."""
@@ -73,3 +73,12 @@ class Execution:
         self.collecting_methods: WeakSet[Method] = WeakSet()
         self.helper_processes: set[int] = set()  # the VM's own children, which Java code does not see
         self.support = support_functions(vm)
+
+    def prefixes(self) -> list[str]:
+        """Of a native method's name, outermost first."""
+        return [prefix for prefixes in self.native_prefixes.values() for prefix in prefixes][::-1]
+
+    def unprefixed(self, name: str) -> str:
+        for prefix in self.prefixes():
+            name = name.removeprefix(prefix)
+        return name

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.descriptors import split_method_descriptor
-from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE, ACC_SYNCHRONIZED, ClassFileError
+from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_SYNCHRONIZED, ClassFileError
 from pyjava.vm.execution.binding import bindings_of
 from pyjava.vm.execution.bodies import Body
 from pyjava.vm.execution.dispatch import forget_selections
@@ -40,8 +40,8 @@ def own_function(method: Method, kept: Callable[[Method], Function | None] | Non
     with method.owner.vm.stack.extended():
         if function := method.owner.vm.execution.natives.find(method):
             return function
-        if method.flags & (ACC_NATIVE | ACC_ABSTRACT):
-            return _unimplemented(method)
+        if method.flags & ACC_ABSTRACT:
+            return _abstract(method)
         return (kept and kept(method)) or translated(method)
 
 
@@ -102,8 +102,7 @@ def native_function(
 ) -> Function:
     """A Java frame for `method` around `implementation(vm, ...)`, with a converter or None for each argument."""
     vm = method.owner.vm
-    if method.flags & ACC_SYNCHRONIZED:
-        implementation = _synchronized(method, implementation)
+    implementation = _as_declared(method, implementation)
     shape = tuple([converter is not None for converter in parameter_converters])
     template = vm.cache.compiled(_native_source(shape, result_converter is not None))
     code = labelled(template, names_of(template), method.name, method.owner.name)
@@ -114,6 +113,11 @@ def native_function(
     return make_function(code, namespace)
 
 
+def reimplement(function: Function, method: Method, implementation: Function) -> None:
+    """Give what `native_function` made another implementation, wherever it is bound."""
+    namespace_of(function)["implementation"] = _as_declared(method, implementation)
+
+
 @cache
 def _native_source(converted: tuple[bool, ...], converts_result: bool) -> str:
     names = [f"argument{number}" for number in range(len(converted))]
@@ -122,7 +126,10 @@ def _native_source(converted: tuple[bool, ...], converts_result: bool) -> str:
     return f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}"
 
 
-def _synchronized(method: Method, implementation: Function) -> Function:
+def _as_declared(method: Method, implementation: Function) -> Function:
+    if not method.flags & ACC_SYNCHRONIZED:
+        return implementation
+
     def locked(vm: Machine, *arguments: Any) -> Any:
         lock = method.owner.mirror if method.is_static else arguments[0]
         vm.monitors.enter(lock)
@@ -134,11 +141,9 @@ def _synchronized(method: Method, implementation: Function) -> Function:
     return locked
 
 
-def _unimplemented(method: Method) -> Function:
-    error_class = "java/lang/UnsatisfiedLinkError" if method.flags & ACC_NATIVE else "java/lang/AbstractMethodError"
-
+def _abstract(method: Method) -> Function:
     def fail(vm: Machine, *_: Any) -> None:
-        raise vm.exceptions.new(error_class, f"'{method.source_signature}'")
+        raise vm.exceptions.new("java/lang/AbstractMethodError", f"'{method.source_signature}'")
 
     count = len(split_method_descriptor(method.descriptor)[0]) + (not method.is_static)
     return native_function(method, fail, (None,) * count, None)

@@ -52,6 +52,10 @@ def room_for_library(size: int) -> Iterator[None]:
         yield
 
 
+def no_library_at_work() -> RLock:
+    return _at_work
+
+
 def let_libraries_finish() -> None:
     """Call this before a heap grows, which could take the room that such work counts on."""
     if _limits() and _at_work.acquire(timeout=_PATIENCE):

@@ -102,12 +102,11 @@ def _specialise(method: Method, descriptor: str) -> Method | None:
     """`invokeBasic` or `linkTo*` for one descriptor. The other polymorphic methods need an appendix."""
     from pyjava.vm.invoke.polymorphic import INTRINSICS, intrinsic
 
-    if method.name not in INTRINSICS and not method.is_static:
+    if method.name not in INTRINSICS:
         return None
     flags = method.flags & ~ACC_VARARGS | ACC_FINAL | ACC_SYNTHETIC
     specialised = Method(method.pool, method.index, (flags, method.name, descriptor, b""))
-    if method.name in INTRINSICS:
-        specialised.function = intrinsic(method.name, descriptor)
+    specialised.function = intrinsic(method.name, descriptor)
     return specialised
 
 

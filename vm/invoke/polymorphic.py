@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from pyjava.vm.classes.resolution import INCOMPATIBLE
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.execution.dispatch import selector_for
+from pyjava.vm.host.c_api import object_at
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.invoke.constants import bootstrap_handle, call_linker, static_arguments
 from pyjava.vm.invoke.kinds import INVOKE_VIRTUAL
@@ -54,6 +55,10 @@ def link_to_virtual(receiver, {arguments} member):
         raise wrong_receiver(member.vm_peer, receiver)
     return function(receiver, {arguments})
 """
+_LINK_TO_NATIVE = """
+def link_to_native({arguments} entry_point):
+    return object_at(entry_point.downcallStubAddress)({arguments})
+"""
 _CALL_INVOKER = """
 def call_invoker({arguments}):
     return (invoker.function or invoker.entry())({arguments} {appendix})
@@ -82,6 +87,7 @@ INTRINSICS = {
     "linkToSpecial": (_LINK_TO_SPECIAL, 2),
     "linkToVirtual": (_LINK_TO_VIRTUAL, 2),
     "linkToInterface": (_LINK_TO_VIRTUAL, 2),
+    "linkToNative": (_LINK_TO_NATIVE, 1),
 }
 
 
@@ -89,8 +95,6 @@ def link_polymorphic(pool: ConstantPool, index: int, method: Method) -> Function
     descriptor = pool.entries[index][3]
     if method.name in INTRINSICS:
         return intrinsic(method.name, descriptor)
-    if method.is_static:  # linkToNative
-        return method.owner.vm.execution.bind(method)
     count = _parameter_count(descriptor)
     # The library generates a class for most invokers, so it is asked only for a call that the VM cannot make itself.
     through_library = instantiate(
@@ -111,7 +115,8 @@ def link_polymorphic(pool: ConstantPool, index: int, method: Method) -> Function
 def intrinsic(name: str, descriptor: str) -> Function:
     template, named = INTRINSICS[name]
     source = template.format(arguments=argument_list(_parameter_count(descriptor) - named))
-    return instantiate(source, selector_for=selector_for, null_receiver=_null_receiver, wrong_receiver=_wrong_receiver)
+    errors = {"null_receiver": _null_receiver, "wrong_receiver": _wrong_receiver}
+    return instantiate(source, selector_for=selector_for, object_at=object_at, **errors)
 
 
 def link_through_invoker(pool: ConstantPool, method: Method, descriptor: str) -> Function:

@@ -76,3 +76,14 @@ def describe_frame(frame: JavaFrame) -> str:
     method, line = body.method, body.line_at(offset)
     place = body.pool.file.attributes.get("SourceFile", "Unknown Source") + (f":{line}" if line >= 0 else "")
     return f"{method.owner.java_name}.{method.name}({'Native Method' if line == NATIVE_LINE else place})"
+
+
+def printed_frame(frame: JavaFrame) -> str:
+    """As HotSpot prints it by itself, with the module."""
+    module = frame[0].method.owner.module
+    place = "@".join(filter(None, (module.name, module.version)))
+    return "\tat " + describe_frame(frame).replace("(", f"({place}/" if place else "(", 1)
+
+
+def printed_stack() -> list[str]:
+    return [printed_frame(frame) for frame in java_frames() if not frame[0].is_hidden]

@@ -58,6 +58,7 @@ class JavaThread:
         self.last_exchange = 0.0  # when it last woke another thread, or was woken
         self.has_permit = False  # LockSupport's
         self.scoped_value_cache: JavaObject | None = None
+        self.environment: Any = None  # its JNIEnv, once it has met native code
 
         self.entering: JavaObject | None = None  # the object whose monitor it is queued for
         self.waiting_on: JavaObject | None = None  # the object in whose wait set it is
@@ -89,6 +90,10 @@ class JavaThread:
     def outermost_caller(self) -> JavaClass | None:
         """The class that counts as the caller of its first Java frame."""
         return None
+
+    def is_in_vm(self) -> bool:
+        """Whether a VM that has ended must wait for it."""
+        return True
 
     def set_status(self, status: int) -> None:
         if self.fields:

@@ -48,6 +48,7 @@ class Threads:
         self.right_of_way = RightOfWay(self.running)
         self.has_ended = False
         self.exit_status: int | None = None
+        self.end_process: Callable[[int], None] | None = None  # how native code needs the launcher to do that
         self.fault: VmFault | None = None
         self.host: WaitingHost | None = None
         self.started_count = 0
@@ -147,6 +148,16 @@ class Threads:
             os.write(self.vm.options.standard_streams[2], report.encode(errors="replace"))
         self.vm.events.report(ExceptionUncaught(throwable))
 
+    def describe(self, throwable: JavaObject) -> None:
+        """Print it as JNI's ExceptionDescribe does, past any UncaughtExceptionHandler."""
+        thread: Any = self.current().object
+        heading = f'Exception in thread "{text_of(thread.name)}" '
+        os.write(self.vm.options.standard_streams[2], heading.encode(errors="replace"))
+        try:  # noqa: SIM105 (contextlib would slow the start)
+            self.vm.calls.virtual(throwable, "printStackTrace()V")
+        except Thrown:
+            pass
+
     def _call_private(self, thread: JavaObject, signature: str, *arguments: Any) -> None:
         self.vm.calls.exact(self.vm.classes.boot_class("java/lang/Thread").methods[signature], thread, *arguments)
 
@@ -193,10 +204,10 @@ class Threads:
         self.system_group, self.main_group = system_group, main_group
         self._create_object("main", main_group, is_daemon=False)
 
-    def attach(self, thread: JavaThread, name: str, is_daemon: bool) -> None:
-        """Make the calling Python thread this Java thread, until `detach`."""
+    def attach(self, thread: JavaThread, name: str | None, is_daemon: bool, group: JavaObject | None = None) -> None:
+        """Make the calling Python thread this Java thread, until `detach`. With no name, the library gives it one."""
         self._enter(thread)
-        self._create_object(name, self.main_group, is_daemon)
+        self._create_object(name, group or self.main_group, is_daemon)
 
     def start_service(self, name: str, work: Callable[[], object]) -> None:
         """Run `work`, which may call Java, on a new daemon thread of the system group."""
@@ -210,12 +221,13 @@ class Threads:
 
         start_java_thread(partial(self._live, JavaThread(self.vm), serve), self.vm.options.stack_size)
 
-    def _create_object(self, name: str, group: JavaObject, is_daemon: bool) -> None:
+    def _create_object(self, name: str | None, group: JavaObject, is_daemon: bool) -> None:
         vm, thread = self.vm, self.current()
         created = thread.object = vm.objects.allocate("java/lang/Thread")  # its constructor asks for the current thread
         if not vm.release.thread_has_field_holder:
             created.priority = _NORMAL_PRIORITY
-        self._call_private(created, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", group, vm.strings.new(name))
+        kind, argument = ("Runnable", None) if name is None else ("String", vm.strings.new(name))
+        self._call_private(created, f"<init>(Ljava/lang/ThreadGroup;Ljava/lang/{kind};)V", group, argument)
         if vm.release.thread_has_field_holder:
             created.holder.daemon = int(is_daemon)
         else:

@@ -27,6 +27,7 @@ _TRIGGERS = {
     "putstatic": "a static field was written (putstatic)",
     "invokestatic": "a static method was called (invokestatic)",
     "reflection": "reflection or a method handle used it",
+    "native code": "native code used it through JNI",
     "subclass": "its subclass {} was being initialised",
     "implementing class": "it has default methods, and {}, which implements it, was being initialised",
     "call site": "a call site was linked",

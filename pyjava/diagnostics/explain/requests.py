@@ -21,6 +21,7 @@ _REASONS = {
     "verification": "the verifier needed it for {}",
     "resolution": "a reference to it was resolved",
     "reflection": "reflection asked for it",
+    "native code": "native code asked for it with FindClass",
     "the VM": "the VM or the launcher needed it",
 }
 

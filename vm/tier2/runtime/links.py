@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pyjava.vm.classfile.descriptors import KINDS, split_method_descriptor
 from pyjava.vm.classfile.model import ACC_STATIC
+from pyjava.vm.host.c_api import FAST_CALL, new_builtin
 from pyjava.vm.tier2.runtime.convention import WORD_KINDS
 
 if TYPE_CHECKING:
@@ -20,11 +21,7 @@ CODE, FUNCTION, COUNTDOWN, SELF, COUNT, RESULT, DEFINITION = range(7)
 KINDS_START = DEFINITION + 4
 # After its one kind, a table of baseline code has the address of the words that it has put aside, and then its own.
 TABLE_ASIDE, TABLE_WORDS = KINDS_START + 1, KINDS_START + 2
-_METH_FASTCALL = 0x80
 _NAME = ctypes.create_string_buffer(b"machine_code")
-_new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
-    ("PyCFunction_NewEx", ctypes.pythonapi)
-)
 
 
 class Link(array):  # type: ignore[type-arg]
@@ -53,8 +50,8 @@ class Link(array):  # type: ignore[type-arg]
 
     def as_builtin(self, enter: int) -> Function:
         """A Python function that runs this link's code."""
-        self[DEFINITION], self[DEFINITION + 1], self[DEFINITION + 2] = ctypes.addressof(_NAME), enter, _METH_FASTCALL
-        return _new_builtin(self.address + DEFINITION * self.itemsize, self, None)  # type: ignore[no-any-return]
+        self[DEFINITION], self[DEFINITION + 1], self[DEFINITION + 2] = ctypes.addressof(_NAME), enter, FAST_CALL
+        return new_builtin(self.address + DEFINITION * self.itemsize, self, None)
 
 
 @lru_cache(1 << 10)

@@ -72,11 +72,19 @@ def routine_library(kept: ClassCache, numbers: dict[str, int], write: Callable[[
 
 
 def for_this_processor(kept: ClassCache, text: str, effort: int) -> Linked:
+    return _kept_or_compiled(kept, text, effort, _processor_features())
+
+
+def for_any_processor(kept: ClassCache, text: str) -> Linked:
+    return _kept_or_compiled(kept, text, PLAIN, None)
+
+
+def _kept_or_compiled(kept: ClassCache, text: str, effort: int, features: str | None) -> Linked:
     """The text has no address in it, so the code is cached by that text."""
-    description = f"{code_version()} {_processor_features()} {effort} {text}"
+    description = f"{code_version()} {features} {effort} {text}"
     key = "machine:" + blake2b(description.encode(), digest_size=20).hexdigest()
     if stored := kept.get(key):
         return marshal.loads(stored)  # type: ignore[no-any-return]
-    linked = compile_module(text, effort, is_portable=False)
+    linked = compile_module(text, effort, is_portable=features is None)
     kept.put(key, marshal.dumps(linked))
     return linked

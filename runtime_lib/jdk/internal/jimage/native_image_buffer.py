@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.runtime_lib.direct_buffers import direct_buffer
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.direct_buffers import direct_buffer
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

@@ -1,9 +1,7 @@
-"""jdk.internal.loader.NativeLibrary. Only built-in libraries are ever open, and they export no symbols."""
+"""jdk.internal.loader.NativeLibrary."""
 
-from __future__ import annotations
-
+from pyjava.runtime_lib.jdk.internal.loader.native_libraries import find_entry
 from pyjava.runtime_lib.registry import NativeClass
 
 natives = NativeClass("jdk/internal/loader/NativeLibrary")
-
-natives.constant(0, "findEntry0(JLjava/lang/String;)J")
+natives.method("findEntry0(JLjava/lang/String;)J")(find_entry)

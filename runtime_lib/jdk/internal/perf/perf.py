@@ -6,8 +6,8 @@ import ctypes
 import time
 from typing import TYPE_CHECKING, Any
 
-from pyjava.runtime_lib.direct_buffers import direct_buffer
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.heap.direct_buffers import direct_buffer
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject

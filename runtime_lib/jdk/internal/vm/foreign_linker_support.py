@@ -1,6 +1,6 @@
-"""This VM has no native linker. Told so, the library refuses `Linker.nativeLinker()` itself."""
+"""Told that the VM can make stubs, the library arranges calls by the processor's own convention."""
 
 from pyjava.runtime_lib.registry import NativeClass
 
 natives = NativeClass("jdk/internal/vm/ForeignLinkerSupport")
-natives.constant(False, "isSupported0()Z")
+natives.constant(True, "isSupported0()Z")

@@ -1,0 +1,100 @@
+"""What one VM keeps for native code, from its first library on."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from array import array
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NoReturn
+from weakref import WeakSet, WeakValueDictionary
+
+from pyjava.vm.heap.objects import VmStop
+from pyjava.vm.host.address_space import NoLlvm, NoRoom, no_library_at_work
+from pyjava.vm.host.code import retain
+from pyjava.vm.native import crashes
+from pyjava.vm.native.bridge import Bridge, Callback, no_answer
+from pyjava.vm.native.environment import OWNER, Environment
+from pyjava.vm.native.handles import GLOBAL, WEAK, SharedTable, WeakTable
+from pyjava.vm.native.java_vm import invocation_table
+from pyjava.vm.native.jni.checks import Checks
+from pyjava.vm.native.jni.table import function_table
+from pyjava.vm.threads.frames import printed_stack
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+ABORTED = 134  # the status that a shell shows for SIGABRT
+
+_bridges: list[Bridge] = []  # the first is the process's
+
+
+class NativeInterface:
+    """`address` is its JavaVM."""
+
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+        self.bridge = _bridge(vm)
+        self.is_checked = bool(vm.options.flags.get("CheckJNICalls"))
+        self.globals, self.weak_globals = SharedTable(GLOBAL, self.is_checked), WeakTable(WEAK, self.is_checked)
+        self.lent: dict[int, array[int]] = {}  # copies of arrays and strings, by address
+        self.checked_ids: WeakValueDictionary[int, Any] = WeakValueDictionary()
+        self.callbacks: dict[int, Callback] = {}  # those that lead into this VM, by address
+        self._environments: WeakSet[Environment] = WeakSet()
+        self._table = function_table(self.bridge)
+        self._words = array("Q", [invocation_table(self.bridge).buffer_info()[0], id(self)])
+        self.address = self._words.buffer_info()[0]
+        vm.threads.end_process = _exit_as_c_does
+
+    def environment(self) -> Environment:
+        """The current thread's."""
+        thread = self.vm.threads.current()
+        if thread.environment is None:
+            with self.vm.stack.extended():
+                crashes.prepare_thread()
+                thread.environment = Environment(self, self._table, Checks() if self.is_checked else None)
+                self._environments.add(thread.environment)
+        return thread.environment  # type: ignore[no-any-return]
+
+    def say(self, text: str) -> None:
+        with suppress(OSError):
+            os.write(self.vm.options.standard_streams[1], text.encode(errors="replace"))
+
+    def report(self, heading: str) -> None:
+        with self.vm.stack.extended():
+            self.say("".join([f"{line}\n" for line in (heading, *printed_stack())]))
+
+    def abort(self, message: str) -> NoReturn:
+        """End the VM, with no shutdown hooks."""
+        self.report(f"FATAL ERROR in native method: {message}")
+        self.vm.threads.end_process = crashes.abort
+        self.vm.threads.halt(ABORTED)
+        raise VmStop
+
+    def close(self) -> None:
+        """C code may go on running, so whatever it can reach stays in place."""
+        self._words[OWNER] = id(None)
+        retain((self._words, self.lent))
+        for environment in list(self._environments):
+            environment.close()
+        for callback in list(self.callbacks.values()):
+            callback.function = no_answer
+        self.vm.heap.native.blocks.clear()  # C code may also have freed some of them
+        ctypes.CDLL(None).fflush(None)
+
+
+def _exit_as_c_does(status: int) -> None:
+    """It runs the libraries' destructors, LLVM's among them."""
+    with no_library_at_work():
+        ctypes.CDLL(None).exit(status)
+
+
+def _bridge(vm: Machine) -> Bridge:
+    if not _bridges:
+        try:
+            with vm.stack.extended():
+                _bridges.append(Bridge(vm.cache))
+        except (NoLlvm, NoRoom, OSError) as error:
+            message = f"pyjava cannot make the code that calls C: {error.__cause__ or error}"
+            raise vm.exceptions.new("java/lang/UnsatisfiedLinkError", message) from None
+    return _bridges[0]

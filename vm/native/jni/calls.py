@@ -1,0 +1,106 @@
+"""Calling Java methods and constructors."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.classes.initialisation import initialise_class
+from pyjava.vm.classes.resolution import look_up_method
+from pyjava.vm.classes.selection import select_method
+from pyjava.vm.invoke.reflection import method_of, reflect_method
+from pyjava.vm.native.jni.classes import allocate_object
+from pyjava.vm.native.jni.ids import MethodId, id_of
+from pyjava.vm.native.jni.prototypes import RESULTS, c_type, jni
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.heap.objects import JavaObject, Thrown
+    from pyjava.vm.native.environment import Environment
+    from pyjava.vm.native.registers import Rest
+
+_FORMS = {"": "...", "V": "va_list", "A": "pointer"}
+
+
+@jni("jmethodID GetMethodID(jclass, utf, utf)")
+def method_id(env: Environment, klass: JavaClass, name: str | None, descriptor: str, static: bool = False) -> MethodId:
+    name = "<init>" if name is None else name
+    initialise_class(klass, "native code")
+    signature = name + descriptor
+    method = klass.methods.get(signature) if name.startswith("<") else look_up_method(klass, signature)
+    if method is None or method.is_static != static:
+        raise _no_such_method(klass, name, descriptor, static)
+    return id_of(env, MethodId, method)
+
+
+@jni("jmethodID GetStaticMethodID(jclass, utf, utf)")
+def static_method_id(env: Environment, klass: JavaClass, name: str | None, descriptor: str) -> MethodId:
+    return method_id(env, klass, name, descriptor, static=True)
+
+
+def _no_such_method(klass: JavaClass, name: str, descriptor: str, static: bool) -> Thrown:
+    """HotSpot gives just the name if no class that it has read uses that name, or that descriptor."""
+    methods = [method for each in klass.vm.classes.loaded() for method in each.methods.values()]
+    is_known = any(each.name == name for each in methods) and any(each.descriptor == descriptor for each in methods)
+    message = f"{'static ' * static}{klass.descriptor}.{name}{descriptor}" if is_known else name
+    return klass.vm.exceptions.new("java/lang/NoSuchMethodError", message)
+
+
+@jni("jmethodID FromReflectedMethod(jobject)")
+def from_reflected(env: Environment, reflected: JavaObject) -> MethodId:
+    method = method_of(reflected)
+    initialise_class(method.owner, "native code")
+    return id_of(env, MethodId, method)
+
+
+@jni("jobject ToReflectedMethod(jclass, jmethodID, jboolean)")
+def to_reflected(env: Environment, klass: JavaClass, called: MethodId, is_static: int) -> JavaObject:
+    return reflect_method(called.method)
+
+
+@jni(*[f"jobject NewObject{form}(jclass, jmethodID, {rest})" for form, rest in _FORMS.items()])
+def new_object(env: Environment, klass: JavaClass, constructor: MethodId, given: Rest | int) -> JavaObject | None:
+    if env.pending is not None:
+        return None
+    created = allocate_object(env, klass)
+    constructor.method.entry()(created, *constructor.arguments(env, given))
+    return created
+
+
+def _call_virtual(env: Environment, receiver: JavaObject, called: MethodId, given: Rest | int) -> Any:
+    klass = receiver.vm_class
+    function = getattr(type(receiver), selector, None) if (selector := called.selector) else called.method.entry()
+    return (function or select_method(klass, called.method).entry())(receiver, *called.arguments(env, given))
+
+
+def _call_nonvirtual(env: Environment, receiver: JavaObject, _: Any, called: MethodId, given: Rest | int) -> Any:
+    if receiver is None:
+        raise env.vm.exceptions.new("java/lang/NullPointerException")
+    return called.method.entry()(receiver, *called.arguments(env, given))
+
+
+def _call_static(env: Environment, _: Any, called: MethodId, given: Rest | int) -> Any:
+    return called.method.entry()(*called.arguments(env, given))
+
+
+def _giving(zero: int | None, call: Callable[..., Any]) -> Callable[..., Any]:
+    def call_unless_pending(env: Environment, *arguments: Any) -> Any:
+        """HotSpot runs no Java code while an exception is pending."""
+        result = call(env, *arguments) if env.pending is None else None
+        return zero if result is None else result
+
+    return call_unless_pending
+
+
+# HotSpot ignores the class, and some libraries pass anything for it.
+for _word in RESULTS:
+    for _how, _before, _call in (
+        ("", "jobject", _call_virtual),
+        ("Nonvirtual", "jobject, handle", _call_nonvirtual),
+        ("Static", "handle", _call_static),
+    ):
+        _name = f"{c_type(_word)} Call{_how}{_word}Method"
+        jni(*[f"{_name}{form}({_before}, jmethodID, {rest})" for form, rest in _FORMS.items()])(
+            _giving(None if _word == "Object" else 0, _call)
+        )

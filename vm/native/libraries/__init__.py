@@ -1,0 +1,1 @@
+"""Shared libraries: opening them, and giving each VM its own."""

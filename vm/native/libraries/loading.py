@@ -1,0 +1,130 @@
+"""Loading and unloading a VM's libraries."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+import os
+from _thread import RLock
+from contextlib import suppress
+from struct import Struct
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.heap.objects import Thrown
+from pyjava.vm.heap.strings import text_of
+from pyjava.vm.host.raw_memory import ADDRESS_SPACE
+from pyjava.vm.native import crashes
+from pyjava.vm.native.binding import c_call
+from pyjava.vm.native.bridge import NO_ANSWER
+from pyjava.vm.native.interface import NativeInterface
+from pyjava.vm.native.java_vm import is_supported
+from pyjava.vm.native.libraries.dynamic_linker import CannotOpen, base_of, close_library, find_symbol, open_library
+from pyjava.vm.native.libraries.elf import Elf, possible_cause
+from pyjava.vm.native.libraries.instances import HOTSPOT, Instances
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+_UNSATISFIED = "java/lang/UnsatisfiedLinkError"
+_OLDEST_VERSION = 0x10001  # that of a library with no JNI_OnLoad
+_LIST_VMS = "JNI_GetCreatedJavaVMs"
+_LIST_ARGUMENTS, _ADDRESS, _COUNT = Struct("QiQ"), Struct("Q"), Struct("i")
+
+
+class Libraries:
+    def __init__(self, vm: Machine) -> None:
+        self.vm = vm
+        self.interface = vm.state(NativeInterface)
+        self._instances = Instances()
+        self._lock = RLock()
+        self._with_encoding: set[int] = set()
+
+    def open(self, path: str) -> int:
+        """Its handle. A name without a slash is the system's library."""
+        self.interface.environment()
+        with self.vm.stack.extended(), self._lock:
+            crashes.watch(self.vm)
+            if "/" not in path or not os.path.isfile(path):
+                return open_library(path)
+            elf = Elf(os.path.realpath(path))
+            places = elf.places_of_import(_LIST_VMS)
+            if places or elf.needed.keys() & {HOTSPOT, "libjava.so", "libjawt.so"}:
+                self._map_hotspot(os.RTLD_GLOBAL if places else os.RTLD_LOCAL)
+            instance = self._instances.instance_of(elf)
+            try:
+                handle = open_library(instance)
+            except CannotOpen as error:
+                if instance == elf.path:
+                    raise CannotOpen(f"{error}{possible_cause(path)}") from None
+                raise CannotOpen(
+                    f"another VM in this process has loaded it, and a copy did not load: {error}"
+                ) from None
+            for place in places:
+                self._lead_to_this_vm(base_of(handle) + place)
+            return handle
+
+    def find(self, symbol: str, *libraries: int | str) -> int:
+        """In the first that has it, of libraries that are given by their handles or their names."""
+        handles = (self.open(each) if isinstance(each, str) else each for each in libraries)
+        return next(filter(None, (find_symbol(handle, symbol) for handle in handles)), 0)
+
+    def _map_hotspot(self, mode: int) -> None:
+        """The JDK's libraries name it as a dependency, and do not say where it is. No HotSpot is ever started."""
+        with suppress(CannotOpen):  # the library's own failure then names it
+            open_library(f"{self.vm.home.path}/lib/server/{HOTSPOT}", mode)
+
+    def _lead_to_this_vm(self, place: int) -> None:
+        """HotSpot's JNI_GetCreatedJavaVMs would find no VM, and the library might then start one."""
+        java_vm = self.interface.address
+
+        def list_vms(block: int) -> bytes:
+            found, room, count = _LIST_ARGUMENTS.unpack_from(ADDRESS_SPACE, block)
+            if room > 0:
+                _ADDRESS.pack_into(ADDRESS_SPACE, found, java_vm)
+            if count:
+                _COUNT.pack_into(ADDRESS_SPACE, count, 1)
+            return NO_ANSWER
+
+        page = ctypes.c_void_p(place & -mmap.PAGESIZE)
+        if not ctypes.CDLL(None).mprotect(page, ctypes.c_size_t(mmap.PAGESIZE), mmap.PROT_READ | mmap.PROT_WRITE):
+            _ADDRESS.pack_into(ADDRESS_SPACE, place, self.interface.bridge.callback(list_vms).address)
+
+    def load(self, path: str) -> tuple[int, int]:
+        """Open it for JNI, and run its JNI_OnLoad. Gives its handle, and the version of JNI that it needs."""
+        try:
+            handle = self.open(path)
+        except CannotOpen as error:
+            raise self.vm.exceptions.new(_UNSATISFIED, f"{path}: {error}") from None
+        self._set_encoding(handle)
+        on_load = find_symbol(handle, "JNI_OnLoad")
+        try:
+            version = self._call(on_load, "I", str(self.interface.address), "0") if on_load else _OLDEST_VERSION
+            if not is_supported(self.interface, version):
+                message = f"unsupported JNI version 0x{version & 0xFFFFFFFF:X} required by {path}"
+                raise self.vm.exceptions.new(_UNSATISFIED, message)
+        except Thrown:
+            close_library(handle)
+            raise
+        return handle, version
+
+    def _set_encoding(self, handle: int) -> None:
+        """The JDK's libraries make strings through libjava, which HotSpot's start-up would have prepared."""
+        function = find_symbol(handle, "JNU_NewStringPlatform") and find_symbol(handle, "InitializeEncoding")
+        if function and function not in self._with_encoding:
+            key = self.vm.strings.new("sun.jnu.encoding")
+            name = self.vm.calls.static("java/lang/System", "getProperty(Ljava/lang/String;)Ljava/lang/String;", key)
+            encoding = ctypes.create_string_buffer(text_of(name).encode())
+            self._call(function, "V", "env.address", str(ctypes.addressof(encoding)))
+            self._with_encoding.add(function)
+
+    def unload(self, handle: int) -> None:
+        if on_unload := find_symbol(handle, "JNI_OnUnload"):
+            self._call(on_unload, "V", str(self.interface.address), "0")
+        close_library(handle)
+
+    def _call(self, function: int, result: str, *pointers: str) -> Any:
+        return c_call(self.interface, "address", [("Q", each) for each in pointers], result, address=function)(self.vm)
+
+    def close(self) -> None:
+        """Libraries stay loaded, as they do when HotSpot ends: their threads may still be running."""
+        self._instances.close()

@@ -1,0 +1,8 @@
+; A C function of any type. Each callback is a copy of this, with a cell of its own.
+define $results @thunk($integers %integers, $floats %floats, ptr byval([$most_stack_words x i64]) %stack) {
+  %result = call $results @enter($integers %integers, $floats %floats, ptr %stack, ptr @cell)
+  ret $results %result
+}
+
+declare $results @enter($integers, $floats, ptr, ptr)
+@cell = external global ptr
