@@ -16,8 +16,8 @@ from pyjava.vm.classfile.model import ACC_NATIVE
 from pyjava.vm.classfile.parser import parse_class
 from pyjava.vm.image.home import find_java_home
 
-# They wrap native libraries, or HotSpot's insides.
-UNSUPPORTED_MODULES = {
+# Their natives are in JNI libraries of the Java home, or need HotSpot's insides.
+MODULES_LEFT_OUT = {
     "java.desktop", "java.smartcardio", "jdk.crypto.cryptoki", "jdk.hotspot.agent", "jdk.internal.le",
     "jdk.internal.vm.ci", "jdk.jdi", "jdk.jfr", "jdk.jpackage", "jdk.management.agent", "jdk.sctp",
 }  # fmt: skip
@@ -26,8 +26,9 @@ UNSUPPORTED_MODULES = {
 LEFT_OUT = {
     "the VM links these itself": "VarHandle.* MethodHandle.invokeBasic MethodHandle.linkTo*",
     "virtual threads use no continuations": "VirtualThread.* Continuation.* Thread.setCurrentThread *.setContinuation",
-    "there is no native linker": "LibFallback.* NativeEntryPoint.* Upcall*.* RawNativeLibraries.unload0",
-    "they load a system library": "GSSLibStub.* SdpSupport.*",
+    "the linker over libffi is not needed": "LibFallback.*",
+    "they are in a JNI library of the Java home": "GSSLibStub.*",
+    "they load a system library": "SdpSupport.*",
     "they are for macOS or Windows": "SCDynamicStoreConfig.* Config.getWindowsDirectory Credentials.* NTSystem.*",
     "they need HotSpot's memory layout or code": "Unsafe.getUncompressedObject Unsafe.writeback* VectorSupport.*",
     "there is no class data sharing": "LambdaProxyClassArchive.* VMManagementImpl.endAOTRecording",
@@ -55,7 +56,7 @@ def test_every_native_is_implemented_or_left_out_for_a_reason(home):
         pytest.skip("needs a JDK")
     declared = [
         (file.name, name, descriptor)
-        for file in classes_in(home, lambda module, _: module not in UNSUPPORTED_MODULES)
+        for file in classes_in(home, lambda module, _: module not in MODULES_LEFT_OUT)
         for flags, name, descriptor, _ in file.methods
         if flags & ACC_NATIVE and name + descriptor not in SET_UP_NATIVES
     ]

@@ -92,6 +92,7 @@ def release(vm: Machine, then: Callable[[], None]) -> None:
                 return False
             time.sleep(pause := min(2 * pause, 0.1))
         for caller in list(running.values()):
+            caller.is_stoppable = False
             vm.threads.forget(caller)
         vm.close()
         then()

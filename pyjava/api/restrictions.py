@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from pyjava.runtime_lib.jdk.internal.loader.native_libraries import SYSTEM_HANDLE
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.events import Event
 from pyjava.vm.heap.strings import text_of
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.machine import Machine
 
-READ, WRITE, NETWORK, PROCESS = "read", "write", "network", "process"
+READ, WRITE, NETWORK, PROCESS, NATIVE = "read", "write", "network", "process", "native"
 _ALWAYS_READABLE = ("/dev/null", "/dev/random", "/dev/urandom", "/proc/cgroups", "/proc/meminfo", "/sys/fs/cgroup")
 # The library reads these to find its container's limits, and a file's store.
 _MOUNTS = ("/proc/self/mountinfo", "/proc/self/cgroup", "/proc/mounts", "/etc/mtab")
@@ -29,13 +30,15 @@ _READ_ONLY_MODE = 1  # of RandomAccessFile
 class Restrictions:
     """What a VM may do besides reading its Java home and its class path. By default, nothing.
 
-    `read` and `write` list files and folders. What may be written may also be read.
+    `read` and `write` list files and folders. What may be written may also be read. `native_code` allows
+    libraries from outside the Java home, whose own side effects nothing can refuse.
     """
 
     read: Sequence[str | os.PathLike[str]] = ()
     write: Sequence[str | os.PathLike[str]] = ()
     network: bool = False
     processes: bool = False
+    native_code: bool = False
 
     def __post_init__(self) -> None:
         if any(isinstance(paths, str | os.PathLike) for paths in (self.read, self.write)):
@@ -73,6 +76,10 @@ def _entry(path: str) -> tuple[str, str]:
     """A change to a folder's entry, which does not follow a link in the last place."""
     folder, name = os.path.split(path.rstrip("/"))
     return WRITE, os.path.join(os.path.realpath(folder), name, _NOT_FOLLOWED)
+
+
+def _loading(library: Any, name: Any, is_built_in: int, *_: int) -> list[tuple[str, str]]:
+    return [] if is_built_in else [(NATIVE, text_of(name))]
 
 
 _NOT_FOLLOWED = "\0"
@@ -135,6 +142,11 @@ EFFECTS: dict[str, dict[str, Effects]] = {
         "forkAndExec": lambda _, mode, helper, program, *rest: [(PROCESS, os.fsdecode(bytes(program.data)[:-1]))]
     },
     "java/lang/ProcessHandleImpl": {"destroy0": lambda pid, *_: [(PROCESS, f"process {pid}")]},
+    "jdk/internal/loader/NativeLibraries": {"load": _loading},
+    "jdk/internal/loader/RawNativeLibraries": {"load0": lambda library, name: _loading(library, name, False)},
+    "jdk/internal/loader/NativeLibrary": {
+        "findEntry0": lambda handle, name: [(NATIVE, text_of(name))] * (handle == SYSTEM_HANDLE)
+    },
     "jdk/internal/misc/Signal": {"raise0": lambda number: [(PROCESS, f"signal {number}")]},
     "sun/tools/attach/VirtualMachineImpl": _each("sendQuitTo socket connect", lambda *_: [(PROCESS, "another VM")]),
 }
@@ -142,7 +154,7 @@ EFFECTS: dict[str, dict[str, Effects]] = {
 
 class RestrictedNatives(LibraryNatives):
     def __init__(self, restrictions: Restrictions) -> None:
-        self.allows = {NETWORK: restrictions.network, PROCESS: restrictions.processes}
+        self.allows = {NETWORK: restrictions.network, PROCESS: restrictions.processes, NATIVE: restrictions.native_code}
         self.writable = [*map(os.path.realpath, restrictions.write), os.devnull]
         self.readable = [*self.writable, *map(os.path.realpath, restrictions.read), *_ALWAYS_READABLE]
 
@@ -166,10 +178,16 @@ class RestrictedNatives(LibraryNatives):
             roots = self.writable if action == WRITE else chain(self.readable, map(os.path.realpath, _code_places(vm)))
             if any(os.path.commonpath([root, subject]) == root for root in roots):
                 return
-        elif self.allows[action]:
+        elif self.allows[action] or (action == NATIVE and subject in _libraries_of_home(vm)):
             return
         vm.events.report(Refusal(action, subject))
         raise vm.exceptions.new("java/lang/SecurityException", f"{action} access is refused: {subject}")
+
+
+def _libraries_of_home(vm: Machine) -> Iterator[str]:
+    """By their real paths, which is how the class library loads them."""
+    folder = os.path.join(vm.home.path, "lib")
+    return (os.path.realpath(os.path.join(folder, name)) for name in os.listdir(folder))
 
 
 def _code_places(vm: Machine) -> Iterator[str]:

@@ -37,7 +37,7 @@ NATIVE_PROGRAMS = {
         "Echoes",
         "libnetty_transport_native_epoll",
     ),
-    "lucene": Program("org.apache.lucene:lucene-core:10.6.0", "Lucene", "libsyslookup"),
+    "lucene": Program("org.apache.lucene:lucene-core:10.6.0", "Lucene", ""),  # it checks its `madvise`
     "pdfbox": Program(_PDFBOX, "RenderPdf stock.pdf", "libawt,libjavajpeg,liblcms"),
     "tika": Program(
         "org.apache.tika:tika-parser-microsoft-module:3.3.3 org.apache.tika:tika-parser-image-module:3.3.3"

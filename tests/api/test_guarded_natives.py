@@ -42,6 +42,12 @@ HARMLESS_USES = {
 HARMLESS_NATIVES = {
     "sun/nio/ch/DatagramDispatcher.write0": "it sends to the address that `connect0` was given",
     "sun/nio/ch/DatagramDispatcher.writev0": "likewise",
+    "jdk/internal/loader/NativeLibraries.unload": "its library was judged when it was loaded",
+    "jdk/internal/loader/NativeLibraries.findEntry0": "likewise",
+    "jdk/internal/foreign/abi/NativeEntryPoint.makeDowncallStub": "an address to call comes from a look-up",
+    "jdk/internal/foreign/abi/NativeEntryPoint.freeDowncallStub0": "it calls nothing",
+    "jdk/internal/foreign/abi/UpcallLinker.makeUpcallStub": "likewise",
+    "jdk/internal/foreign/abi/UpcallStubs.freeUpcallStub0": "likewise",
 }
 
 

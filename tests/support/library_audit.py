@@ -25,7 +25,7 @@ HOST_ATTRIBUTES = {
     "standard library": "_at_fork_reinit _module_locks acquire argtypes restype pid returncode rowcount fullmatch",
     "subprocess": "closed stdin",
     "named tuples, paths, thread locals": "_fields _make read_bytes departure",
-    "ctypes, and z_stream": "raw adler msg",
+    "ctypes, and z_stream": "raw adler msg fegetenv fesetenv sigaltstack",
     "mallinfo2": "hblkhd uordblks",
     "click": "is_flag nargs opts params",
     "a linked call site": "field_access concatenates",

@@ -41,6 +41,8 @@ def _is_ours(target):
 def _system_name(target):
     if isinstance(target, _Use):
         return target.name
+    if isinstance(target, FunctionType | type) and str(target.__module__).startswith("pyjava.vm.native."):
+        return "native code"  # which can do anything
     if isinstance(target, FunctionType) and target.__qualname__ == "system_call.<locals>.call":
         return _system_name(_enclosed(target)[0])
     return target.__name__ if isinstance(target, ctypes._CFuncPtr) and hasattr(target, "__name__") else None

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 _ESCAPES = {"/": "_", "_": "_1", ";": "_2", "[": "_3"}
 _AMBIGUOUS = re.compile("(^|/)[0-3]")  # it would look like an escape. Java source cannot have such a name.
 _LOADER = "java/lang/ClassLoader"
+_FIND = "findNative(Ljava/lang/ClassLoader;Ljava/lang/String;)J"
+_FIND_AND_CHECK = "findNative(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"
 
 
 class Entry:
@@ -34,12 +36,12 @@ class Entry:
         owner, vm = self.method.owner, self.method.owner.vm
         if owner.module is vm.classes.java_base:  # its C code, which other libraries bring along, needs HotSpot
             return 0
-        if not vm.release.native_lookup_checks_access:
-            signature = "findNative(Ljava/lang/ClassLoader;Ljava/lang/String;)J"
-            return vm.calls.static(_LOADER, signature, owner.loader.object, vm.strings.new(symbol))
-        signature = "findNative(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"
-        names = map(vm.strings.new, (symbol, self.method.name))
-        return vm.calls.static(_LOADER, signature, owner.loader.object, owner.mirror, *names)
+        loader, name = owner.loader.object, vm.strings.new(symbol)
+        if vm.release.native_lookup_checks_access:
+            return vm.calls.static(
+                _LOADER, _FIND_AND_CHECK, loader, owner.mirror, name, vm.strings.new(self.method.name)
+            )
+        return vm.calls.static(_LOADER, _FIND, loader, name)
 
 
 def entry_of(method: Method) -> Entry:

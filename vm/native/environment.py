@@ -110,7 +110,7 @@ class Environment:
             return failure
         # C code that has lost its VM does not go on, as under HotSpot. But the Java frames beneath it unwind.
         self.escaping = VmStop()
-        return never_returning(self.words[LANDING])
+        return never_returning(self.words[LANDING] if self.ident == get_ident() else 0)
 
     def close(self) -> None:
         """C code may still have its address."""

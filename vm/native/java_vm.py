@@ -161,6 +161,16 @@ def _entry(function: Callable[..., int], block: int) -> bytes:
     return _answer(_run(function, *_ARGUMENTS.unpack_from(ADDRESS_SPACE, block)))
 
 
+def list_vms(java_vm: int, block: int) -> bytes:
+    """JNI_GetCreatedJavaVMs, for the libraries of one VM."""
+    found, room, count = _ARGUMENTS.unpack_from(ADDRESS_SPACE, block)
+    if ctypes.c_int(room).value > 0:
+        _store(found, java_vm)
+    if count:
+        ctypes.c_int.from_address(count).value = 1
+    return _answer(_OK)
+
+
 @cache
 def invocation_table(bridge: Bridge) -> array[int]:
     functions = (_destroy, _attach, _detach, _get_env, partial(_attach, is_daemon=True))

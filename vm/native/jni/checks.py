@@ -17,7 +17,6 @@ from pyjava.vm.native.jni.references import reference_type
 if TYPE_CHECKING:
     from pyjava.vm.native.environment import Environment
 
-_WRONG_THREAD = "Using JNIEnv in the wrong thread"
 _WRONG_METHOD = "Wrong object class or methodID passed to JNI call"
 _WRONG_FIELD = "Wrong field ID passed to JNI"
 _IN_CRITICAL = (
@@ -41,8 +40,8 @@ class Checks:
 
     def before(self, env: Environment, prototype: Prototype, arguments: tuple[Any, ...]) -> None:
         name, interface = prototype.name, env.interface
-        if env.ident != get_ident():
-            interface.abort(_WRONG_THREAD)
+        if misuse := find_misuse(env, prototype, arguments):
+            interface.abort(misuse)
         if name.endswith("Critical"):
             self.critical_depth += 1 if name.startswith("Get") else -1
         elif self.critical_depth > 0:
@@ -56,8 +55,6 @@ class Checks:
             self.unchecked_call = name if name.startswith("Call") else None
         elif _ASKS_FOR_EXCEPTION.fullmatch(name):
             self.unchecked_call = None
-        if misuse := find_misuse(env, prototype, arguments):
-            interface.abort(misuse)
 
     def argument(self, env: Environment, handle: int) -> None:
         """For a reference that goes to a Java method, or that a native method returns."""
@@ -73,7 +70,7 @@ def _misuses(env: Environment, prototype: Prototype, arguments: tuple[Any, ...])
     """Each test relies on those before it."""
     name = prototype.name
     if env.ident != get_ident():
-        yield _WRONG_THREAD
+        yield f"Using JNIEnv in {'the wrong' if env.vm.threads.by_ident(get_ident()) else 'non-Java'} thread"
     for kind, value in zip(prototype.parameters, arguments, strict=True):
         if kind in ("handle", "jobject", "jclass", "jstring", "jthrowable") or kind.endswith(("Array", "array")):
             if value and not reference_type(env, value) and name != "GetObjectRefType":
@@ -96,7 +93,7 @@ def _misuses(env: Environment, prototype: Prototype, arguments: tuple[Any, ...])
 def _wrong_object(env: Environment, kind: str, target: JavaObject | None) -> Iterator[str]:
     if kind == "jclass":
         if target is None:
-            yield "JNI received a null class"
+            yield BAD_REFERENCE
         elif target.vm_class.name != "java/lang/Class":
             yield "JNI received a class argument that is not a class"
     elif kind == "jstring" and not isinstance(target, JavaString):
@@ -133,7 +130,7 @@ def _wrong_member(member: FieldId | MethodId, first: JavaObject | None, how: str
     elif member.field.is_static != is_static:
         yield "Non-static field ID passed to JNI" if is_static else "Static field ID passed to JNI"
     elif first is None:
-        yield "JNI received a null class" if is_static else "Null object passed to JNI"
+        yield BAD_REFERENCE
     elif member.field.owner not in supertypes:
         yield "Wrong static field ID passed to JNI" if is_static else _WRONG_FIELD
     elif member.field.descriptor[0].replace("[", "L") != VALUES[word]:

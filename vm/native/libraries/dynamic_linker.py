@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import os
-from ctypes import c_char_p, c_int, c_void_p
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from mmap import PAGESIZE, PROT_READ, PROT_WRITE
+
+EVERY_LIBRARY = 0  # RTLD_DEFAULT
 
 _LIBC, _LIBM = ctypes.CDLL(None), ctypes.CDLL("libm.so.6")
 _open = ctypes.CFUNCTYPE(c_void_p, c_char_p, c_int)(("dlopen", _LIBC))
@@ -46,9 +49,12 @@ def find_symbol(handle: int, name: str) -> int:
     return _symbol(handle, os.fsencode(name)) or 0
 
 
-def base_of(handle: int) -> int:
-    """A handle is the address of a `struct link_map`."""
-    return ctypes.c_uint64.from_address(handle).value
+def rebind(handle: int, places: list[int], address: int) -> None:
+    """Change where an import leads. A handle is the address of a `struct link_map`, which starts with the base."""
+    for place in places:
+        place += c_size_t.from_address(handle).value
+        if not _LIBC.mprotect(c_void_p(place & -PAGESIZE), c_size_t(PAGESIZE), PROT_READ | PROT_WRITE):
+            c_size_t.from_address(place).value = address
 
 
 def place_of(address: int) -> tuple[str, int, str] | None:

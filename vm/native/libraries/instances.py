@@ -12,10 +12,18 @@ import tempfile
 from base64 import urlsafe_b64encode
 from itertools import count
 
-from pyjava.vm.native.libraries.dynamic_linker import CannotOpen, is_open, open_library
+from pyjava.vm.native.libraries.dynamic_linker import (
+    EVERY_LIBRARY,
+    CannotOpen,
+    find_symbol,
+    is_open,
+    open_library,
+    rebind,
+)
 from pyjava.vm.native.libraries.elf import Elf
 
 HOTSPOT = "libjvm.so"
+_TAKEN = "another VM in this process has loaded it"
 
 # By each thing by which the linker knows a library: the serial of the `Instances` that has it, and its path.
 _owners: dict[object, tuple[int, str]] = {}
@@ -68,13 +76,15 @@ class Instances:
         elf = Elf(os.path.realpath(found))
         if (instance := self.instance_of(elf, name)) == elf.path:
             return None
-        open_library(instance)
+        open_copy(instance, elf)
         return os.path.basename(instance)
 
     def _copy(self, elf: Elf, copies: dict[str, str]) -> str:
         """A new name replaces the first letters of the old, so nothing moves in the file."""
         mark = urlsafe_b64encode(next(_copy_numbers).to_bytes(3))[1:]
         name = os.fsencode(next(iter(elf.soname), os.path.basename(elf.path)))
+        if find_symbol(EVERY_LIBRARY, "malloc") != find_symbol(open_library("libc.so.6"), "malloc"):
+            raise CannotOpen(f"{_TAKEN}, and a copy would not use the malloc that this process has preloaded")
         try:
             for offset in elf.soname.values():
                 elf.data[offset : offset + len(mark)] = mark
@@ -85,7 +95,7 @@ class Instances:
             with open(path, "xb") as file:
                 file.write(elf.data)
         except OSError as error:
-            raise CannotOpen(f"another VM in this process has loaded it, and a copy cannot be made: {error}") from None
+            raise CannotOpen(f"{_TAKEN}, and a copy cannot be made: {error}") from None
         return path
 
     def _folder_like(self, original: str) -> str:
@@ -99,3 +109,14 @@ class Instances:
     def close(self) -> None:
         for folder in self._folders.values() if os.getpid() == self._pid else ():
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def open_copy(path: str, original: Elf) -> int:
+    """It prefers its own symbols and its dependencies', since the original's may have been made global."""
+    try:
+        handle = open_library(path, os.RTLD_DEEPBIND)
+    except CannotOpen as error:
+        raise CannotOpen(f"{_TAKEN}, and a copy did not load: {error}") from None
+    for name in ("environ", "__environ"):  # of which an executable has the live one, and the C library a dead one
+        rebind(handle, original.places_of_import(name), find_symbol(EVERY_LIBRARY, name))
+    return handle

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import ctypes
-import mmap
 import os
 from _thread import RLock
 from contextlib import suppress
-from struct import Struct
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 from pyjava.vm.native import crashes
 from pyjava.vm.native.binding import c_call
-from pyjava.vm.native.bridge import NO_ANSWER
 from pyjava.vm.native.interface import NativeInterface
-from pyjava.vm.native.java_vm import is_supported
-from pyjava.vm.native.libraries.dynamic_linker import CannotOpen, base_of, close_library, find_symbol, open_library
+from pyjava.vm.native.java_vm import is_supported, list_vms
+from pyjava.vm.native.libraries.dynamic_linker import CannotOpen, close_library, find_symbol, open_library, rebind
 from pyjava.vm.native.libraries.elf import Elf, possible_cause
-from pyjava.vm.native.libraries.instances import HOTSPOT, Instances
+from pyjava.vm.native.libraries.instances import HOTSPOT, Instances, open_copy
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -28,7 +25,6 @@ if TYPE_CHECKING:
 _UNSATISFIED = "java/lang/UnsatisfiedLinkError"
 _OLDEST_VERSION = 0x10001  # that of a library with no JNI_OnLoad
 _LIST_VMS = "JNI_GetCreatedJavaVMs"
-_LIST_ARGUMENTS, _ADDRESS, _COUNT = Struct("QiQ"), Struct("Q"), Struct("i")
 
 
 class Libraries:
@@ -52,15 +48,13 @@ class Libraries:
                 self._map_hotspot(os.RTLD_GLOBAL if places else os.RTLD_LOCAL)
             instance = self._instances.instance_of(elf)
             try:
-                handle = open_library(instance)
+                handle = open_library(instance) if instance == elf.path else open_copy(instance, elf)
             except CannotOpen as error:
-                if instance == elf.path:
-                    raise CannotOpen(f"{error}{possible_cause(path)}") from None
-                raise CannotOpen(
-                    f"another VM in this process has loaded it, and a copy did not load: {error}"
-                ) from None
-            for place in places:
-                self._lead_to_this_vm(base_of(handle) + place)
+                raise CannotOpen(f"{error}{possible_cause(path)}") from None
+            if places:  # HotSpot's would find no VM, and the library might then start one
+                rebind(
+                    handle, places, self.interface.bridge.callback(partial(list_vms, self.interface.address)).address
+                )
             return handle
 
     def find(self, symbol: str, *libraries: int | str) -> int:
@@ -73,22 +67,6 @@ class Libraries:
         with suppress(CannotOpen):  # the library's own failure then names it
             open_library(f"{self.vm.home.path}/lib/server/{HOTSPOT}", mode)
 
-    def _lead_to_this_vm(self, place: int) -> None:
-        """HotSpot's JNI_GetCreatedJavaVMs would find no VM, and the library might then start one."""
-        java_vm = self.interface.address
-
-        def list_vms(block: int) -> bytes:
-            found, room, count = _LIST_ARGUMENTS.unpack_from(ADDRESS_SPACE, block)
-            if room > 0:
-                _ADDRESS.pack_into(ADDRESS_SPACE, found, java_vm)
-            if count:
-                _COUNT.pack_into(ADDRESS_SPACE, count, 1)
-            return NO_ANSWER
-
-        page = ctypes.c_void_p(place & -mmap.PAGESIZE)
-        if not ctypes.CDLL(None).mprotect(page, ctypes.c_size_t(mmap.PAGESIZE), mmap.PROT_READ | mmap.PROT_WRITE):
-            _ADDRESS.pack_into(ADDRESS_SPACE, place, self.interface.bridge.callback(list_vms).address)
-
     def load(self, path: str) -> tuple[int, int]:
         """Open it for JNI, and run its JNI_OnLoad. Gives its handle, and the version of JNI that it needs."""
         try:
@@ -100,7 +78,7 @@ class Libraries:
         try:
             version = self._call(on_load, "I", str(self.interface.address), "0") if on_load else _OLDEST_VERSION
             if not is_supported(self.interface, version):
-                message = f"unsupported JNI version 0x{version & 0xFFFFFFFF:X} required by {path}"
+                message = f"unsupported JNI version 0x{version & 0xFFFFFFFF:08X} required by {path}"
                 raise self.vm.exceptions.new(_UNSATISFIED, message)
         except Thrown:
             close_library(handle)

@@ -1,0 +1,202 @@
+"""Native code in VMs that share a process. Each test has a process of its own, since a library stays in it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from support.fixtures import FIXTURES, Fixture, classes_of
+from support.launch import HANG_SECONDS
+from support.native import library_of
+from support.scripts import run_script
+
+SOURCE = FIXTURES / "native/Shared.c"
+START = """
+import gc, io, os, time, weakref
+
+def new_vm(class_path={classes!r}, **settings):
+    return pyjava.VM(class_path, options=["--enable-native-access=ALL-UNNAMED"], **settings)
+
+def loaded(vm, owner="one"):
+    shared = vm.load_class("Shared")
+    shared.load({library!r}, owner)
+    return shared
+
+def failure(action):
+    try:
+        action()
+    except Exception as error:
+        return f"{{type(error).__name__}}: {{error}}"
+"""
+
+
+@pytest.fixture
+def library(tmp_path):
+    return library_of(SOURCE, tmp_path)
+
+
+@pytest.fixture
+def run(tmp_path, library):
+    start = START.format(classes=str(classes_of("native/Shared")), library=str(library))
+    return lambda source: run_script(tmp_path, start + textwrap.dedent(source)).splitlines()
+
+
+SEVERAL_VMS = """
+    with new_vm() as one, new_vm() as two:
+        first, second = loaded(one, "one"), loaded(two, "two")
+        print(first.count(), first.count(), second.count(), first.askOwner(), second.askOwner())
+        print(first.findsOwnVm(), second.findsOwnVm())
+    with new_vm() as three:
+        third = loaded(three, "three")
+        print(third.count(), third.askOwner())
+"""
+THEIR_RESULTS = ["1 2 1 one two", "True True", "1 three"]
+
+
+def test_each_vm_has_statics_of_its_own(run, tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    assert run(SEVERAL_VMS) == THEIR_RESULTS
+    assert os.listdir(tmp_path / "temporary") == []
+
+
+@pytest.mark.parametrize("soname", [[], ["-Wl,-soname,libcounter.so"]], ids=["no soname", "soname"])
+def test_so_has_a_library_beside_it_that_it_needs(run, tmp_path, soname):
+    (counter := tmp_path / "counter.c").write_text("int next_count(void) { static int count; return ++count; }")
+    library_of(counter, tmp_path, *soname)
+    library_of(SOURCE, tmp_path, f"-L{tmp_path}", "-Wl,--no-as-needed,-rpath,$ORIGIN", "-lcounter")
+    assert run(SEVERAL_VMS) == THEIR_RESULTS
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
+def test_so_has_an_inline_function_of_cpp(run, tmp_path):
+    (counter := tmp_path / "counter.cpp").write_text(
+        'inline int &count() { static int value; return value; }\nextern "C" int next_count() { return ++count(); }'
+    )
+    library_of(SOURCE, tmp_path, counter)
+    assert run(SEVERAL_VMS) == THEIR_RESULTS
+
+
+def test_a_second_vm_that_can_have_no_copy_is_told_why(run, library):
+    assert run(
+        """
+        import tempfile
+        with new_vm() as one, new_vm() as two:
+            loaded(one)
+            tempfile.tempdir = "/absent"
+            print(failure(lambda: loaded(two)).partition(": [")[0])
+        """
+    ) == [f"UnsatisfiedLinkError: {library}: another VM in this process has loaded it, and a copy cannot be made"]
+
+
+def test_several_vms_draw_the_same(run):
+    fixture = Fixture(FIXTURES / "native/ColourProfiles.java")
+    assert (
+        run(
+            f"""
+        def draw(vm):
+            vm.load_class("ColourProfiles").main([])
+        outputs = [io.StringIO() for _ in range(3)]
+        one, two, three = [new_vm({str(fixture.classes)!r}, stdout=each) for each in outputs]
+        for vm in (one, two, one):
+            draw(vm)
+        one.close()
+        draw(three)
+        two.close(), three.close()
+        print(*[each.getvalue() for each in outputs], sep="", end="")
+        """
+        )
+        == 4 * fixture.recorded().stdout.splitlines()
+    )
+
+
+def test_a_vm_is_freed_while_a_thread_of_its_library_runs(run):
+    assert run(
+        """
+        def live():
+            with new_vm() as vm:
+                (shared := loaded(vm)).startTicking()
+                while shared.ticks() < 10:
+                    time.sleep(0.01)
+                return weakref.ref(vm._machine)
+        for machine in (live(), live()):
+            for _ in range(100):
+                gc.collect()
+                if machine():
+                    time.sleep(0.02)
+            print(machine())
+        """
+    ) == ["None", "None"]
+
+
+def test_a_time_limit_ends_a_callback_and_the_vm_goes_on(run):
+    assert run(
+        """
+        with new_vm() as vm:
+            shared = loaded(vm)
+            def spin():
+                with vm.time_limit(0.2):
+                    shared.spinInCallback()
+            print(failure(spin).partition(":")[0], shared.askOwner())
+            print(failure(lambda: shared.repeat(lambda: 1 / 0)))
+        """
+    ) == ["TimeLimitExceeded one", "ZeroDivisionError: division by zero"]
+
+
+def test_the_end_of_a_vm_in_native_code_leaves_python_running(run):
+    exited, aborted, message = run(
+        """
+        print(failure(loaded(new_vm()).exitInCallback))
+        output = io.StringIO()
+        with new_vm(stdout=output) as vm:
+            print(failure(loaded(vm).giveUp))
+        print(output.getvalue().splitlines()[0])
+        """
+    )
+    assert (exited.startswith("VMExited"), exited.split()[-1], aborted.split()[-1]) == (True, "3", "134")
+    assert message == "FATAL ERROR in native method: enough"
+
+
+def test_a_native_from_python_takes_precedence(run):
+    assert run(
+        """
+        with new_vm() as vm:
+            with vm.replace("Shared", "count", lambda: 100):
+                print(loaded(vm).count())
+            print(vm.load_class("Shared").count())
+        """
+    ) == ["100", "1"]
+
+
+def test_restrictions_allow_only_the_homes_libraries(run, library):
+    assert run(
+        f"""
+        def link(vm):
+            vm.load_class("java.lang.foreign.Linker").nativeLinker().defaultLookup().find("unlink")
+        def look_up(vm):
+            arena = vm.load_class("java.lang.foreign.Arena").ofAuto()
+            vm.load_class("java.lang.foreign.SymbolLookup").libraryLookup({str(library)!r}, arena)
+        for allowed in (False, True):
+            with new_vm(restrictions=pyjava.Restrictions(native_code=allowed)) as vm:
+                print(vm.load_class("java.awt.image.BufferedImage")(2, 3, 1).getHeight())
+                for action in (loaded, link, look_up):
+                    print(failure(lambda: action(vm)))
+        """
+    ) == [
+        *("3", *(f"SecurityException: native access is refused: {each}" for each in (library, "unlink", library))),
+        *("3", "None", "None", "None"),
+    ]
+
+
+def test_a_crash_that_is_not_the_librarys_goes_to_the_former_handler(library):
+    start = "import pyjava" + START.format(classes=str(classes_of("native/Shared")), library=str(library))
+    script = f"{start}\nimport ctypes, resource\nresource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
+    command = [sys.executable, "-X", "faulthandler", "-c", script + "loaded(new_vm()).count(), ctypes.string_at(0)"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=HANG_SECONDS)
+    assert (done.stderr.partition("\n")[0], done.returncode) == (
+        "Fatal Python error: Segmentation fault",
+        -signal.SIGSEGV,
+    )
