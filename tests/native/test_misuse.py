@@ -10,6 +10,10 @@ from support.native import NATIVE_OPTIONS, library_of
 
 STACK = "\tat Misuse.make(Native Method)\n\tat Misuse.main(Misuse.java:16)\n"
 BAD_REFERENCE = "FATAL ERROR in native method: Bad global or local ref passed to JNI\n"
+FOUND_BY_HOTSPOT = """
+    deleted-global wrong-thread null-class no-class no-string no-array element-type field-type static-field other-class
+    no-throwable delete-kind pending unchecked
+"""
 
 
 @pytest.fixture(scope="module")

@@ -102,20 +102,21 @@ def native_function(
 ) -> Function:
     """A Java frame for `method` around `implementation(vm, ...)`, with a converter or None for each argument."""
     vm = method.owner.vm
-    implementation = _as_declared(method, implementation)
+    if method.flags & ACC_SYNCHRONIZED:
+        implementation = _synchronized(method, implementation)
     shape = tuple([converter is not None for converter in parameter_converters])
-    template = vm.cache.compiled(_native_source(shape, result_converter is not None))
+    names = {"vm": vm, "implementation": implementation, "to_java": result_converter}
+    names.update({f"convert{number}": each for number, each in enumerate(parameter_converters) if each})
+    return framed_function(method, _native_source(shape, result_converter is not None), names)
+
+
+def framed_function(method: Method, source: str, names: dict[str, Any]) -> Function:
+    """The function that `source` defines, as a Java frame of a native method. It has these globals and no builtins."""
+    template = method.owner.vm.cache.compiled(source)
     code = labelled(template, names_of(template), method.name, method.owner.name)
-    builtins = JavaBuiltins()
+    builtins = names["__builtins__"] = JavaBuiltins()
     builtins.declare(Body(method, code))
-    namespace = {"__builtins__": builtins, "vm": vm, "implementation": implementation, "to_java": result_converter}
-    namespace.update({f"convert{number}": each for number, each in enumerate(parameter_converters) if each})
-    return make_function(code, namespace)
-
-
-def reimplement(function: Function, method: Method, implementation: Function) -> None:
-    """Give what `native_function` made another implementation, wherever it is bound."""
-    namespace_of(function)["implementation"] = _as_declared(method, implementation)
+    return make_function(code, names)
 
 
 @cache
@@ -126,10 +127,7 @@ def _native_source(converted: tuple[bool, ...], converts_result: bool) -> str:
     return f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}"
 
 
-def _as_declared(method: Method, implementation: Function) -> Function:
-    if not method.flags & ACC_SYNCHRONIZED:
-        return implementation
-
+def _synchronized(method: Method, implementation: Function) -> Function:
     def locked(vm: Machine, *arguments: Any) -> Any:
         lock = method.owner.mirror if method.is_static else arguments[0]
         vm.monitors.enter(lock)

@@ -7,7 +7,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-ONE_ARGUMENT, FAST_CALL = 0x08, 0x80  # METH_O and METH_FASTCALL
+FAST_CALL = 0x80  # METH_FASTCALL
 
 _HELD = 0  # PyGILState_LOCKED
 _ensure = ctypes.PYFUNCTYPE(ctypes.c_int)(("PyGILState_Ensure", ctypes.pythonapi))

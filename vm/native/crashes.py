@@ -14,7 +14,7 @@ from weakref import WeakSet
 
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.code import retain
-from pyjava.vm.native.environment import LANDING
+from pyjava.vm.native.bridge import LANDING
 from pyjava.vm.native.libraries.dynamic_linker import place_of
 from pyjava.vm.native.libraries.instances import originals
 from pyjava.vm.native.registers import IS_X86

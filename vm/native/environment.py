@@ -8,59 +8,47 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.host.code import retain
-from pyjava.vm.host.layout import WORD
-from pyjava.vm.native.bridge import never_returning
+from pyjava.vm.native.bridge import BASE, LANDING, OWNER, WAS_USED, never_returning
 from pyjava.vm.native.handles import BAD_REFERENCE, LOCAL, new_table
 
 if TYPE_CHECKING:
     from pyjava.vm.native.interface import NativeInterface
     from pyjava.vm.native.jni.checks import Checks
 
-TABLE, OWNER, LANDING = range(3)  # the words at a JNIEnv's address. A JavaVM has the first two.
+_PADDING = 64  # so that a list is not resized at each call
 
 
 class Environment:
-    """`held` has the local references of all the thread's native methods, and the current frame's start at `base`.
+    """`held` has the local references of all the thread's native methods. The bridge begins and ends their frames.
 
-    Below a frame that C code has pushed, it has the `base` of the frame before.
+    Below a frame that C code has pushed, it has the start of the frame before.
     """
-
-    __slots__ = (
-        "__weakref__", "address", "base", "checks", "escaping", "held", "ident", "interface", "landing", "locked",
-        "note_crossing", "pending", "tables", "vacant", "vm", "words",
-    )  # fmt: skip
 
     def __init__(self, interface: NativeInterface, table: array[int], checks: Checks | None) -> None:
         self.interface, self.vm, self.checks = interface, interface.vm, checks
         self.ident = get_ident()
-        self.words = array("Q", [table.buffer_info()[0], id(self), 0])
-        self.address = self.words.buffer_info()[0]
-        self.landing = self.address + LANDING * WORD  # where the innermost call into C notes its jump buffer
+        self._bridges_list: list[Any] = [None] * _PADDING
         self.held, self.vacant = new_table(checks is not None)
-        self.base = len(self.held)
+        if not checks:
+            self.held = self._bridges_list
+        self.words = array("Q", [table.buffer_info()[0], id(self), 0, id(self._bridges_list), _PADDING, 0])
+        self.address = self.words.buffer_info()[0]
         self.tables = ((None,), self.held, interface.globals.items, interface.weak_globals)
         self.pending: JavaObject | None = None
         self.escaping: BaseException | None = None  # a Python error that the native method ends with, whatever it does
         self.locked: list[JavaObject] = []  # by MonitorEnter
         self.note_crossing = self.vm.threads.right_of_way.crossers.add
 
+    # Local references
+
     def resolve(self, handle: int) -> Any:
         return self.tables[handle & 3][handle >> 2]
-
-    def result(self, handle: int) -> Any:
-        """Of a native method."""
-        if self.checks:
-            self.checks.argument(self, handle)
-        try:
-            return self.tables[handle & 3][handle >> 2]
-        except IndexError:
-            self.interface.abort(BAD_REFERENCE)
 
     def local(self, target: JavaObject | None) -> int:
         if target is None:
             return 0
         vacant = self.vacant
-        if vacant and vacant[-1] >= self.base:
+        if vacant and vacant[-1] >= self.words[BASE]:
             index: int = vacant.pop()
             self.held[index] = target
         else:
@@ -72,42 +60,62 @@ class Environment:
         index = handle >> 2
         if handle & 3 == LOCAL and index < len(self.held) and isinstance(self.held[index], JavaObject):
             self.held[index] = None
-            if index >= self.base:
+            if index >= self.words[BASE]:
                 self.vacant.append(index)
 
     def push_frame(self) -> None:
-        self.held.append(self.base)
-        self.base = len(self.held)
+        self.held.append(self.words[BASE])
+        self.words[BASE] = len(self.held)
 
     def pop_frame(self) -> None:
-        if self.base and isinstance(outer := self.held[self.base - 1], int):
-            self.end_frame(self.base - 1, outer)
+        start = self.words[BASE] - 1
+        if isinstance(outer := self.held[start], int):
+            self._forget_vacancies()
+            del self.held[start:]
+            self.words[BASE] = outer
 
-    def end_frame(self, start: int, outer: int) -> None:
-        del self.held[start:]
-        self.base, vacant = outer, self.vacant
-        while vacant and vacant[-1] >= start:
+    def _forget_vacancies(self) -> None:
+        vacant, base = self.vacant, self.words[BASE]
+        while vacant and vacant[-1] >= base:
             vacant.pop()
 
-    def take_error(self) -> BaseException:
-        """What a native method raises when it returns with something pending."""
+    # When C code returns
+
+    def conclude(self, result: Any) -> Any:
+        if self.vacant:
+            self._forget_vacancies()
+        if self.pending is not None:
+            raise self._take_error()
+        return result
+
+    def conclude_with_object(self, handle: int) -> Any:
+        if self.vacant or self.pending is not None:
+            self.conclude(None)
+        try:
+            return self.tables[handle & 3][handle >> 2]
+        except IndexError:
+            self.interface.abort(BAD_REFERENCE)
+
+    def _take_error(self) -> BaseException:
         error, self.pending, self.escaping = self.escaping or Thrown(self.pending), None, None
         return error
 
+    # When a callback fails
+
     def catch(self, error: BaseException) -> None:
-        """Make the error of a callback pending. One that Java has no part in is raised again, as a `VmFault`."""
+        """Make its error pending. One that Java has no part in is raised again, as a `VmFault`."""
         exceptions = self.vm.exceptions
         if not isinstance(error, exceptions.catchable):
             raise error
         self.pending = exceptions.throwable_for(error)
 
-    def escape(self, error: BaseException, failure: bytes) -> bytes:
-        """The answer of a callback whose error no Java code may catch. C code sees an Error."""
+    def escape(self, error: BaseException) -> bytes | None:
+        """For an error that no Java code may catch. C code sees an Error, unless this gives the callback's answer."""
         if isinstance(error, VmFault):
             self.vm.threads.fail(error)
-        self.escaping, self.pending = error, self.vm.memory.prepared_error
+        self.escaping, self.pending, self.words[WAS_USED] = error, self.vm.memory.prepared_error, True
         if not self.vm.threads.has_ended:
-            return failure
+            return None
         # C code that has lost its VM does not go on, as under HotSpot. But the Java frames beneath it unwind.
         self.escaping = VmStop()
         return never_returning(self.words[LANDING] if self.ident == get_ident() else 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import get_ident
 from array import array
 from itertools import accumulate
-from struct import pack_into
+from struct import pack_into, unpack_from
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.offsets import ARRAY_BASE
@@ -13,11 +13,12 @@ from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
-from pyjava.vm.native import registers
-from pyjava.vm.native.bridge import LAST_WORD, NO_ANSWER, answer_layout, never_returning, no_answer
+from pyjava.vm.native.binding import CROSSING, crossing_names
+from pyjava.vm.native.bridge import never_returning
+from pyjava.vm.native.environment import Environment
 from pyjava.vm.native.interface import NativeInterface
 from pyjava.vm.native.java_vm import attach, detach_at_exit
-from pyjava.vm.native.registers import CODES, INTEGER_RESULTS, INTEGERS, STACK, layout, result_word, widened
+from pyjava.vm.native.registers import ANSWER, ANSWER_BYTES, INTEGER_RESULTS, INTEGERS, IS_X86, LAST_WORD, STACK, plan
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -25,20 +26,19 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 # `VMStorage.type`, and the indices that the library gives to the integer registers, in the order of a block.
-_INTEGER, _VECTOR, _STACK, _PLACEHOLDER = (0, 1, 3, 4) if registers.IS_X86 else (0, 1, 2, 3)
-_ARGUMENTS = (7, 6, 2, 1, 8, 9) if registers.IS_X86 else tuple(range(INTEGERS))
-_RESULTS = (0, 2) if registers.IS_X86 else (0, 1)
+_INTEGER, _VECTOR, _STACK, _PLACEHOLDER = (0, 1, 3, 4) if IS_X86 else (0, 1, 2, 3)
+_ARGUMENTS = (7, 6, 2, 1, 8, 9) if IS_X86 else tuple(range(INTEGERS))
+_RESULTS = (0, 2) if IS_X86 else (0, 1)
+_COUNT_OF_VECTORS = (_INTEGER, 0) if IS_X86 else None  # rax in a variadic call, which the bridge sets itself
 _TARGET, _RETURN_BUFFER, _CAPTURED_STATE = range(3)  # the placeholders
-_VECTOR_BYTES = 16  # in a return buffer
+_VECTOR_BYTES, _ERRNO_BYTES = 16, 4
+_CODES = {"I": "i", "J": "q", "F": "f", "D": "d"}  # the library passes no other type
 
 _DOWNCALL = """
 def downcall({parameters}):
-    env = running[get_ident()].environment or interface.environment()
-    env.note_crossing(env.ident)
-    answer = call(pack({target}, env.landing, {values}))
-    if env.escaping:
-        raise env.take_error()
-    {captures}
+    {crossing}
+    answer = call(env.address, {target}, {values})
+    {copies}
     return {result}
 """
 
@@ -51,13 +51,14 @@ class Downcalls(dict[int, "Function"]):
 
     def add(self, method_type: JavaObject, storages: list[Any], result_storages: list[Any]) -> int:
         with self.vm.stack.extended():
-            function = _downcall(self.vm.state(NativeInterface), *_letters(method_type), storages, result_storages)
+            function = _downcall(self.vm, *_kinds(method_type), storages, result_storages)
         self[id(function)] = function
         return id(function)
 
 
-def _letters(method_type: JavaObject) -> tuple[list[str], str]:
-    return [each.vm_peer.descriptor[0] for each in method_type.ptypes.data], method_type.rtype.vm_peer.descriptor
+def _kinds(method_type: JavaObject) -> tuple[str, str]:
+    parameters = "".join([each.vm_peer.descriptor[0] for each in method_type.ptypes.data])
+    return parameters, method_type.rtype.vm_peer.descriptor
 
 
 def _word_of(vm: Machine, storage: JavaObject) -> int:
@@ -72,7 +73,7 @@ def _word_of(vm: Machine, storage: JavaObject) -> int:
     return _ARGUMENTS.index(index)
 
 
-def _buffered(storages: list[Any]) -> list[tuple[int, int]]:
+def _places(storages: list[Any]) -> list[tuple[int, int]]:
     """For each register of a result, its place in a return buffer and in an answer, in bytes."""
     starts = accumulate([WORD if each.type == _INTEGER else _VECTOR_BYTES for each in storages], initial=0)
     words = [
@@ -87,84 +88,68 @@ def _address_in(base: Any, offset: int) -> int:
     return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE
 
 
-def _downcall(
-    interface: NativeInterface, letters: list[str], result: str, storages: list[Any], result_storages: list[Any]
-) -> Function:
-    names = [f"argument{number}" for number in range(len(letters))]
-    values: dict[int, tuple[str, str]] = {}
+def _downcall(vm: Machine, kinds: str, result: str, storages: list[Any], result_storages: list[Any]) -> Function:
+    parameters = [f"argument{number}" for number in range(len(kinds))]
+    passed: list[tuple[str, str, int]] = []  # each value's expression, kind and word
     special: dict[int, str] = {}
-    for number, (letter, storage) in enumerate(zip(letters, storages, strict=True)):
+    for number, (kind, storage) in enumerate(zip(kinds, storages, strict=True)):
         if storage is None:  # the offset that follows an array
             continue
-        value = f"address_in({names[number]}, {names[number + 1]})" if letter == "L" else names[number]
+        value = f"address_in({parameters[number]}, {parameters[number + 1]})" if kind == "L" else parameters[number]
         if storage.type == _PLACEHOLDER:
             special[storage.indexOrOffset] = value
-        elif not (registers.IS_X86 and (storage.type, storage.indexOrOffset) == (_INTEGER, 0)):  # the bridge sets rax
-            values[_word_of(interface.vm, storage)] = value, "q" if letter == "L" else widened(CODES[letter])
-    copies = [(special[_CAPTURED_STATE], LAST_WORD * WORD, 4)] if _CAPTURED_STATE in special else []
+        elif (storage.type, storage.indexOrOffset) != _COUNT_OF_VECTORS:
+            passed.append((value, kind.replace("L", "J"), _word_of(vm, storage)))
+    places = _places(result_storages)
+    copies = [(special[_CAPTURED_STATE], LAST_WORD * WORD, _ERRNO_BYTES)] if _CAPTURED_STATE in special else []
     if buffer := special.get(_RETURN_BUFFER):
-        copies += [(f"{buffer} + {start}", at, WORD) for start, at in _buffered(result_storages)]
+        copies += [(f"{buffer} + {start}", at, WORD) for start, at in places]
+    returned = "answer"
+    if copies:
+        returned = "None" if result == "V" else f"unpack_from('{_CODES[result]}', answer, {places[0][1]})[0]"
     source = _DOWNCALL.format(
-        parameters=", ".join(names),
+        parameters=", ".join(parameters),
+        crossing=CROSSING,
         target=special[_TARGET],
-        values=", ".join(values[word][0] for word in sorted(values)),
-        captures="; ".join(f"pack_into('{size}s', memory, {to}, answer[{at}:])" for to, at, size in copies),
-        result="None" if result == "V" else "unpack(answer)[0]",
+        values=", ".join(value for value, _, _ in passed),
+        copies="; ".join(f"pack_into('{size}s', memory, {to}, answer[{at}:])" for to, at, size in copies),
+        result=returned,
     )
-    pack, call = interface.bridge.caller({word: code for word, (_, code) in values.items()})
-    return instantiate(
-        source,
-        pack=pack,
-        call=call,
-        unpack=layout({result_word(CODES[result]): CODES[result]}).unpack_from,
-        pack_into=pack_into,
-        memory=ADDRESS_SPACE,
-        address_in=_address_in,
-        interface=interface,
-        running=interface.vm.threads.running,
-        get_ident=get_ident,
-    )
+    how = plan("".join(kind for _, kind, _ in passed), ANSWER if copies else result, [word for _, _, word in passed])
+    call = vm.state(NativeInterface).bridge.caller(how, Environment.conclude)
+    names = {"pack_into": pack_into, "unpack_from": unpack_from, "memory": ADDRESS_SPACE, "address_in": _address_in}
+    return instantiate(source, call=call, **names, **crossing_names(vm))
 
 
 def new_upcall(vm: Machine, handle: JavaObject, storages: list[Any], result_storages: list[Any]) -> int:
     """The address of a C function that calls the handle. That catches whatever Java code throws."""
-    interface = vm.state(NativeInterface)
-    letters, result = _letters(handle.type)
-    has_buffer = len(result_storages) > 1  # whose address is the first argument
-    readers = [
-        (layout({0: CODES[letter]}).unpack_from, _word_of(vm, storage))
-        for letter, storage in zip(letters[has_buffer:], storages[has_buffer:], strict=True)
-    ]
-    pack = answer_layout({result_word(CODES[result]): widened(CODES[result])}).pack
-    buffered = _buffered(result_storages)
+    interface, places = vm.state(NativeInterface), _places(result_storages)
+    kinds, result = _kinds(handle.type)
+    has_buffer = len(places) > 1  # whose address is the first argument
 
-    def call_java(block: int) -> bytes:
-        stack = registers.stack_of(block) - STACK * WORD
-        values = [read(ADDRESS_SPACE, (block if word < STACK else stack) + word * WORD)[0] for read, word in readers]
-        target = handle.form.vmentry.vm_peer.entry()
-        if not has_buffer:
-            value = target(handle, *values)
-            return NO_ANSWER if result == "V" else pack(value)
-        buffer, answer = array("B", bytes(len(buffered) * _VECTOR_BYTES)), bytearray(NO_ANSWER)
+    def through_buffer(target: Function, values: tuple[Any, ...]) -> bytes:
+        buffer, answer = array("B", bytes(len(places) * _VECTOR_BYTES)), bytearray(ANSWER_BYTES)
         target(handle, buffer.buffer_info()[0], *values)
-        for start, at in buffered:
+        for start, at in places:
             answer[at : at + WORD] = buffer[start : start + WORD]
         return bytes(answer)
 
-    def upcall(block: int) -> bytes:
+    def upcall(*values: Any) -> Any:
         env = None
         try:
-            if vm.threads.by_ident(get_ident()):
-                env = interface.environment()
+            if thread := vm.threads.running.get(get_ident()):
+                env = thread.environment or interface.environment()
             else:
                 env = attach(interface, None, None, is_daemon=True)
                 detach_at_exit(interface)
             env.note_crossing(env.ident)
-            return call_java(block)
+            target = handle.form.vmentry.vm_peer.entry()
+            return through_buffer(target, values) if has_buffer else target(handle, *values)
         except BaseException as error:
-            return env.escape(error, NO_ANSWER) if env else never_returning()
+            return env.escape(error) if env else never_returning()
 
-    callback = interface.bridge.callback(upcall)
+    words = [_word_of(vm, storage) for storage in storages[has_buffer:]]
+    callback = interface.bridge.callback(upcall, plan(kinds[has_buffer:], result, words))
     interface.callbacks[callback.address] = callback
     return callback.address
 
@@ -172,6 +157,6 @@ def new_upcall(vm: Machine, handle: JavaObject, storages: list[Any], result_stor
 def free_upcall(vm: Machine, address: int) -> bool:
     interface = vm.state(NativeInterface)
     if callback := interface.callbacks.pop(address, None):
-        callback.function = no_answer
+        callback.lead_nowhere()
         interface.bridge.spare_callbacks.append(callback)
     return callback is not None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 from array import array
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 from weakref import WeakSet, WeakValueDictionary
@@ -13,12 +14,13 @@ from pyjava.vm.heap.objects import VmStop
 from pyjava.vm.host.address_space import NoLlvm, NoRoom, no_library_at_work
 from pyjava.vm.host.code import retain
 from pyjava.vm.native import crashes
-from pyjava.vm.native.bridge import Bridge, Callback, no_answer
-from pyjava.vm.native.environment import OWNER, Environment
+from pyjava.vm.native.bridge import OWNER, Bridge, Callback
+from pyjava.vm.native.environment import Environment
 from pyjava.vm.native.handles import GLOBAL, WEAK, SharedTable, WeakTable
 from pyjava.vm.native.java_vm import invocation_table
-from pyjava.vm.native.jni.checks import Checks
+from pyjava.vm.native.jni.checks import Checks, checked_caller
 from pyjava.vm.native.jni.table import function_table
+from pyjava.vm.native.registers import POINTER, REFERENCE, plan, words_for
 from pyjava.vm.threads.frames import printed_stack
 
 if TYPE_CHECKING:
@@ -56,6 +58,24 @@ class NativeInterface:
                 self._environments.add(thread.environment)
         return thread.environment  # type: ignore[no-any-return]
 
+    def jni_caller(self, kinds: str, result: str) -> Callable[..., Any]:
+        """As `Bridge.caller`, for a function whose first parameter is the JNIEnv."""
+        words = words_for(POINTER + kinds)[1:]
+        if self.is_checked:
+            return checked_caller(self.bridge, kinds, result, words)
+        conclude = Environment.conclude_with_object if result == REFERENCE else Environment.conclude
+        return self.bridge.caller(plan(kinds, result, words), conclude)
+
+    def call(self, function: int, result: str, *pointers: int) -> Any:
+        """For a function that may use JNI but is no native method, such as JNI_OnLoad."""
+        call = self.bridge.caller(plan(POINTER * len(pointers), result), Environment.conclude)
+        env = self.environment()
+        try:
+            return call(env.address, function, *pointers)
+        finally:
+            if env.checks:
+                env.checks.unchecked_call = None
+
     def say(self, text: str) -> None:
         with suppress(OSError):
             os.write(self.vm.options.standard_streams[1], text.encode(errors="replace"))
@@ -78,7 +98,7 @@ class NativeInterface:
         for environment in list(self._environments):
             environment.close()
         for callback in list(self.callbacks.values()):
-            callback.function = no_answer
+            callback.lead_nowhere()
         self.vm.heap.native.blocks.clear()  # C code may also have freed some of them
         ctypes.CDLL(None).fflush(None)
 

@@ -11,16 +11,16 @@ from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
-from pyjava.vm.host.c_api import drop_thread_state, keep_thread_state, object_at
+from pyjava.vm.host.c_api import drop_thread_state, keep_thread_state
 from pyjava.vm.host.frames import AllStacks
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE, view
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 from pyjava.vm.host.threads import frames_that_fit
-from pyjava.vm.native.bridge import NO_ANSWER, Bridge, answer_layout
-from pyjava.vm.native.environment import OWNER
+from pyjava.vm.native.bridge import Bridge, owner_of
 from pyjava.vm.native.handles import GLOBAL
 from pyjava.vm.native.jni.strings import read_utf
+from pyjava.vm.native.registers import POINTER, plan
 from pyjava.vm.threads.frames import java_frames
 from pyjava.vm.threads.java_thread import JavaThread
 
@@ -31,9 +31,7 @@ if TYPE_CHECKING:
 _OK, _ERROR, _DETACHED, _BAD_VERSION = 0, -1, -2, -3
 _VERSIONS = (0x10001, 0x10002, 0x10004, 0x10006, 0x10008, *(feature << 16 for feature in (9, 10, 19, 20, 21, 24)))
 _RESERVED = 3
-_ARGUMENTS = Struct("3Q")
 _ATTACH_ARGUMENTS = Struct("iQQ")  # the version, the name and the group
-_answer = answer_layout({0: "q"}).pack
 
 _at_thread_exit = ctypes.CDLL(None)["__cxa_thread_atexit_impl"]
 _at_thread_exit.argtypes = [ctypes.c_void_p] * 3
@@ -78,14 +76,13 @@ def _keep_state_until_exit(bridge: Bridge) -> None:
 
 @cache
 def _exit_callback(bridge: Bridge) -> int:
-    def leave(block: int) -> bytes:
+    def leave() -> None:
         for step in _guests[get_ident()]:
             step()
         del _guests[get_ident()]
         drop_thread_state()
-        return NO_ANSWER
 
-    return bridge.callback(leave).address
+    return bridge.callback(leave, plan("", "V")).address
 
 
 def _store(place: int, value: int) -> None:
@@ -144,7 +141,7 @@ def _destroy(interface: NativeInterface, *_: int) -> int:
 
 def _run(function: Callable[..., int], java_vm: int, *arguments: int) -> Any:
     """Once the VM has ended, every thread counts as detached, and none can attach."""
-    interface = object_at(view(java_vm + OWNER * WORD, WORD).cast("Q")[0])
+    interface = owner_of(java_vm)
     try:
         if interface and not interface.vm.threads.has_ended:
             return function(interface, *arguments)
@@ -157,21 +154,22 @@ def _run(function: Callable[..., int], java_vm: int, *arguments: int) -> Any:
     return {_get_env: _DETACHED, _detach: _OK}.get(function, _ERROR)
 
 
-def _entry(function: Callable[..., int], block: int) -> bytes:
-    return _answer(_run(function, *_ARGUMENTS.unpack_from(ADDRESS_SPACE, block)))
+def listing_vms(interface: NativeInterface) -> int:
+    """The address of a JNI_GetCreatedJavaVMs for the libraries of one VM."""
+    java_vm = interface.address
 
+    def list_vms(found: int, room: int, count: int) -> int:
+        if room > 0:
+            _store(found, java_vm)
+        if count:
+            ctypes.c_int.from_address(count).value = 1
+        return _OK
 
-def list_vms(java_vm: int, block: int) -> bytes:
-    """JNI_GetCreatedJavaVMs, for the libraries of one VM."""
-    found, room, count = _ARGUMENTS.unpack_from(ADDRESS_SPACE, block)
-    if ctypes.c_int(room).value > 0:
-        _store(found, java_vm)
-    if count:
-        ctypes.c_int.from_address(count).value = 1
-    return _answer(_OK)
+    return interface.bridge.callback(list_vms, plan(f"{POINTER}I{POINTER}", "I")).address
 
 
 @cache
 def invocation_table(bridge: Bridge) -> array[int]:
-    functions = (_destroy, _attach, _detach, _get_env, partial(_attach, is_daemon=True))
-    return array("Q", [0] * _RESERVED + [bridge.callback(partial(_entry, each)).address for each in functions])
+    functions: list[Callable[..., int]] = [_destroy, _attach, _detach, _get_env, partial(_attach, is_daemon=True)]
+    callbacks = [bridge.callback(partial(_run, each), plan(POINTER * 3, "I")) for each in functions]
+    return array("Q", [0] * _RESERVED + [callback.address for callback in callbacks])

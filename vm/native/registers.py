@@ -1,15 +1,17 @@
 """Where C passes values: the System V ABI for x86-64, and the Arm 64-bit procedure call standard, as Linux has them.
 
 Both give integers and pointers one row of registers, floating-point values another, and the rest a word each on the
-stack. `bridge.ll` moves registers to and from a *block* of words in that order, so a call is a `Struct` for its block.
-A value's kind is its `struct` code.
+stack. A *block* has a word for each of those, in that order. An *answer* has the registers of a result, and one
+more word. A value's kind is the letter of a Java primitive, `V`, or one of those below.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from struct import Struct, calcsize
+from array import array
+from collections.abc import Sequence
+from itertools import chain
+from struct import Struct
 from typing import Any
 
 from pyjava.vm.host.layout import WORD
@@ -19,88 +21,68 @@ IS_X86 = os.uname().machine == "x86_64"
 INTEGERS, FLOATS = 6 if IS_X86 else 8, 8  # registers for arguments
 STACK = INTEGERS + FLOATS  # the first word after them
 INTEGER_RESULTS, FLOAT_RESULTS = 2, 2 if IS_X86 else 4
-RESULTS = INTEGER_RESULTS + FLOAT_RESULTS
+LAST_WORD = INTEGER_RESULTS + FLOAT_RESULTS  # of an answer: errno from a call, and a landing from a callback
+ANSWER_BYTES = (LAST_WORD + 1) * WORD
+FEW_STACK_WORDS, MOST_STACK_WORDS = 8, 256  # a call passes one or the other. A Java method has at most 255 parameters.
 
-# By the first letter of a descriptor. A reference is a handle.
-CODES = {"Z": "?", "B": "b", "C": "H", "S": "h", "I": "i", "J": "q", "F": "f", "D": "d", "L": "Q", "[": "Q", "V": ""}
+POINTER = "Q"
+REFERENCE = "L"  # an object on its way to C, which gets a handle. On the way from C, that handle.
+OWNER = "O"  # a JNIEnv, as its Environment
+PLACE = "P"  # not the word, but its address
+ANSWER = "A"  # a call's whole answer, as bytes
 
-_VA_LIST = Struct("<IIQQ" if IS_X86 else "<QQQii")
+_VA_LIST = Struct("IIQQ" if IS_X86 else "QQQii")
 _SAVED_FLOAT = 16  # bytes, in a va_list's copy of the registers
-_POINTER = Struct("Q")
+_STACK_ADDRESS = Struct(f"{STACK * WORD}xQ")  # which ends a callback's block
 
 # What is left of a variadic call's arguments: the start and end of the integer registers, the same and the step for
 # the floating-point ones, and the start of the stack.
 Rest = tuple[int, int, int, int, int, int]
 
 
-def is_float(code: str) -> bool:
-    return code in ("f", "d")
-
-
-def widened(code: str) -> str:
-    """C compilers rely on the caller to extend a small integer."""
-    return "q" if code and code in "?bHhi" else code
-
-
-def words_for(codes: Iterable[str]) -> list[int]:
+def words_for(kinds: str) -> list[int]:
     """The word of the block that each argument takes."""
     rows = {False: iter(range(INTEGERS)), True: iter(range(INTEGERS, STACK))}
     words: list[int] = []
     stack = STACK
-    for code in codes:
-        words.append(next(rows[is_float(code)], stack))
+    for kind in kinds:
+        words.append(next(rows[kind in "FD"], stack))
         stack += words[-1] == stack
     return words
 
 
-def result_word(code: str) -> int:
-    return INTEGER_RESULTS * is_float(code)
+def plan(kinds: str, result: str, words: Sequence[int] | None = None) -> bytes:
+    """For the bridge: the number of values, the size of a block, and the kind and word of the result and of each."""
+    words = words_for(kinds) if words is None else words
+    size = STACK + (FEW_STACK_WORDS if max(words, default=0) < STACK + FEW_STACK_WORDS else MOST_STACK_WORDS)
+    steps = zip(map(ord, result + kinds), (INTEGER_RESULTS * (result in "FD"), *words), strict=True)
+    return array("q", [len(kinds), size, *chain.from_iterable(steps)]).tobytes()
 
 
-def layout(codes: dict[int, str], words: int = 0) -> Struct:
-    """For the values at these words, from the first word to the last. It has at least so many `words`."""
-    at, parts = 0, []
-    for word, code in sorted(codes.items()):
-        parts.append(f"{word * WORD - at}x{code}")
-        at = word * WORD + calcsize(code)
-    return Struct(f"<{''.join(parts)}{max(words * WORD - at, 0)}x")
-
-
-def stack_of(block: int) -> int:
-    """A callback's block ends with the address of the arguments that are on the stack."""
-    return _POINTER.unpack_from(ADDRESS_SPACE, block + STACK * WORD)[0]  # type: ignore[no-any-return]
-
-
-def rest_of_block(block: int, named: int) -> Rest:
-    """The arguments that follow so many named integers."""
+def rest_from(place: int, word: int) -> Rest:
+    """The arguments of a callback from this integer register on, given with its place in the block."""
+    block = place - word * WORD
     floats = block + INTEGERS * WORD
-    return block + named * WORD, floats, floats, block + STACK * WORD, WORD, stack_of(block)
+    return place, floats, floats, block + STACK * WORD, WORD, _STACK_ADDRESS.unpack_from(ADDRESS_SPACE, block)[0]
 
 
 def rest_of_va_list(address: int) -> Rest:
     if IS_X86:
         integer, floating, stack, saved = _VA_LIST.unpack_from(ADDRESS_SPACE, address)
-        integers_end = saved + INTEGERS * WORD
-        return (
-            saved + integer,
-            integers_end,
-            saved + floating,
-            integers_end + FLOATS * _SAVED_FLOAT,
-            _SAVED_FLOAT,
-            stack,
-        )
+        floats = saved + INTEGERS * WORD
+        return saved + integer, floats, saved + floating, floats + FLOATS * _SAVED_FLOAT, _SAVED_FLOAT, stack
     stack, integers_end, floats_end, integer, floating = _VA_LIST.unpack_from(ADDRESS_SPACE, address)
     return integers_end + integer, integers_end, floats_end + floating, floats_end, _SAVED_FLOAT, stack
 
 
 def read_rest(rest: Rest, readers: Sequence[tuple[Struct, bool]]) -> list[Any]:
-    """A value for each of the readers, which comes with whether it `is_float`."""
+    """A value for each of the readers, which comes with whether that is in floating point."""
     integer, integers_end, floating, floats_end, step, stack = rest
     values: list[Any] = []
-    for reader, wants_float in readers:
-        if wants_float and floating < floats_end:
+    for reader, is_float in readers:
+        if is_float and floating < floats_end:
             at, floating = floating, floating + step
-        elif not wants_float and integer < integers_end:
+        elif not is_float and integer < integers_end:
             at, integer = integer, integer + WORD
         else:
             at, stack = stack, stack + WORD

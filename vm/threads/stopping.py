@@ -146,7 +146,8 @@ class Stop:
                 self._raise_flag(body)
         body = java_code_of(top)
         if body:  # a recursion need have no loop
-            may_raise = self._is_final or is_entering(top, instruction, body.method.function)
+            is_translated = bool(body.offsets)  # and else it may be in C, whose next callback would get the error
+            may_raise = (self._is_final and is_translated) or is_entering(top, instruction, body.method.function)
         else:
             may_raise = not self._spares_callback and is_in_callback(thread, top)
         if may_raise and self._is_due(top, is_blocked=not body):

@@ -1,4 +1,4 @@
-"""Calling Java methods and constructors."""
+"""Calling Java methods and constructors. As in HotSpot, none runs while an exception is pending."""
 
 from __future__ import annotations
 
@@ -13,8 +13,6 @@ from pyjava.vm.native.jni.ids import MethodId, id_of
 from pyjava.vm.native.jni.prototypes import RESULTS, c_type, jni
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.heap.objects import JavaObject, Thrown
     from pyjava.vm.native.environment import Environment
@@ -68,39 +66,33 @@ def new_object(env: Environment, klass: JavaClass, constructor: MethodId, given:
     return created
 
 
-def _call_virtual(env: Environment, receiver: JavaObject, called: MethodId, given: Rest | int) -> Any:
+def _calling(how: str, before: str) -> list[str]:
+    """HotSpot ignores a call's class, and some libraries pass anything for it."""
+    return [
+        f"{c_type(word)} Call{how}{word}Method{form}({before}, jmethodID, {rest})"
+        for word in RESULTS
+        for form, rest in _FORMS.items()
+    ]
+
+
+@jni(*_calling("", "jobject"))
+def call_virtual(env: Environment, receiver: JavaObject, called: MethodId, given: Rest | int) -> Any:
+    if env.pending is not None:
+        return None
     klass = receiver.vm_class
     function = getattr(type(receiver), selector, None) if (selector := called.selector) else called.method.entry()
     return (function or select_method(klass, called.method).entry())(receiver, *called.arguments(env, given))
 
 
-def _call_nonvirtual(env: Environment, receiver: JavaObject, _: Any, called: MethodId, given: Rest | int) -> Any:
+@jni(*_calling("Nonvirtual", "jobject, handle"))
+def call_nonvirtual(env: Environment, receiver: JavaObject, klass: int, called: MethodId, given: Rest | int) -> Any:
+    if env.pending is not None:
+        return None
     if receiver is None:
         raise env.vm.exceptions.new("java/lang/NullPointerException")
     return called.method.entry()(receiver, *called.arguments(env, given))
 
 
-def _call_static(env: Environment, _: Any, called: MethodId, given: Rest | int) -> Any:
-    return called.method.entry()(*called.arguments(env, given))
-
-
-def _giving(zero: int | None, call: Callable[..., Any]) -> Callable[..., Any]:
-    def call_unless_pending(env: Environment, *arguments: Any) -> Any:
-        """HotSpot runs no Java code while an exception is pending."""
-        result = call(env, *arguments) if env.pending is None else None
-        return zero if result is None else result
-
-    return call_unless_pending
-
-
-# HotSpot ignores the class, and some libraries pass anything for it.
-for _word in RESULTS:
-    for _how, _before, _call in (
-        ("", "jobject", _call_virtual),
-        ("Nonvirtual", "jobject, handle", _call_nonvirtual),
-        ("Static", "handle", _call_static),
-    ):
-        _name = f"{c_type(_word)} Call{_how}{_word}Method"
-        jni(*[f"{_name}{form}({_before}, jmethodID, {rest})" for form, rest in _FORMS.items()])(
-            _giving(None if _word == "Object" else 0, _call)
-        )
+@jni(*_calling("Static", "handle"))
+def call_static(env: Environment, klass: int, called: MethodId, given: Rest | int) -> Any:
+    return called.method.entry()(*called.arguments(env, given)) if env.pending is None else None

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from _thread import get_ident
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from pyjava.vm.heap.objects import JavaArray, JavaObject, JavaString
 from pyjava.vm.host.c_api import object_at
+from pyjava.vm.native.bridge import Bridge, owner_of
+from pyjava.vm.native.environment import Environment
 from pyjava.vm.native.handles import BAD_REFERENCE, GLOBAL, LOCAL, WEAK
 from pyjava.vm.native.jni.ids import FieldId, MethodId
 from pyjava.vm.native.jni.prototypes import PRIMITIVES, VALUES, Prototype, c_type
 from pyjava.vm.native.jni.references import reference_type
-
-if TYPE_CHECKING:
-    from pyjava.vm.native.environment import Environment
+from pyjava.vm.native.registers import POINTER, REFERENCE, plan
 
 _WRONG_METHOD = "Wrong object class or methodID passed to JNI call"
 _WRONG_FIELD = "Wrong field ID passed to JNI"
@@ -60,6 +60,27 @@ class Checks:
         """For a reference that goes to a Java method, or that a native method returns."""
         if handle and not reference_type(env, handle):
             env.interface.abort(BAD_REFERENCE)
+
+
+def checked_caller(bridge: Bridge, kinds: str, result: str, words: list[int]) -> Callable[..., Any]:
+    """The bridge would make handles that are used again, so here it passes numbers."""
+    call = bridge.caller(plan(kinds.replace(REFERENCE, POINTER), result, words), Environment.conclude)
+
+    def call_checked(address: int, function: int, *values: Any) -> Any:
+        env = owner_of(address)
+        start = len(env.held)
+        try:
+            passed = [env.local(each) if kind == REFERENCE else each for kind, each in zip(kinds, values, strict=True)]
+            outcome = call(address, function, *passed)
+            if result != REFERENCE:
+                return outcome
+            env.checks.argument(env, outcome)
+            return env.resolve(outcome)
+        finally:
+            del env.held[start:]
+            env.checks.unchecked_call = None
+
+    return call_checked
 
 
 def find_misuse(env: Environment, prototype: Prototype, arguments: tuple[Any, ...]) -> str | None:

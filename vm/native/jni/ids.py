@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from ctypes import c_float
 from functools import cached_property
-from struct import Struct
+from struct import Struct, calcsize
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.classfile.model import ACC_PRIVATE
 from pyjava.vm.execution.dispatch import selector_for
+from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
-from pyjava.vm.native.registers import CODES, Rest, is_float, layout, read_rest
+from pyjava.vm.native.registers import Rest, read_rest
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field, Method
     from pyjava.vm.native.environment import Environment
+
+_CODES = {"Z": "?", "B": "b", "C": "H", "S": "h", "I": "i", "J": "q", "F": "f", "D": "d", "L": "Q", "[": "Q"}
 
 
 class FieldId:
@@ -26,12 +29,12 @@ class FieldId:
 class MethodId:
     def __init__(self, method: Method) -> None:
         self.method = method
-        self.parameters, self.result = split_method_descriptor(method.descriptor)
-        codes = [CODES[each[0]] for each in self.parameters]
-        self.references = [index for index, code in enumerate(codes) if code == "Q"]
+        self.parameters = split_method_descriptor(method.descriptor)[0]
+        codes = [_CODES[each[0]] for each in self.parameters]
+        self._references = [index for index, code in enumerate(codes) if code == "Q"]
         self._floats = [index for index, code in enumerate(codes) if code == "f"]
-        self._union = layout(dict(enumerate(codes)))
-        self._readers = [(Struct("d" if is_float(code) else code), is_float(code)) for code in codes]
+        self._union = Struct("<" + "".join([f"{code}{WORD - calcsize(code)}x" for code in codes]))
+        self._readers = [(Struct("<" + code.replace("f", "d")), code in "fd") for code in codes]
 
     @cached_property
     def selector(self) -> str | None:
@@ -50,7 +53,7 @@ class MethodId:
             values = read_rest(given, self._readers)
             for index in self._floats:
                 values[index] = c_float(values[index]).value
-        for index in self.references:
+        for index in self._references:
             if env.checks:
                 env.checks.argument(env, values[index])
             values[index] = env.resolve(values[index])

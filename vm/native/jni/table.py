@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from array import array
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import VmFault
 from pyjava.vm.host.c_api import object_at
 from pyjava.vm.host.code import instantiate
-from pyjava.vm.host.layout import WORD
-from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 from pyjava.vm.native import registers
-from pyjava.vm.native.bridge import NO_ANSWER, Bridge, Callback, Function, answer_layout, never_returning, no_answer
-from pyjava.vm.native.environment import OWNER
+from pyjava.vm.native.bridge import Bridge, Callback, never_returning
 from pyjava.vm.native.jni import arrays, calls, classes, exceptions, fields, references, strings  # noqa: F401
 from pyjava.vm.native.jni.checks import find_misuse
 from pyjava.vm.native.jni.prototypes import PRIMITIVES, PROTOTYPES, RESULTS, VALUES, Prototype, c_type
@@ -44,87 +42,77 @@ ORDER = f"""
     GetDirectBufferCapacity GetObjectRefType GetModule IsVirtualThread GetStringUTFLengthAsLong
 """.split()
 
-_CODES = {c_type(word): registers.CODES[letter] for word, letter in PRIMITIVES.items()} | {"jboolean": "B"}
+_KINDS = {c_type(word): letter for word, letter in PRIMITIVES.items()} | {"jboolean": "B", "...": registers.PLACE}
+_PLAIN = (*[c_type(word) for word in PRIMITIVES], "handle", "pointer")
 _OBJECT = "env.tables[{0} & 3][{0} >> 2]"
 _ARGUMENTS = {
-    **dict.fromkeys((*_CODES, "handle", "pointer"), "{0}"),
+    **dict.fromkeys(_PLAIN, "{0}"),
     **dict.fromkeys(("jmethodID", "jfieldID"), "{0} and object_at({0})"),
     "jclass": _OBJECT + ".vm_peer",
     "utf": "read_utf({0})",
     "va_list": "rest_of_va_list({0})",
-    "...": "rest_of_block(block, {1})",
+    "...": "rest_from({0}, {1})",
 }
-_ANSWERS = {
-    **dict.fromkeys((*_CODES, "handle", "pointer"), "pack(result)"),
-    **dict.fromkeys(("jmethodID", "jfieldID"), "pack(id(result))"),
-    **dict.fromkeys(("void", "status"), "NO_ANSWER"),
-    "jclass": "pack(env.local(result and result.mirror))",
+_RESULTS = {
+    **dict.fromkeys(_PLAIN, "result"),
+    **dict.fromkeys(("jmethodID", "jfieldID"), "id(result)"),
+    **dict.fromkeys(("void", "status"), "None"),
+    "jclass": "env.local(result and result.mirror)",
 }
 _ENTRY = """
-def entry(block):
-    address, {names} = unpack(memory, block)
-    env = object_at(words[address // {word} + {owner}])
+def entry(env, {names}):
     try:
         env.note_crossing(env.ident)
         if env.checks:
             env.checks.before(env, prototype, ({names}))
         result = implementation(env, {arguments})
-        return {answer}
+        return {result}
     except BaseException as error:
         return recover(env, prototype, ({names}), error)
 """
-_JNI_ERR = answer_layout({0: "q"}).pack(-1)
-WORDS = ADDRESS_SPACE[: len(ADDRESS_SPACE) & -WORD].cast("Q")
+_JNI_ERR = -1
 
 
 @cache
 def function_table(bridge: Bridge) -> array[int]:
-    callbacks = [bridge.callback(no_answer) for _ in ORDER]
-    for name, callback in zip(ORDER, callbacks, strict=True):
-        callback.function = partial(_first_call, callback, PROTOTYPES[name])
-    return array("Q", [0] * _RESERVED + [callback.address for callback in callbacks])
+    return array("Q", [0] * _RESERVED + [_callback(bridge, PROTOTYPES[name]).address for name in ORDER])
 
 
-def _first_call(callback: Callback, prototype: Prototype, block: int) -> bytes:
-    callback.function = _entry(prototype)
-    return callback.function(block)
+def _callback(bridge: Bridge, prototype: Prototype) -> Callback:
+    kinds = "".join([_KINDS.get(each, registers.POINTER) for each in prototype.parameters])
+    plan = registers.plan(registers.OWNER + kinds, _KINDS.get(prototype.result, registers.POINTER))
+
+    def first_call(*arguments: Any) -> Any:
+        callback.lead_to(entry := _entry(prototype), plan)
+        return entry(*arguments)
+
+    callback = bridge.callback(first_call, plan)
+    return callback
 
 
-def _entry(prototype: Prototype) -> Function:
-    types = prototype.parameters
-    codes = ["Q", *[_CODES.get(each, "Q") for each in types]]
-    names = [f"argument{number}" for number in range(1, len(codes))]
+def _entry(prototype: Prototype) -> Callable[..., Any]:
+    typed = [(each, f"argument{word}", word) for word, each in enumerate(prototype.parameters, 1)]
     source = _ENTRY.format(
-        names="".join(f"{name}, " for name in names),  # a function's one floating-point parameter is its last
-        word=WORD,
-        owner=OWNER,
-        arguments=", ".join(
-            _ARGUMENTS.get(each, _OBJECT).format(name, len(types)) for each, name in zip(types, names, strict=True)
-        ),
-        answer=_ANSWERS.get(prototype.result, "pack(env.local(result))"),
+        names="".join(f"{name}, " for _, name, _ in typed),
+        arguments=", ".join(_ARGUMENTS.get(each, _OBJECT).format(name, word) for each, name, word in typed),
+        result=_RESULTS.get(prototype.result, "env.local(result)"),
     )
-    result = _CODES.get(prototype.result, "Q")
     return instantiate(
         source,
-        unpack=registers.layout(dict(zip(registers.words_for(codes), codes, strict=True))).unpack_from,
-        pack=answer_layout({registers.result_word(result): result if registers.is_float(result) else "q"}).pack,
         prototype=prototype,
         implementation=prototype.implementation,
-        memory=ADDRESS_SPACE,
-        words=WORDS,
         object_at=object_at,
         read_utf=strings.read_utf,
         rest_of_va_list=registers.rest_of_va_list,
-        rest_of_block=registers.rest_of_block,
+        rest_from=registers.rest_from,
         recover=_recover,
-        NO_ANSWER=NO_ANSWER,
     )
 
 
-def _recover(env: Environment | None, prototype: Prototype, arguments: tuple[Any, ...], error: BaseException) -> bytes:
+def _recover(env: Environment | None, prototype: Prototype, arguments: tuple[Any, ...], error: BaseException) -> Any:
     if env is None:  # its VM is closed
         return never_returning()
-    failure = _JNI_ERR if prototype.result == "status" else NO_ANSWER
+    failure = _JNI_ERR if prototype.result == "status" else None
     try:
         try:
             env.catch(error)
@@ -133,5 +121,5 @@ def _recover(env: Environment | None, prototype: Prototype, arguments: tuple[Any
                 env.interface.abort(misuse)
             raise
     except BaseException as uncatchable:
-        return env.escape(uncatchable, failure)
+        return env.escape(uncatchable) or failure
     return failure

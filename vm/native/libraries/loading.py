@@ -6,15 +6,13 @@ import ctypes
 import os
 from _thread import RLock
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.native import crashes
-from pyjava.vm.native.binding import c_call
 from pyjava.vm.native.interface import NativeInterface
-from pyjava.vm.native.java_vm import is_supported, list_vms
+from pyjava.vm.native.java_vm import is_supported, listing_vms
 from pyjava.vm.native.libraries.dynamic_linker import CannotOpen, close_library, find_symbol, open_library, rebind
 from pyjava.vm.native.libraries.elf import Elf, possible_cause
 from pyjava.vm.native.libraries.instances import HOTSPOT, Instances, open_copy
@@ -52,9 +50,7 @@ class Libraries:
             except CannotOpen as error:
                 raise CannotOpen(f"{error}{possible_cause(path)}") from None
             if places:  # HotSpot's would find no VM, and the library might then start one
-                rebind(
-                    handle, places, self.interface.bridge.callback(partial(list_vms, self.interface.address)).address
-                )
+                rebind(handle, places, listing_vms(self.interface))
             return handle
 
     def find(self, symbol: str, *libraries: int | str) -> int:
@@ -76,7 +72,7 @@ class Libraries:
         self._set_encoding(handle)
         on_load = find_symbol(handle, "JNI_OnLoad")
         try:
-            version = self._call(on_load, "I", str(self.interface.address), "0") if on_load else _OLDEST_VERSION
+            version = self.interface.call(on_load, "I", self.interface.address, 0) if on_load else _OLDEST_VERSION
             if not is_supported(self.interface, version):
                 message = f"unsupported JNI version 0x{version & 0xFFFFFFFF:08X} required by {path}"
                 raise self.vm.exceptions.new(_UNSATISFIED, message)
@@ -92,16 +88,13 @@ class Libraries:
             key = self.vm.strings.new("sun.jnu.encoding")
             name = self.vm.calls.static("java/lang/System", "getProperty(Ljava/lang/String;)Ljava/lang/String;", key)
             encoding = ctypes.create_string_buffer(text_of(name).encode())
-            self._call(function, "V", "env.address", str(ctypes.addressof(encoding)))
+            self.interface.call(function, "V", self.interface.environment().address, ctypes.addressof(encoding))
             self._with_encoding.add(function)
 
     def unload(self, handle: int) -> None:
         if on_unload := find_symbol(handle, "JNI_OnUnload"):
-            self._call(on_unload, "V", str(self.interface.address), "0")
+            self.interface.call(on_unload, "V", self.interface.address, 0)
         close_library(handle)
-
-    def _call(self, function: int, result: str, *pointers: str) -> Any:
-        return c_call(self.interface, "address", [("Q", each) for each in pointers], result, address=function)(self.vm)
 
     def close(self) -> None:
         """Libraries stay loaded, as they do when HotSpot ends: their threads may still be running."""

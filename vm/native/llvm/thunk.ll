@@ -5,4 +5,4 @@ define $results @thunk($integers %integers, $floats %floats, ptr byval([$most_st
 }
 
 declare $results @enter($integers, $floats, ptr, ptr)
-@cell = external global ptr
+@cell = external global [2 x ptr]

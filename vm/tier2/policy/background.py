@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # All in seconds.
 _FIRST_PAUSE = 0.02
 _PAUSE, _LONGEST_PAUSE = 0.001, 0.1
+_PAUSE_BESIDE_C = 0.006  # a thread that calls C hands over the interpreter lock at once, and not after 5 ms
 _SWITCH_INTERVAL = 0.0001  # while compiling: each call into LLVM ends with a wait for the interpreter lock
 
 _FIRST_REST = 0.5  # after a failure, and twice as long after each further one
@@ -137,7 +138,8 @@ class CompilerThread:
         if self.scheduler or self._has_passed(self._thresholds or _WORTH_STARTING):
             with self._quick_switching():
                 is_busy |= bool(self.scheduler or self._is_worth_starting()) and self._compile(hot)
-        return max(_PAUSE, 30 * cost) if is_busy else min(2 * last_pause, _LONGEST_PAUSE)
+        least = _PAUSE_BESIDE_C if self.vm.threads.right_of_way.crossers else _PAUSE
+        return max(least, 30 * cost) if is_busy else min(2 * last_pause, _LONGEST_PAUSE)
 
     @contextmanager
     def _quick_switching(self) -> Iterator[None]:

@@ -57,8 +57,8 @@ class Sampler:
         return found
 
     def _sample(self, tops: dict[int, PythonFrame]) -> tuple[bool, Hot]:
-        """A thread that often blocks is only ever seen blocked, so each counts by the processor time that it uses."""
-        hot, is_busy = [], False
+        """A thread that often blocks or calls C is only ever seen there, so each counts by its processor time."""
+        hot, is_busy, crossers = [], False, self.vm.threads.right_of_way.crossers
         for ident, top in tops.items():
             if (thread := self.vm.threads.running.get(ident)) and thread.is_stoppable:
                 try:
@@ -67,7 +67,7 @@ class Sampler:
                     continue
                 if thread.sampled_seconds - before > _SHORTEST_SAMPLE:
                     is_busy = True
-                    frame = _tier1_frame(top, thread.is_blocked)
+                    frame = _tier1_frame(top, thread.is_blocked or ident in crossers)
                     hot += self._credit(frame, min(thread.sampled_seconds - before, _LONGEST_SAMPLE))
         return is_busy, hot
 
@@ -98,14 +98,14 @@ def _tier1_method(frame: PythonFrame) -> Method | None:
     return found[0].method if found and found[0].offsets else None
 
 
-def _tier1_frame(top: PythonFrame | None, is_blocked: bool) -> PythonFrame | None:
+def _tier1_frame(top: PythonFrame | None, is_outside: bool) -> PythonFrame | None:
     """The translated method that a thread is running, unless it is linking or computing in machine code."""
     for _ in range(_PYTHON_FRAMES):
         if top is None or module_of(top).startswith(_LINKING_OR_POLLING):
             break
         if _tier1_method(top):
             return top
-        if not is_blocked and (body := java_code_of(top)) and body.offsets:
+        if not is_outside and (body := java_code_of(top)) and body.offsets:
             break
         top = caller_of(top)
     return None

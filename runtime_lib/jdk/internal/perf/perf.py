@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.heap.direct_buffers import direct_buffer
+from pyjava.vm.execution.direct_buffers import direct_buffers
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -24,7 +24,7 @@ class Counters:
 
     def create(self, counter: Any) -> JavaObject:
         self.storage.append(counter)
-        return direct_buffer(self.vm, ctypes.addressof(counter), ctypes.sizeof(counter))
+        return self.vm.state(direct_buffers)(ctypes.addressof(counter), ctypes.sizeof(counter))
 
 
 @natives.method("createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;")
