@@ -47,7 +47,7 @@ class JavaClass:
     allocation_link: Any = None  # tier 2's counterpart of that
     selectors: dict[Method, Any] | None = None  # and of `dispatches`
     copy: Callable[..., Any] | None = None  # what `Object.clone` does, from its first use on
-    native_ids: dict[Field | Method, Any] | None = None  # what native code knows its members by
+    native_ids: dict[Any, Any] | None = None  # what native code knows its members by
     native_entries: dict[Method, Any] | None = None  # where its native methods lead
     facade: Any = None  # what the Python API shows of it, kept here so that both are unloaded together
     instantiated_subtypes: WeakSet[JavaClass] | None = None

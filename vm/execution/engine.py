@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
 from pyjava.vm.execution.alterations import Alterations
 from pyjava.vm.execution.functions import bind_method
@@ -71,6 +72,8 @@ class Execution:
         self.kept_function: Callable[[Method], Function | None] | None = None
         # Those that were on the stack at a `System.gc()`. Only tier 1 keeps a variable for exactly as long as HotSpot.
         self.collecting_methods: WeakSet[Method] = WeakSet()
+        # Samples of the methods that C code calls. Short ones are never seen on a stack, as the thread is seen in C.
+        self.called_by_c: deque[ref[Method]] = deque(maxlen=64)
         self.helper_processes: set[int] = set()  # the VM's own children, which Java code does not see
         self.support = support_functions(vm)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from _thread import get_ident
 from array import array
 from typing import TYPE_CHECKING, Any
+from weakref import ref
 
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.host.code import retain
@@ -12,9 +13,11 @@ from pyjava.vm.native.bridge import BASE, LANDING, OWNER, WAS_USED, never_return
 from pyjava.vm.native.handles import BAD_REFERENCE, LOCAL, new_table
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.native.interface import NativeInterface
     from pyjava.vm.native.jni.checks import Checks
 
+_CALLS_PER_SAMPLE = 503  # a prime, so that it is not in step with a loop
 _PADDING = 64  # so that a list is not resized at each call
 
 
@@ -38,6 +41,15 @@ class Environment:
         self.escaping: BaseException | None = None  # a Python error that the native method ends with, whatever it does
         self.locked: list[JavaObject] = []  # by MonitorEnter
         self.note_crossing = self.vm.threads.right_of_way.crossers.add
+        self.calls_to_sample = _CALLS_PER_SAMPLE
+
+    def entry_of(self, method: Method) -> Function:
+        """For a call from C."""
+        self.calls_to_sample -= 1
+        if self.calls_to_sample <= 0:
+            self.calls_to_sample = _CALLS_PER_SAMPLE
+            self.vm.execution.called_by_c.append(ref(method))
+        return method.function or method.entry()
 
     # Local references
 

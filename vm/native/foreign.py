@@ -143,7 +143,7 @@ def new_upcall(vm: Machine, handle: JavaObject, storages: list[Any], result_stor
                 env = attach(interface, None, None, is_daemon=True)
                 detach_at_exit(interface)
             env.note_crossing(env.ident)
-            target = handle.form.vmentry.vm_peer.entry()
+            target = env.entry_of(handle.form.vmentry.vm_peer)
             return through_buffer(target, values) if has_buffer else target(handle, *values)
         except BaseException as error:
             return env.escape(error) if env else never_returning()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classes.initialisation import initialise_class
-from pyjava.vm.execution.direct_buffers import direct_buffers
+from pyjava.vm.execution.direct_buffers import DirectBuffers
 from pyjava.vm.host.raw_memory import view
 from pyjava.vm.native.jni.buffers import lend_copy, say_whether_copied
 from pyjava.vm.native.jni.prototypes import PRIMITIVES, c_type, jni
@@ -113,7 +113,10 @@ def release_critical(env: Environment, array: JavaArray, elements: int, mode: in
 
 @jni("jobject NewDirectByteBuffer(jlong, jlong)")
 def new_direct_buffer(env: Environment, address: int, capacity: int) -> JavaObject:
-    return env.vm.state(direct_buffers)(address, capacity)
+    buffers = env.vm.state(DirectBuffers)
+    buffer: JavaObject = buffers.allocate()
+    env.entry_of(buffers.constructor)(buffer, address, capacity)
+    return buffer
 
 
 @jni("jlong GetDirectBufferAddress(jobject)")

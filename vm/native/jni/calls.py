@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.initialisation import initialise_class
 from pyjava.vm.classes.resolution import look_up_method
-from pyjava.vm.classes.selection import select_method
 from pyjava.vm.invoke.reflection import method_of, reflect_method
 from pyjava.vm.native.jni.classes import allocate_object
-from pyjava.vm.native.jni.ids import MethodId, id_of
+from pyjava.vm.native.jni.ids import MethodId, id_of, ids_of
 from pyjava.vm.native.jni.prototypes import RESULTS, c_type, jni
 
 if TYPE_CHECKING:
@@ -62,7 +61,7 @@ def new_object(env: Environment, klass: JavaClass, constructor: MethodId, given:
     if env.pending is not None:
         return None
     created = allocate_object(env, klass)
-    constructor.method.entry()(created, *constructor.arguments(env, given))
+    env.entry_of(constructor.method)(created, *constructor.arguments(env, given))
     return created
 
 
@@ -79,9 +78,9 @@ def _calling(how: str, before: str) -> list[str]:
 def call_virtual(env: Environment, receiver: JavaObject, called: MethodId, given: Rest | int) -> Any:
     if env.pending is not None:
         return None
-    klass = receiver.vm_class
-    function = getattr(type(receiver), selector, None) if (selector := called.selector) else called.method.entry()
-    return (function or select_method(klass, called.method).entry())(receiver, *called.arguments(env, given))
+    selections = receiver.vm_class.native_ids or ids_of(receiver.vm_class)
+    selected = selections.get(called) or selections.setdefault(called, called.selected_for(receiver.vm_class))
+    return env.entry_of(selected)(receiver, *called.arguments(env, given))
 
 
 @jni(*_calling("Nonvirtual", "jobject, handle"))
@@ -90,9 +89,9 @@ def call_nonvirtual(env: Environment, receiver: JavaObject, klass: int, called: 
         return None
     if receiver is None:
         raise env.vm.exceptions.new("java/lang/NullPointerException")
-    return called.method.entry()(receiver, *called.arguments(env, given))
+    return env.entry_of(called.method)(receiver, *called.arguments(env, given))
 
 
 @jni(*_calling("Static", "handle"))
 def call_static(env: Environment, klass: int, called: MethodId, given: Rest | int) -> Any:
-    return called.method.entry()(*called.arguments(env, given)) if env.pending is None else None
+    return env.entry_of(called.method)(*called.arguments(env, given)) if env.pending is None else None

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from ctypes import c_float
-from functools import cached_property
 from struct import Struct, calcsize
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pyjava.vm.classes.selection import select_method
 from pyjava.vm.classfile.descriptors import split_method_descriptor
-from pyjava.vm.classfile.model import ACC_PRIVATE
-from pyjava.vm.execution.dispatch import selector_for
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 from pyjava.vm.native.registers import Rest, read_rest
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field, Method
     from pyjava.vm.native.environment import Environment
 
@@ -36,11 +35,8 @@ class MethodId:
         self._union = Struct("<" + "".join([f"{code}{WORD - calcsize(code)}x" for code in codes]))
         self._readers = [(Struct("<" + code.replace("f", "d")), code in "fd") for code in codes]
 
-    @cached_property
-    def selector(self) -> str | None:
-        """None if nothing can override it."""
-        method = self.method
-        return None if method.flags & ACC_PRIVATE or method.name == "<init>" else selector_for(method)
+    def selected_for(self, receiver: JavaClass) -> Method:
+        return self.method if self.method.name == "<init>" else select_method(receiver, self.method)
 
     def arguments(self, env: Environment, given: Rest | int) -> list[Any]:
         """From a variadic call, where a float is a double, or from the address of an array of jvalue."""
@@ -63,10 +59,17 @@ class MethodId:
 Id = TypeVar("Id", FieldId, MethodId)
 
 
+def ids_of(klass: JavaClass) -> dict[Any, Any]:
+    """The ID of each of its members, and by a method's ID, the method that a call on this class selects."""
+    with klass.vm.classes.lock:
+        if klass.native_ids is None:
+            klass.native_ids = {}
+        return klass.native_ids
+
+
 def id_of(env: Environment, kind: type[Id], member: Any) -> Id:
-    with env.vm.classes.lock:
-        known = member.owner.native_ids = member.owner.native_ids or {}
-        found: Id = known.get(member) or known.setdefault(member, kind(member))
+    known = member.owner.native_ids or ids_of(member.owner)
+    found: Id = known.get(member) or known.setdefault(member, kind(member))
     if env.checks:
         env.interface.checked_ids[id(found)] = found
     return found

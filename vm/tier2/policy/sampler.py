@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from time import clock_gettime
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
+from pyjava.vm.execution.functions import runs_own_bytecode
 from pyjava.vm.host.frames import AllStacks, PythonFrame, caller_of, java_code_of, line_of, mark_as_seen, module_of
 from pyjava.vm.threads.frames import java_frame_at
 
@@ -18,6 +20,7 @@ Hot = list[tuple["Method", bool]]  # each with whether its frame has been seen b
 
 # All in seconds.
 _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count for
+_SAMPLE_OF_CALLBACKS = 0.001  # about what the calls from C that one stands for take
 _WORTH_OPTIMISING = 0.012  # in one method
 # Where baseline code is to be had, optimising often costs more than it saves. Between these, a method needs a share.
 WORTH_BESIDE_BASELINE, _ALWAYS_WORTH_OPTIMISING, _SHARE_WORTH_OPTIMISING = 0.05, 0.15, 0.02
@@ -69,6 +72,9 @@ class Sampler:
                     is_busy = True
                     frame = _tier1_frame(top, thread.is_blocked or ident in crossers)
                     hot += self._credit(frame, min(thread.sampled_seconds - before, _LONGEST_SAMPLE))
+        for method in _taken(self.vm.execution.called_by_c):
+            if runs_own_bytecode(method) and not (method.record and method.record.own_code):
+                hot += self._credit_method(method, _SAMPLE_OF_CALLBACKS, was_seen=False)
         return is_busy, hot
 
     def _credit(self, frame: PythonFrame | None, seconds: float) -> Hot:
@@ -78,14 +84,21 @@ class Sampler:
         for _ in range(_CALLERS):
             if not frame or not (method := _tier1_method(frame)):
                 break
-            spent = self.seconds[method] = self.seconds.get(method, 0.0) + seconds
-            was_seen = mark_as_seen(frame)
-            self.most_seconds = max(self.most_seconds, spent)
-            has_code = self.on_sample and self.on_sample(method, seconds)
-            if spent >= self.worth_optimising and (was_seen or not has_code):
-                hot.append((method, was_seen))
+            hot += self._credit_method(method, seconds, mark_as_seen(frame))
             frame, seconds = caller_of(frame), seconds / 3
         return hot
+
+    def _credit_method(self, method: Method, seconds: float, was_seen: bool) -> Hot:
+        spent = self.seconds[method] = self.seconds.get(method, 0.0) + seconds
+        self.most_seconds = max(self.most_seconds, spent)
+        has_code = self.on_sample and self.on_sample(method, seconds)
+        return [(method, was_seen)] if spent >= self.worth_optimising and (was_seen or not has_code) else []
+
+
+def _taken(samples: deque[ref[Method]]) -> Iterator[Method]:
+    while samples:
+        if method := samples.popleft()():
+            yield method
 
 
 def tells_of_program(method: Method) -> bool:

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.execution.direct_buffers import direct_buffers
+from pyjava.vm.execution.direct_buffers import DirectBuffers
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -19,4 +19,4 @@ natives = NativeClass("jdk/internal/jimage/NativeImageBuffer")
 def mapped_image(vm: Machine, path: str) -> JavaObject | None:
     image = vm.home.image
     is_ours = os.path.realpath(path) == os.path.realpath(image.path)
-    return vm.state(direct_buffers)(image.address, image.size) if is_ours else None
+    return vm.state(DirectBuffers).new(image.address, image.size) if is_ours else None

@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
-from pyjava.vm.execution.direct_buffers import direct_buffers
+from pyjava.vm.execution.direct_buffers import DirectBuffers
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -24,7 +24,7 @@ class Counters:
 
     def create(self, counter: Any) -> JavaObject:
         self.storage.append(counter)
-        return self.vm.state(direct_buffers)(ctypes.addressof(counter), ctypes.sizeof(counter))
+        return self.vm.state(DirectBuffers).new(ctypes.addressof(counter), ctypes.sizeof(counter))
 
 
 @natives.method("createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;")
