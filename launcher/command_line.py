@@ -156,7 +156,7 @@ def _request_help(line: CommandLine, _: str) -> None:
 
 
 LAUNCHER_OPTIONS.accepts(
-    "-server", "-client", "-XXaltjvm=<vm>", "-splash:<image>", summary="There is one kind of VM, and no AWT."
+    "-server", "-client", "-XXaltjvm=<vm>", "-splash:<image>", summary="There is one kind of VM, and no window."
 )
 
 _ANSWERING = (_show_version, _request_version, _request_full_version, _request_help)

@@ -119,3 +119,13 @@ def test_xcomp_postpones_only_once_a_java_thread_has_been_held_up(monkeypatch, i
             math.toDegrees(1.0)
         assert math.multiplyFull(6, 7) == 42
     assert asked == ["toDegrees", "multiplyFull"][: 1 + in_background]
+
+
+@pytest.mark.parametrize(("crosser", "goes_on", "count"), [(7, False, 1), (7, True, 25), (0, True, 0)])
+def test_a_thread_gives_way_for_as_long_as_another_calls_c(monkeypatch, crosser, goes_on, count):
+    way, naps = right_of_way.RightOfWay({}), []
+    way.crossers.add(crosser or threading.get_ident())
+    monkeypatch.setattr(right_of_way, "monotonic", lambda: len(naps) * 0.000501)
+    monkeypatch.setattr(right_of_way, "sleep", lambda _: (naps.append(1), goes_on and way.crossers.add(crosser)))
+    way.give()
+    assert len(naps) == count

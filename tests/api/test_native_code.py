@@ -160,6 +160,58 @@ def test_the_end_of_a_vm_in_native_code_leaves_python_running(run):
     assert message == "FATAL ERROR in native method: enough"
 
 
+def test_a_thread_of_the_library_destroys_the_vm(run):
+    assert run(
+        """
+        with new_vm() as vm:
+            shared = loaded(vm)
+            vm.load_class("java.lang.Runtime").getRuntime().addShutdownHook(
+                vm.load_class("java.lang.Thread")(lambda: print("hook"))
+            )
+            failure(shared.startDestroying)
+            while not vm.is_closed:
+                time.sleep(0.01)
+        """
+    ) == ["hook"]
+
+
+def test_a_thread_is_not_taken_for_one_that_exited_without_detaching(run):
+    assert run(
+        """
+        with new_vm() as vm:
+            thread = vm.load_class("java.lang.Thread")
+            loaded(vm).visit(lambda: print(thread.currentThread().getName()), 3)
+        """
+    ) == ["visitor 1", "visitor 2", "visitor 3"]
+
+
+def test_a_short_method_that_c_calls_often_is_compiled(run):
+    assert run(
+        """
+        with new_vm() as vm:
+            shared, compiled = loaded(vm), []
+            vm.subscribe(lambda event: compiled.append(event.name), "method-compiled")
+            shared.startTicking()
+            while not any("Shared" in name for name in compiled):
+                time.sleep(0.05)
+            print(shared.askOwner())
+        """
+    ) == ["one"]
+
+
+def test_a_program_with_no_native_code_imports_none_of_it(run):
+    assert run(
+        """
+        import sys
+        def is_imported():
+            return any(name.startswith("pyjava.vm.native") for name in sys.modules)
+        with new_vm() as vm:
+            print(vm.load_class("java.lang.String").format("%d", 7), is_imported())
+            print(loaded(vm).count(), is_imported())
+        """
+    ) == ["7 False", "1 True"]
+
+
 def test_a_native_from_python_takes_precedence(run):
     assert run(
         """

@@ -123,7 +123,7 @@ NEEDED = {
 OPTIONAL = {
     "java/lang/BaseVirtualThread java/lang/VirtualThread 21 25": "",
     "jdk/internal/util/DecimalDigits 25": "",
-    "jdk/internal/foreign/abi/VMStorage 21 25": "debugName indexOrOffset",
+    "jdk/internal/foreign/abi/VMStorage 21 25": "indexOrOffset",
     f"java/lang/ClassFrameInfo {INVOKE}LazyInitializingVarHandle 25": "",
     "java/lang/ScopedValue$Carrier java/lang/Thread 21 25": "runWith(*",
     f"{INVOKE}LazyInitializingVarHandle 25": "refc target",

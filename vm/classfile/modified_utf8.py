@@ -10,7 +10,7 @@ def decode(data: bytes) -> str:
 
 
 def encode(text: str) -> bytes:
-    if not text.isascii():
+    if not text.isascii() and max(text) > "\uffff":
         text = "".join(map(_as_utf16_units, text))
     return text.encode("utf-8", "surrogatepass").replace(b"\0", b"\xc0\x80")
 

@@ -96,6 +96,8 @@ def _text(*names: str) -> str:
         integers=f"[{registers.INTEGERS} x i64]",
         floats=f"[{registers.FLOATS} x double]",
         results=f"{{[{registers.INTEGER_RESULTS} x i64], [{registers.FLOAT_RESULTS} x double]}}",
+        result_address=registers.RESULT_ADDRESS,
+        result_register="rax" if registers.IS_X86 else "x8",
         stack=registers.STACK,
         few_stack_words=registers.FEW_STACK_WORDS,
         most_stack_words=registers.MOST_STACK_WORDS,

@@ -7,7 +7,6 @@ import os
 import signal
 from _thread import _local, get_ident
 from ctypes import c_int, c_size_t, c_void_p
-from functools import cache
 from mmap import MAP_PRIVATE, mmap
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -31,12 +30,15 @@ _MOST_FRAMES = 40
 _PATIENCE = 10  # seconds. The crash may have left a lock held, such as malloc's.
 
 _libc = ctypes.CDLL(None)
-_watched: WeakSet[Machine] = WeakSet()
+watched: WeakSet[Machine] = WeakSet()
 _own = _local()
 
 
 class _Action(ctypes.Structure):
     _fields_ = (("handler", c_void_p), ("mask", c_size_t * 16), ("flags", c_int), ("restorer", c_void_p))
+
+
+_former_actions: dict[int, _Action] = {number: _Action() for number in _FATAL}
 
 
 class _Stack(ctypes.Structure):
@@ -64,41 +66,33 @@ def prepare_thread() -> None:
         _own.stack = _SpareStack()
 
 
-def watch(vm: Machine) -> None:
-    _watched.add(vm)
-    _former_actions()
-
-
 def abort(status: int = 0) -> None:
     """With no report."""
     _libc.signal(signal.SIGABRT, None)
     os.abort()
 
 
-@cache
-def _former_actions() -> dict[int, _Action]:
+def install_handler() -> None:
     """The handler is ctypes', since `backtrace` cannot get past the bridge's code."""
     _native_frames()  # which loads the unwinder
     handler = ctypes.CFUNCTYPE(None, c_int, c_void_p, c_void_p)(_on_signal)
     retain(handler)
     action = _Action(handler=ctypes.cast(handler, c_void_p), flags=_WITH_INFO | _ON_SPARE_STACK)
-    former: dict[int, _Action] = {number: _Action() for number in _FATAL}
-    for number, each in former.items():
+    for number, each in _former_actions.items():
         _libc.sigaction(number, ctypes.byref(action), ctypes.byref(each))
-    return former
 
 
 def _on_signal(number: int, info: int, context: int) -> None:
-    _libc.sigaction(number, ctypes.byref(_former_actions()[number]), None)
+    _libc.sigaction(number, ctypes.byref(_former_actions[number]), None)
     counter = c_size_t.from_address(context + _PROGRAM_COUNTER).value
     frames = _native_frames()
     places = [place_of(each) for each in (frames[frames.index(counter) :] if counter in frames else [counter])]
-    threads = [(vm, thread) for vm in _watched if (thread := vm.threads.by_ident(get_ident()))]
+    threads = [(vm, thread) for vm in watched if (thread := vm.threads.by_ident(get_ident()))]
     if any(each and each[0] in originals for each in places) or any(_is_in_c(thread) for _, thread in threads):
         _libc.signal(signal.SIGALRM, None)
         signal.alarm(_PATIENCE)
         _report(number, counter, places, threads[0][1] if threads else None)
-        if any(vm.options.owns_process for vm in _watched):
+        if any(vm.options.owns_process for vm in watched):
             abort()  # as HotSpot does
     # On return a faulting instruction runs again, but a signal that was sent does not come again.
     if c_int.from_address(info + _SIGNAL_CODE).value <= 0 or number == signal.SIGTRAP:

@@ -9,16 +9,25 @@ from struct import pack_into, unpack_from
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.offsets import ARRAY_BASE
-from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
+from pyjava.vm.native.attaching import attach
 from pyjava.vm.native.binding import CROSSING, crossing_names
 from pyjava.vm.native.bridge import never_returning
 from pyjava.vm.native.environment import Environment
 from pyjava.vm.native.interface import NativeInterface
-from pyjava.vm.native.java_vm import attach, detach_at_exit
-from pyjava.vm.native.registers import ANSWER, ANSWER_BYTES, INTEGER_RESULTS, INTEGERS, IS_X86, LAST_WORD, STACK, plan
+from pyjava.vm.native.registers import (
+    ANSWER,
+    ANSWER_BYTES,
+    INTEGER_RESULTS,
+    INTEGERS,
+    IS_X86,
+    LAST_WORD,
+    RESULT_ADDRESS,
+    STACK,
+    plan,
+)
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -61,16 +70,13 @@ def _kinds(method_type: JavaObject) -> tuple[str, str]:
     return parameters, method_type.rtype.vm_peer.descriptor
 
 
-def _word_of(vm: Machine, storage: JavaObject) -> int:
+def _word_of(storage: JavaObject) -> int:
     index: int = storage.indexOrOffset
     if storage.type == _STACK:
         return STACK + index // WORD
     if storage.type == _VECTOR:
         return INTEGERS + index
-    if index not in _ARGUMENTS:
-        message = f"pyjava cannot return a struct through the register {text_of(storage.debugName)}"
-        raise vm.exceptions.new("java/lang/UnsupportedOperationException", message)
-    return _ARGUMENTS.index(index)
+    return _ARGUMENTS.index(index) if index in _ARGUMENTS else RESULT_ADDRESS
 
 
 def _places(storages: list[Any]) -> list[tuple[int, int]]:
@@ -99,7 +105,7 @@ def _downcall(vm: Machine, kinds: str, result: str, storages: list[Any], result_
         if storage.type == _PLACEHOLDER:
             special[storage.indexOrOffset] = value
         elif (storage.type, storage.indexOrOffset) != _COUNT_OF_VECTORS:
-            passed.append((value, kind.replace("L", "J"), _word_of(vm, storage)))
+            passed.append((value, kind.replace("L", "J"), _word_of(storage)))
     places = _places(result_storages)
     copies = [(special[_CAPTURED_STATE], LAST_WORD * WORD, _ERRNO_BYTES)] if _CAPTURED_STATE in special else []
     if buffer := special.get(_RETURN_BUFFER):
@@ -140,15 +146,14 @@ def new_upcall(vm: Machine, handle: JavaObject, storages: list[Any], result_stor
             if thread := vm.threads.running.get(get_ident()):
                 env = thread.environment or interface.environment()
             else:
-                env = attach(interface, None, None, is_daemon=True)
-                detach_at_exit(interface)
+                env = attach(interface, None, None, is_daemon=True, until_exit=True)
             env.note_crossing(env.ident)
             target = env.entry_of(handle.form.vmentry.vm_peer)
             return through_buffer(target, values) if has_buffer else target(handle, *values)
         except BaseException as error:
             return env.escape(error) if env else never_returning()
 
-    words = [_word_of(vm, storage) for storage in storages[has_buffer:]]
+    words = [_word_of(storage) for storage in storages[has_buffer:]]
     callback = interface.bridge.callback(upcall, plan(kinds[has_buffer:], result, words))
     interface.callbacks[callback.address] = callback
     return callback.address

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from _thread import RLock
 from array import array
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from weakref import WeakSet, WeakValueDictionary
 from pyjava.vm.heap.objects import VmStop
 from pyjava.vm.host.address_space import NoLlvm, NoRoom, no_library_at_work
 from pyjava.vm.host.code import retain
+from pyjava.vm.host.locks import hold_across_forks
 from pyjava.vm.native import crashes
 from pyjava.vm.native.bridge import OWNER, Bridge, Callback
 from pyjava.vm.native.environment import Environment
@@ -28,7 +30,9 @@ if TYPE_CHECKING:
 
 ABORTED = 134  # the status that a shell shows for SIGABRT
 
-_bridges: list[Bridge] = []  # the first is the process's
+_shared: list[tuple[Bridge, array[int], array[int]]] = []  # the bridge and both function tables, once they are made
+_lock = RLock()
+hold_across_forks(_lock)
 
 
 class NativeInterface:
@@ -36,17 +40,17 @@ class NativeInterface:
 
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        self.bridge = _bridge(vm)
+        self.bridge, self._table, invocations = _process_wide(vm)
         self.is_checked = bool(vm.options.flags.get("CheckJNICalls"))
         self.globals, self.weak_globals = SharedTable(GLOBAL, self.is_checked), WeakTable(WEAK, self.is_checked)
         self.lent: dict[int, array[int]] = {}  # copies of arrays and strings, by address
         self.checked_ids: WeakValueDictionary[int, Any] = WeakValueDictionary()
         self.callbacks: dict[int, Callback] = {}  # those that lead into this VM, by address
         self._environments: WeakSet[Environment] = WeakSet()
-        self._table = function_table(self.bridge)
-        self._words = array("Q", [invocation_table(self.bridge).buffer_info()[0], id(self)])
+        self._words = array("Q", [invocations.buffer_info()[0], id(self)])
         self.address = self._words.buffer_info()[0]
         vm.threads.end_process = _exit_as_c_does
+        crashes.watched.add(vm)
 
     def environment(self) -> Environment:
         """The current thread's."""
@@ -100,7 +104,6 @@ class NativeInterface:
         for callback in list(self.callbacks.values()):
             callback.lead_nowhere()
         self.vm.heap.native.blocks.clear()  # C code may also have freed some of them
-        ctypes.CDLL(None).fflush(None)
 
 
 def _exit_as_c_does(status: int) -> None:
@@ -109,12 +112,15 @@ def _exit_as_c_does(status: int) -> None:
         ctypes.CDLL(None).exit(status)
 
 
-def _bridge(vm: Machine) -> Bridge:
-    if not _bridges:
+def _process_wide(vm: Machine) -> tuple[Bridge, array[int], array[int]]:
+    with vm.stack.extended(), _lock:
         try:
-            with vm.stack.extended():
-                _bridges.append(Bridge(vm.cache))
+            if not _shared:
+                bridge = Bridge(vm.cache)
+                _shared.append((bridge, function_table(bridge), invocation_table(bridge)))
+                retain(_shared)
+                crashes.install_handler()
+            return _shared[0]
         except (NoLlvm, NoRoom, OSError) as error:
             message = f"pyjava cannot make the code that calls C: {error.__cause__ or error}"
-            raise vm.exceptions.new("java/lang/UnsatisfiedLinkError", message) from None
-    return _bridges[0]
+    raise vm.exceptions.new("java/lang/UnsatisfiedLinkError", message)

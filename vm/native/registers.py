@@ -19,7 +19,8 @@ from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 
 IS_X86 = os.uname().machine == "x86_64"
 INTEGERS, FLOATS = 6 if IS_X86 else 8, 8  # registers for arguments
-STACK = INTEGERS + FLOATS  # the first word after them
+RESULT_ADDRESS = INTEGERS + FLOATS  # x8, where Arm has the address for a large struct. x86-64 passes it as an argument.
+STACK = RESULT_ADDRESS + 1  # the first word after the registers
 INTEGER_RESULTS, FLOAT_RESULTS = 2, 2 if IS_X86 else 4
 LAST_WORD = INTEGER_RESULTS + FLOAT_RESULTS  # of an answer: errno from a call, and a landing from a callback
 ANSWER_BYTES = (LAST_WORD + 1) * WORD
@@ -42,7 +43,7 @@ Rest = tuple[int, int, int, int, int, int]
 
 def words_for(kinds: str) -> list[int]:
     """The word of the block that each argument takes."""
-    rows = {False: iter(range(INTEGERS)), True: iter(range(INTEGERS, STACK))}
+    rows = {False: iter(range(INTEGERS)), True: iter(range(INTEGERS, INTEGERS + FLOATS))}
     words: list[int] = []
     stack = STACK
     for kind in kinds:
@@ -54,7 +55,8 @@ def words_for(kinds: str) -> list[int]:
 def plan(kinds: str, result: str, words: Sequence[int] | None = None) -> bytes:
     """For the bridge: the number of values, the size of a block, and the kind and word of the result and of each."""
     words = words_for(kinds) if words is None else words
-    size = STACK + (FEW_STACK_WORDS if max(words, default=0) < STACK + FEW_STACK_WORDS else MOST_STACK_WORDS)
+    is_short = max(words, default=0) < STACK + FEW_STACK_WORDS and RESULT_ADDRESS not in words
+    size = STACK + (FEW_STACK_WORDS if is_short else MOST_STACK_WORDS)
     steps = zip(map(ord, result + kinds), (INTEGER_RESULTS * (result in "FD"), *words), strict=True)
     return array("q", [len(kinds), size, *chain.from_iterable(steps)]).tobytes()
 
@@ -63,7 +65,7 @@ def rest_from(place: int, word: int) -> Rest:
     """The arguments of a callback from this integer register on, given with its place in the block."""
     block = place - word * WORD
     floats = block + INTEGERS * WORD
-    return place, floats, floats, block + STACK * WORD, WORD, _STACK_ADDRESS.unpack_from(ADDRESS_SPACE, block)[0]
+    return place, floats, floats, floats + FLOATS * WORD, WORD, _STACK_ADDRESS.unpack_from(ADDRESS_SPACE, block)[0]
 
 
 def rest_of_va_list(address: int) -> Rest:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classfile import modified_utf8
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _UTF16 = ("utf-16-le", "surrogatepass")
 _UNIT = re.compile(rb"[\xc0-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|.", re.DOTALL)
+_FOUR_BYTES = 0xF0  # the least that starts so many in standard UTF-8
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
@@ -27,6 +29,9 @@ def read_utf(address: int) -> str | None:
     data = read_c_string(address)
     if data.isascii():
         return data.decode()
+    if max(data) < _FOUR_BYTES:
+        with suppress(UnicodeDecodeError):
+            return modified_utf8.decode(data)
     units = _UNIT.findall(data)[: len(data.translate(None, _CONTINUATIONS))]
     return "".join([chr(_value_of(unit)) for unit in units]).encode(*_UTF16).decode(*_UTF16)
 

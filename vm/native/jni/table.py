@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import VmFault
@@ -73,7 +72,6 @@ def entry(env, {names}):
 _JNI_ERR = -1
 
 
-@cache
 def function_table(bridge: Bridge) -> array[int]:
     return array("Q", [0] * _RESERVED + [_callback(bridge, PROTOTYPES[name]).address for name in ORDER])
 

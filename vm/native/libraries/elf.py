@@ -16,7 +16,7 @@ _SECTION = Struct("<4xI16xQQI20x")  # type, offset, size, link
 _DYNAMIC_ENTRY = Struct("<qQ")
 _SYMBOL = Struct("<IBxH16x")  # name, binding and type, section
 _RELOCATION = Struct("<Q4xI8x")  # offset, symbol
-_RELOCATIONS, _DYNAMIC, _SYMBOLS = 4, 6, 11
+_RELOCATIONS, _DYNAMIC, _EMPTY, _SYMBOLS = 4, 6, 8, 11
 _NEEDED, _SONAME, _RPATH, _RUNPATH = 1, 14, 15, 29
 _WEAK, _UNIQUE = 2, 10
 _INFO = 4  # where a symbol has its binding and type
@@ -24,41 +24,47 @@ _INFO = 4  # where a symbol has its binding and type
 _SHORTEST_HEADER = 52
 _OWN_MACHINE = 62 if IS_X86 else 183
 _MACHINES = {
-    2: "Sparc 32", 3: "IA 32", 4: "M68k", 8: "MIPS", 15: "PARISC", 18: "Sparc 32", 20: "Power PC 32", 21: "Power PC 64",
-    22: "IBM System/390", 40: "ARM", 42: "SuperH", 43: "Sparc v9 64", 50: "IA 64", 62: "AMD 64", 183: "AARCH64",
-    243: "RISCV64", 258: "LoongArch",
+    2: "Sparc 32", 3: "IA 32", 4: "M68k", 8: "MIPS", 15: "PARISC", 18: "Sparc 32", 20: "Power PC 32",
+    21: "Power PC 64 LE", 22: "IBM System/390", 40: "ARM", 42: "SuperH", 43: "Sparc v9 64", 50: "IA 64", 62: "AMD 64",
+    183: "AARCH64", 243: "RISCV64", 258: "LoongArch",
 }  # fmt: skip
 
 
 class Elf:
-    """A file that is no library of this machine's kind has no names, and the dynamic linker says what is wrong.
+    """Unless it `is_library`, it has no names, and the dynamic linker says what is wrong with it.
 
     `data` may be changed, which leaves the file as it is.
     """
 
     def __init__(self, path: str) -> None:
-        self.path = path
+        self.path, self.is_library = path, False
+        self.file: object = None  # its device and inode
         self.needed: dict[str, int] = {}  # each with its offset in the file
         self.soname: dict[str, int] = {}  # likewise, at most one
         self.folders: list[str] = []  # where the dynamic linker looks first
         self._sections: list[tuple[int, ...]] = []
-        with suppress(OSError, ValueError, IndexError, struct.error), open(path, "rb") as file:
+        with suppress(OSError, ValueError, OverflowError, struct.error), open(path, "rb") as file:
             self.data = mmap(file.fileno(), 0, access=ACCESS_COPY)
+            self.file = (status := os.fstat(file.fileno())).st_dev, status.st_ino
             if self.data[:6] == b"\x7fELF\2\1":
+                self.is_library = True
                 first, count = _HEADER.unpack_from(self.data)
-                self._sections = [_SECTION.unpack_from(self.data, first + at * _SECTION.size) for at in range(count)]
+                sections = [_SECTION.unpack_from(self.data, first + at * _SECTION.size) for at in range(count)]
+                ends = [offset + size for kind, offset, size, _ in sections if kind != _EMPTY]
+                if max(ends, default=0) <= len(self.data) and all(link < count for *_, link in sections):
+                    self._sections = sections
                 self._read_dynamic_section()
 
     def _entries(self, kind: int, entry: Struct) -> Iterator[tuple[int, int, tuple[int, ...]]]:
         """Of the sections of a kind: each one's offset, that of the section that it refers to, and its fields."""
         for each, offset, size, link in self._sections:
-            if each == kind and link < len(self._sections):
+            if each == kind:
                 content = self.data[offset : offset + size]
                 for number, fields in enumerate(entry.iter_unpack(content[: len(content) // entry.size * entry.size])):
                     yield offset + number * entry.size, self._sections[link][1], fields
 
     def _text(self, offset: int) -> str:
-        return os.fsdecode(self.data[offset : self.data.find(b"\0", offset)])
+        return os.fsdecode(self.data[offset : self.data.find(b"\0", min(offset, len(self.data)))])
 
     def _read_dynamic_section(self) -> None:
         origin = os.path.dirname(self.path)
@@ -72,7 +78,7 @@ class Elf:
     def mentions(self, prefix: str) -> bool:
         """Whether the name of a symbol may start so."""
         tables = [self._sections[link] for kind, _, _, link in self._sections if kind == _SYMBOLS]
-        return any(self.data.find(os.fsencode(prefix), offset, offset + size) >= 0 for _, offset, size, _ in tables)
+        return any(os.fsencode(prefix) in self.data[offset : offset + size] for _, offset, size, _ in tables)
 
     def places_of_import(self, name: str) -> list[int]:
         """Where the library, once it is loaded, has the address of a function that it does not define."""

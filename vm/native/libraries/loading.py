@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import os
-from _thread import RLock
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.native import crashes
 from pyjava.vm.native.interface import NativeInterface
 from pyjava.vm.native.java_vm import is_supported, listing_vms
 from pyjava.vm.native.libraries.dynamic_linker import CannotOpen, close_library, find_symbol, open_library, rebind
 from pyjava.vm.native.libraries.elf import Elf, possible_cause
-from pyjava.vm.native.libraries.instances import HOTSPOT, Instances, open_copy
+from pyjava.vm.native.libraries.instances import Instances
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -29,24 +26,20 @@ class Libraries:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.interface = vm.state(NativeInterface)
-        self._instances = Instances()
-        self._lock = RLock()
+        self._instances = Instances(vm.home.path)
         self._with_encoding: set[int] = set()
 
     def open(self, path: str) -> int:
         """Its handle. A name without a slash is the system's library."""
         self.interface.environment()
-        with self.vm.stack.extended(), self._lock:
-            crashes.watch(self.vm)
+        with self.vm.stack.extended():
             if "/" not in path or not os.path.isfile(path):
                 return open_library(path)
             elf = Elf(os.path.realpath(path))
-            places = elf.places_of_import(_LIST_VMS)
-            if places or elf.needed.keys() & {HOTSPOT, "libjava.so", "libjawt.so"}:
-                self._map_hotspot(os.RTLD_GLOBAL if places else os.RTLD_LOCAL)
-            instance = self._instances.instance_of(elf)
+            if places := elf.places_of_import(_LIST_VMS):
+                self._instances.map_hotspot(os.RTLD_GLOBAL)
             try:
-                handle = open_library(instance) if instance == elf.path else open_copy(instance, elf)
+                handle = self._instances.open(elf)
             except CannotOpen as error:
                 raise CannotOpen(f"{error}{possible_cause(path)}") from None
             if places:  # HotSpot's would find no VM, and the library might then start one
@@ -57,11 +50,6 @@ class Libraries:
         """In the first that has it, of libraries that are given by their handles or their names."""
         handles = (self.open(each) if isinstance(each, str) else each for each in libraries)
         return next(filter(None, (find_symbol(handle, symbol) for handle in handles)), 0)
-
-    def _map_hotspot(self, mode: int) -> None:
-        """The JDK's libraries name it as a dependency, and do not say where it is. No HotSpot is ever started."""
-        with suppress(CannotOpen):  # the library's own failure then names it
-            open_library(f"{self.vm.home.path}/lib/server/{HOTSPOT}", mode)
 
     def load(self, path: str) -> tuple[int, int]:
         """Open it for JNI, and run its JNI_OnLoad. Gives its handle, and the version of JNI that it needs."""

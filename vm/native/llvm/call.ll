@@ -25,6 +25,7 @@ begin:
   call void @set(ptr %env, i64 $env_was_used, i64 0)
   %values = getelementptr ptr, ptr %arguments, i64 2
   store ptr %env, ptr %block  ; the first argument, unless the plan has another
+  call void @set(ptr %block, i64 $result_address, i64 0)
   call void @fill(ptr %block, ptr %plan, ptr %values, ptr %held)
   %error = call ptr @PyErr_Occurred()
   %is_filled = icmp eq ptr %error, null
@@ -122,7 +123,8 @@ load:
   %integers = load $integers, ptr %block
   %floats_place = getelementptr $integers, ptr %block, i64 1
   %floats = load $floats, ptr %floats_place
-  %stack = getelementptr $floats, ptr %floats_place, i64 1
+  %out = call ptr @pointer(ptr %block, i64 $result_address)
+  %stack = getelementptr i64, ptr %block, i64 $stack
   %stack_words = sub i64 %block_words, $stack
   %is_short = icmp slt i64 %stack_words, $few_stack_words
   br i1 %is_short, label %short, label %long
@@ -130,7 +132,7 @@ short:
   %few = call $results (...) %function($integers %integers, $floats %floats, ptr byval([$few_stack_words x i64]) %stack)
   br label %returned
 long:
-  %many = call $results @run_long(ptr %function, $integers %integers, $floats %floats, ptr %stack)
+  %many = call $results @run_long(ptr %function, $integers %integers, $floats %floats, ptr %out, ptr %stack)
   br label %returned
 returned:
   %result = phi $results [%few, %short], [%many, %long]
@@ -145,7 +147,13 @@ done:
 }
 
 ; Apart, so that other calls do not pay for its stack.
-define $results @run_long(ptr %function, $integers %integers, $floats %floats, ptr %stack) noinline {
+define $results @run_long(ptr %function, $integers %integers, $floats %floats, ptr %out, ptr %stack) noinline {
+  %is_in_registers = icmp eq ptr %out, null
+  br i1 %is_in_registers, label %direct, label %indirect
+direct:
   %result = call $results (...) %function($integers %integers, $floats %floats, ptr byval([$most_stack_words x i64]) %stack)
   ret $results %result
+indirect:
+  call void %function(ptr sret(i8) %out, $integers %integers, $floats %floats, ptr byval([$most_stack_words x i64]) %stack)
+  ret $results zeroinitializer
 }

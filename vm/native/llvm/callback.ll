@@ -1,12 +1,13 @@
 ; From C into Python. `%cell` has a function and the address of its plan.
-define $results @enter($integers %integers, $floats %floats, ptr %stack, ptr %cell) {
+define $results @enter($integers %integers, $floats %floats, i64 %out, ptr %stack, ptr %cell) {
 start:
-  %block = alloca {$integers, $floats, ptr}
+  %block = alloca {$integers, $floats, i64, ptr}
   %answer = alloca {$results, i64}
   store $integers %integers, ptr %block
   %floats_place = getelementptr $integers, ptr %block, i64 1
   store $floats %floats, ptr %floats_place
-  %stack_place = getelementptr $floats, ptr %floats_place, i64 1
+  call void @set(ptr %block, i64 $result_address, i64 %out)
+  %stack_place = getelementptr i64, ptr %block, i64 $stack
   store ptr %stack, ptr %stack_place
   store {$results, i64} zeroinitializer, ptr %answer
   %alive = call i32 @Py_IsInitialized()  ; a library's destructors run after Python has ended
