@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from itertools import count
 from select import POLLIN, POLLOUT
-from stat import S_IFBLK, S_IFDIR, S_IFIFO, S_IFMT, S_IFREG, S_IFSOCK
+from stat import S_IFBLK, S_IFCHR, S_IFDIR, S_IFIFO, S_IFMT, S_IFREG, S_IFSOCK
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.runtime_lib.stream_buffers import send_what_fits, without_first, write_what_fits
@@ -155,8 +155,21 @@ def wait_until_ready(vm: Machine, fd: int, events: int) -> None:
 def read_into(vm: Machine, fd: int, buffers: list[memoryview]) -> int:
     """What `readv` does."""
     if must_wait(vm, fd):
-        wait_until_ready(vm, fd, POLLIN)
+        if (seconds := _terminal_timeout(vm, fd)) is None:
+            wait_until_ready(vm, fd, POLLIN)
+        elif not vm.threads.current().wait_for_descriptor(fd, POLLIN, seconds):
+            return 0
     return os.readv(fd, buffers)
+
+
+def _terminal_timeout(vm: Machine, fd: int) -> float | None:
+    """Line editors set VMIN to 0, so that a read gives up after VTIME tenths of a second."""
+    if vm.state(Descriptors).kind_of(fd) != S_IFCHR or not os.isatty(fd):
+        return None
+    from termios import ICANON, VMIN, VTIME, tcgetattr  # not on Hello World's path
+
+    *_, modes, _, _, characters = tcgetattr(fd)
+    return None if modes & ICANON or characters[VMIN] else characters[VTIME] / 10
 
 
 def write_from(vm: Machine, fd: int, buffers: list[memoryview]) -> int:

@@ -33,6 +33,7 @@ SUBJECTS = {
     "memory/Segments": "jdk.internal.foreign.",
     "threads/WrappedNatives": "java.net.",
 }
+BELOW_C = "java.lang."  # most fixtures with native code do little else in Java than call it
 ONLY_MAIN = ("core/FloatingPoint", "memory/RepeatedHeapErrors")
 ONLY_TIER_1 = ("memory/LocalsOutOfScope",)  # machine code keeps a local variable until it is assigned again
 ENDLESS_MAIN = "core/DeepRecursion"
@@ -102,7 +103,9 @@ def test_fixtures_in_machine_code(fixture, counting, tmp_path):
     # These two groups run thousands of the library's methods, which would take minutes to optimise.
     mode = "quick" if fixture.name.startswith(("io/", "library/")) else "optimised"
     assert str(fixture.run([*counting.command, *MODES[mode]], tmp_path)) == str(fixture.recorded())
-    assert counting.exits(SUBJECTS.get(fixture.name, fixture.main_class))
+    assert counting.exits(
+        SUBJECTS.get(fixture.name, BELOW_C if fixture.name.startswith("native/") else fixture.main_class)
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from pyjava.vm.machine import Machine
 from pyjava.vm.threads.java_thread import JavaThread
 
 _PATIENCE = 5  # seconds for the threads of an ended VM to unwind
+_PATIENCE_WITH_C = 0.2  # nothing can wake a thread that is blocked there
 
 
 def start(vm: Machine) -> None:
@@ -85,10 +86,11 @@ def release(vm: Machine, then: Callable[[], None]) -> None:
     """Free what an ended VM holds, once no thread is in it. For a thread that is slow to leave, another waits."""
     running = vm.threads.running
 
-    def wait_and_free(patience: float) -> bool:
-        deadline, pause = time.monotonic() + patience, 0.0005
-        while any(each.is_in_vm() for each in list(running.values())):
-            if time.monotonic() >= deadline:
+    def wait_and_free(patience: float, patience_with_c: float) -> bool:
+        started, pause = time.monotonic(), 0.0005
+        while inside := [each for each in list(running.values()) if each.is_in_vm()]:
+            is_all_in_c = all(each.environment and each.environment.is_calling_c() for each in inside)
+            if time.monotonic() - started >= (patience_with_c if is_all_in_c else patience):
                 return False
             time.sleep(pause := min(2 * pause, 0.1))
         for caller in list(running.values()):
@@ -99,5 +101,5 @@ def release(vm: Machine, then: Callable[[], None]) -> None:
         return True
 
     own = running.get(threading.get_ident())
-    if not wait_and_free(0 if own and own.is_stoppable else _PATIENCE):
-        threading.Thread(target=wait_and_free, args=[math.inf], name="pyjava closing", daemon=True).start()
+    if not wait_and_free(0 if own and own.is_stoppable else _PATIENCE, _PATIENCE_WITH_C):
+        threading.Thread(target=wait_and_free, args=[math.inf] * 2, name="pyjava closing", daemon=True).start()

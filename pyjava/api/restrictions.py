@@ -22,13 +22,18 @@ READ, WRITE, NETWORK, PROCESS, NATIVE = "read", "write", "network", "process", "
 _ALWAYS_READABLE = ("/dev/null", "/dev/random", "/dev/urandom", "/proc/cgroups", "/proc/meminfo", "/sys/fs/cgroup")
 # The library reads these to find its container's limits, and a file's store.
 _MOUNTS = ("/proc/self/mountinfo", "/proc/self/cgroup", "/proc/mounts", "/etc/mtab")
+# Where the library and fontconfig look for fonts. Some programs that cannot read them get wrong sizes, and say nothing.
+_FONTS = (
+    "/usr/share/fonts", "/usr/local/share/fonts", "/usr/X11R6/lib/X11/fonts", "/usr/share/X11/fonts", "/var/lib/defoma",
+    "~/.fonts", "~/.local/share/fonts", "~/.java/fonts",
+)  # fmt: skip
 _PATH_PROPERTIES = ("java.class.path", "jdk.module.path", "jdk.module.upgrade.path")
 _READ_ONLY_MODE = 1  # of RandomAccessFile
 
 
 @dataclass(frozen=True)
 class Restrictions:
-    """What a VM may do besides reading its Java home and its class path. By default, nothing.
+    """What a VM may do besides reading its Java home, its class path and the system's fonts. By default, nothing.
 
     `read` and `write` list files and folders. What may be written may also be read. `native_code` allows
     libraries from outside the Java home, whose own side effects nothing can refuse.
@@ -192,7 +197,13 @@ def _libraries_of_home(vm: Machine) -> Iterator[str]:
 
 def _code_places(vm: Machine) -> Iterator[str]:
     options = vm.options
-    yield from (vm.home.path, *_MOUNTS, *options.boot_class_path, *(jar for jar, _ in options.agents))
+    yield from (
+        vm.home.path,
+        *_MOUNTS,
+        *map(os.path.expanduser, _FONTS),
+        *options.boot_class_path,
+        *(jar for jar, _ in options.agents),
+    )
     for name in _PATH_PROPERTIES:
         yield from filter(None, options.properties.get(name, "").split(":"))
     for paths in options.patched_modules.values():

@@ -63,6 +63,18 @@ def test_each_vm_has_statics_of_its_own(run, tmp_path, monkeypatch):
     assert os.listdir(tmp_path / "temporary") == []
 
 
+def test_a_copy_has_the_name_of_its_file_whatever_its_soname(run, tmp_path):
+    library_of(SOURCE, tmp_path, "-Wl,-soname,../build/libother.so")
+    (mapped,) = run(
+        """
+        with new_vm() as one, new_vm() as two:
+            loaded(one), loaded(two)
+            print(len({line.split()[-1] for line in open("/proc/self/maps") if line.endswith("/libShared.so\\n")}))
+        """
+    )
+    assert mapped == "2"
+
+
 @pytest.mark.parametrize("soname", [[], ["-Wl,-soname,libcounter.so"]], ids=["no soname", "soname"])
 def test_so_has_a_library_beside_it_that_it_needs(run, tmp_path, soname):
     (counter := tmp_path / "counter.c").write_text("int next_count(void) { static int count; return ++count; }")
@@ -72,12 +84,18 @@ def test_so_has_a_library_beside_it_that_it_needs(run, tmp_path, soname):
 
 
 @pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
-def test_so_has_an_inline_function_of_cpp(run, tmp_path):
+def test_so_has_an_inline_function_of_cpp_in_a_library_that_each_vm_unpacks(run, tmp_path, library):
     (counter := tmp_path / "counter.cpp").write_text(
         'inline int &count() { static int value; return value; }\nextern "C" int next_count() { return ++count(); }'
     )
     library_of(SOURCE, tmp_path, counter)
-    assert run(SEVERAL_VMS) == THEIR_RESULTS
+    unpacking = f"""
+    import shutil
+    def loaded(vm, owner):
+        (shared := vm.load_class("Shared")).load(shutil.copy({str(library)!r}, f"{tmp_path}/{{owner}}.so"), owner)
+        return shared
+    """
+    assert run(unpacking + SEVERAL_VMS) == THEIR_RESULTS
 
 
 def test_a_second_vm_that_can_have_no_copy_is_told_why(run, library):
@@ -130,6 +148,20 @@ def test_a_vm_is_freed_while_a_thread_of_its_library_runs(run):
             print(machine())
         """
     ) == ["None", "None"]
+
+
+def test_closing_ends_c_code_at_its_next_use_of_jni(run):
+    assert run(
+        """
+        import threading
+        with new_vm() as vm:
+            shared = loaded(vm)
+            (thread := threading.Thread(target=lambda: print(failure(shared.makeStringsForEver)))).start()
+            while not shared.ticks():
+                time.sleep(0.01)
+        thread.join()
+        """
+    ) == ["VMClosed: the Java VM is closed"]
 
 
 def test_a_time_limit_ends_a_callback_and_the_vm_goes_on(run):

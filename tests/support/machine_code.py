@@ -166,11 +166,12 @@ def _broaden_at_once():
 
 def _main():
     from pyjava.launcher.main import main
+    from pyjava.vm.machine import Machine
     from pyjava.vm.tier2.compile import counted_loops
     from pyjava.vm.tier2.compile.optimising import OptimisingLowering as Lowering
     from pyjava.vm.tier2.policy import crowding, scheduler
 
-    report, lower_exit, exit_process = Path(sys.argv.pop(1)), Lowering._lower_exit, os._exit
+    report, lower_exit, close = Path(sys.argv.pop(1)), Lowering._lower_exit, Machine.close
     counters = defaultdict(lambda: array("q", [0]))
     prefixes = tuple(os.environ.get("COMPILE_ONLY", "").split(" "))
 
@@ -183,10 +184,10 @@ def _main():
             out.emit(f"store i64 {more}, ptr {place}")
         lower_exit(self, block, owners)
 
-    def report_and_exit(status):
+    def close_and_report(vm):
+        close(vm)
         counters["loaded LLVM"][0] = "llvmlite.binding" in sys.modules
         report.write_text(json.dumps({name: count for name, (count,) in counters.copy().items() if count}))
-        exit_process(status)
 
     def compile_if_wanted(self, method, translated=scheduler.Scheduler.translated):
         if method.owner.name.startswith(prefixes):
@@ -212,7 +213,7 @@ def _main():
     if "BROAD_AT_ONCE" in os.environ:
         _broaden_at_once()
     _count_baseline(counters)
-    Lowering._lower_exit, os._exit = count_and_lower_exit, report_and_exit
+    Lowering._lower_exit, Machine.close = count_and_lower_exit, close_and_report
     main()
 
 

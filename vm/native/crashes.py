@@ -13,7 +13,6 @@ from weakref import WeakSet
 
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.code import retain
-from pyjava.vm.native.bridge import LANDING
 from pyjava.vm.native.libraries.dynamic_linker import place_of
 from pyjava.vm.native.libraries.instances import originals
 from pyjava.vm.native.registers import IS_X86
@@ -100,7 +99,7 @@ def _on_signal(number: int, info: int, context: int) -> None:
 
 
 def _is_in_c(thread: Any) -> bool:
-    return bool(thread.environment and thread.environment.words[LANDING])
+    return bool(thread.environment and thread.environment.is_calling_c())
 
 
 def _native_frames() -> list[int]:

@@ -29,7 +29,7 @@ class Environment:
 
     def __init__(self, interface: NativeInterface, table: array[int], checks: Checks | None) -> None:
         self.interface, self.vm, self.checks = interface, interface.vm, checks
-        self.ident = get_ident()
+        self.threads, self.ident = self.vm.threads, get_ident()
         self._bridges_list: list[Any] = [None] * _PADDING
         self.held, self.vacant = new_table(checks is not None)
         if not checks:
@@ -40,7 +40,7 @@ class Environment:
         self.pending: JavaObject | None = None
         self.escaping: BaseException | None = None  # a Python error that the native method ends with, whatever it does
         self.locked: list[JavaObject] = []  # by MonitorEnter
-        self.note_crossing = self.vm.threads.right_of_way.crossers.add
+        self.note_crossing = self.threads.right_of_way.crossers.add
         self.calls_to_sample = _CALLS_PER_SAMPLE
 
     def entry_of(self, method: Method) -> Function:
@@ -50,6 +50,9 @@ class Environment:
             self.calls_to_sample = _CALLS_PER_SAMPLE
             self.vm.execution.called_by_c.append(ref(method))
         return method.function or method.entry()
+
+    def is_calling_c(self) -> bool:
+        return bool(self.words[LANDING])
 
     # Local references
 
@@ -124,9 +127,9 @@ class Environment:
     def escape(self, error: BaseException) -> bytes | None:
         """For an error that no Java code may catch. C code sees an Error, unless this gives the callback's answer."""
         if isinstance(error, VmFault):
-            self.vm.threads.fail(error)
+            self.threads.fail(error)
         self.escaping, self.pending, self.words[WAS_USED] = error, self.vm.memory.prepared_error, True
-        if not self.vm.threads.has_ended:
+        if not self.threads.has_ended:
             return None
         # C code that has lost its VM does not go on, as under HotSpot. But the Java frames beneath it unwind.
         self.escaping = VmStop()

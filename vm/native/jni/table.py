@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.heap.objects import VmFault
+from pyjava.vm.heap.objects import VmFault, VmStop
 from pyjava.vm.host.c_api import object_at
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.native import registers
@@ -62,6 +62,8 @@ _ENTRY = """
 def entry(env, {names}):
     try:
         env.note_crossing(env.ident)
+        if env.threads.has_ended:
+            raise VmStop
         if env.checks:
             env.checks.before(env, prototype, ({names}))
         result = implementation(env, {arguments})
@@ -104,6 +106,7 @@ def _entry(prototype: Prototype) -> Callable[..., Any]:
         rest_of_va_list=registers.rest_of_va_list,
         rest_from=registers.rest_from,
         recover=_recover,
+        VmStop=VmStop,
     )
 
 

@@ -63,16 +63,16 @@ class Elf:
                 for number, fields in enumerate(entry.iter_unpack(content[: len(content) // entry.size * entry.size])):
                     yield offset + number * entry.size, self._sections[link][1], fields
 
-    def _text(self, offset: int) -> str:
+    def text_at(self, offset: int) -> str:
         return os.fsdecode(self.data[offset : self.data.find(b"\0", min(offset, len(self.data)))])
 
     def _read_dynamic_section(self) -> None:
         origin = os.path.dirname(self.path)
         for _, strings, (tag, value) in self._entries(_DYNAMIC, _DYNAMIC_ENTRY):
             if tag in (_NEEDED, _SONAME):
-                (self.needed if tag == _NEEDED else self.soname)[self._text(strings + value)] = strings + value
+                (self.needed if tag == _NEEDED else self.soname)[self.text_at(strings + value)] = strings + value
             elif tag in (_RPATH, _RUNPATH):
-                folders = self._text(strings + value).split(":")
+                folders = self.text_at(strings + value).split(":")
                 self.folders += [each.replace("${ORIGIN}", origin).replace("$ORIGIN", origin) for each in folders]
 
     def mentions(self, prefix: str) -> bool:
@@ -83,15 +83,20 @@ class Elf:
     def places_of_import(self, name: str) -> list[int]:
         """Where the library, once it is loaded, has the address of a function that it does not define."""
         symbols = enumerate(self._entries(_SYMBOLS, _SYMBOL)) if self.mentions(name) else ()
-        wanted = {number for number, (_, at, (text, _, home)) in symbols if not home and self._text(at + text) == name}
+        wanted = {
+            number for number, (_, at, (text, _, home)) in symbols if not home and self.text_at(at + text) == name
+        }
         relocations = self._entries(_RELOCATIONS, _RELOCATION) if wanted else ()
         return [offset for _, _, (offset, symbol) in relocations if symbol in wanted]
 
+    def unique_symbols(self) -> dict[str, int]:
+        """g++ marks the statics of inline functions and templates so, and all libraries share those of one name."""
+        symbols = self._entries(_SYMBOLS, _SYMBOL)
+        return {self.text_at(at + name): offset for offset, at, (name, info, _) in symbols if info >> 4 == _UNIQUE}
+
     def unshare_symbols(self) -> None:
-        """g++ marks the statics of inline functions and templates as unique, which all copies would share."""
-        for offset, _, (_, info, _) in self._entries(_SYMBOLS, _SYMBOL):
-            if info >> 4 == _UNIQUE:
-                self.data[offset + _INFO] = _WEAK << 4 | info & 0xF
+        for offset in self.unique_symbols().values():
+            self.data[offset + _INFO] = _WEAK << 4 | self.data[offset + _INFO] & 0xF
 
 
 def possible_cause(path: str) -> str:

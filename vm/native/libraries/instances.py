@@ -1,7 +1,7 @@
 """Giving each VM its own instance of a library, since a library's statics hold references that are one VM's.
 
 The first VM to load a library has the file itself, for the life of the process. Any other loads a copy. The dynamic
-linker matches dependencies by name, so a copy has another name, and needs this VM's copies by their new names.
+linker matches dependencies by name, so a copy has another soname, and needs this VM's copies by theirs.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from _thread import RLock
 from binascii import b2a_base64
 from contextlib import suppress
 from itertools import count
+from weakref import finalize
 
 from pyjava.vm.host.locks import hold_across_forks
 from pyjava.vm.native.libraries.dynamic_linker import (
@@ -41,8 +42,9 @@ class Instances:
         self._serial = next(_serials)
         self._instances: dict[object, str] = {}  # by path and file
         self._named: dict[str, str] = {}  # the real path of each library, by the name that others need it by
-        self._folders: dict[str, str] = {}  # for copies, by the folder of their originals
-        self._pid = os.getpid()
+        self._marks: dict[str, bytes] = {}  # by the path of each copy, what its names start with
+        folders: list[str] = []
+        self._folders, self.remove_copies = folders, finalize(self, _remove, folders, os.getpid())
 
     def open(self, elf: Elf) -> int:
         with _lock:
@@ -68,9 +70,12 @@ class Instances:
         self._instances[path, elf.file] = path  # for dependencies that need it in turn
         try:
             copies = {name: copy for name in elf.needed if (copy := self._copy_needed_as(name, elf))}
-            claims = (_owners.setdefault(key, (self._serial, path)) for key in (path, elf.file, *names))
-            is_free = not copies and all(owner == self._serial for owner, _ in claims)
-            instance = path if is_free else self._copy(elf, next(iter(names), os.path.basename(path)), copies)
+            keys = (path, elf.file, *names, *elf.unique_symbols())
+            if copies or any(_owners[key][0] != self._serial for key in keys if key in _owners):
+                instance = self._copy(elf, copies)
+            else:
+                instance = path
+                _owners.update({key: (self._serial, path) for key in keys if key not in _owners})
         except BaseException:
             self._give_up(elf)
             raise
@@ -85,7 +90,7 @@ class Instances:
                 del _owners[key]
 
     def _copy_needed_as(self, name: str, dependent: Elf) -> str | None:
-        """The name of this VM's copy of a dependency. One that is found in the system's folders is shared."""
+        """This VM's copy of a dependency. One that is found in the system's folders is shared."""
         if name == _HOTSPOT:
             self.map_hotspot()
         if name == _HOTSPOT or (name not in _owners and is_open(name)) or not (found := self._find(name, dependent)):
@@ -94,7 +99,7 @@ class Instances:
         instance = self._instance_of(elf, name) if elf.is_library else elf.path
         if instance != elf.path or os.path.dirname(found) == self._home_folder:  # the linker might not look there
             _open_instance(instance, elf)
-        return None if instance == elf.path else os.path.basename(instance)
+        return None if instance == elf.path else instance
 
     def _find(self, name: str, dependent: Elf) -> str | None:
         folders = [*dependent.folders, *filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))]
@@ -104,36 +109,42 @@ class Instances:
             raise CannotOpen(f"it needs {name}, which another VM in this process has loaded, and whose file is gone")
         return found
 
-    def _copy(self, elf: Elf, name: str, copies: dict[str, str]) -> str:
+    def _copy(self, elf: Elf, copies: dict[str, str]) -> str:
         """A mark replaces the first three letters of each name, so nothing moves in the file."""
         if find_symbol(EVERY_LIBRARY, "malloc") != find_symbol(open_library("libc.so.6"), "malloc"):
             raise CannotOpen(f"{_TAKEN}, and a copy would not use the malloc that this process has preloaded")
         mark = b2a_base64(next(_copy_numbers).to_bytes(3))[1:4].replace(b"/", b"_")
-        marks = {elf.needed[needed]: os.fsencode(copy)[: len(mark)] for needed, copy in copies.items()}
+        marks = {elf.needed[name]: self._marks[copy] for name, copy in copies.items()}
         for offset, letters in (marks | dict.fromkeys(elf.soname.values(), mark)).items():
             elf.data[offset : offset + len(letters)] = letters
         elf.unshare_symbols()
+        # A dependency with no soname is found by the name of its file.
+        links = {os.path.basename(elf.text_at(elf.needed[name])): copy for name, copy in copies.items()}
         try:
-            folder = self._folder_like(os.path.dirname(elf.path))
-            with open(path := os.path.join(folder, os.fsdecode(mark + os.fsencode(name)[len(mark) :])), "xb") as file:
+            path = self._place_for(elf.path, links)
+            with open(path, "xb") as file:
                 file.write(elf.data)
         except OSError as error:
             raise CannotOpen(f"{_TAKEN}, and a copy cannot be made: {error}") from None
+        self._marks[path] = mark
         return path
 
-    def _folder_like(self, original: str) -> str:
-        """It has links to the libraries beside the original, for which the copy may look beside itself."""
+    def _place_for(self, original: str, links: dict[str, str]) -> str:
+        """A library may read its own name, and look for others beside itself."""
         from tempfile import mkdtemp  # which is slow to import
 
-        if original not in self._folders:
-            folder = self._folders[original] = mkdtemp(prefix="pyjava-libraries-")
-            for name in (each for each in os.listdir(original) if ".so" in each):
-                os.symlink(os.path.join(original, name), os.path.join(folder, name))
-        return self._folders[original]
+        self._folders.append(folder := mkdtemp(prefix="pyjava-"))
+        home, own_name = os.path.split(original)
+        neighbours = {name: os.path.join(home, name) for name in os.listdir(home) if ".so" in name and name != own_name}
+        for name, target in (neighbours | links).items():
+            os.symlink(target, os.path.join(folder, name))
+        return os.path.join(folder, own_name)
 
-    def close(self) -> None:
-        for folder in self._folders.values() if os.getpid() == self._pid else ():
-            shutil.rmtree(folder, ignore_errors=True)
+
+def _remove(folders: list[str], maker: int) -> None:
+    """At the VM's end or Python's, but not at a forked child's."""
+    for folder in folders if os.getpid() == maker else ():
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _open_instance(path: str, original: Elf) -> int:

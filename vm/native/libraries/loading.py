@@ -86,4 +86,4 @@ class Libraries:
 
     def close(self) -> None:
         """Libraries stay loaded, as they do when HotSpot ends: their threads may still be running."""
-        self._instances.close()
+        self._instances.remove_copies()
