@@ -43,9 +43,7 @@ TOOLS = {
         "com.google.googlejavaformat:google-java-format:1.28.0",
         f"{_JAVAC_INSIDES} com.google.googlejavaformat.java.Main Stock.java",
     ),
-    "jruby": Tool(
-        "org.jruby:jruby-complete:9.4.13.0", "-Djruby.native.enabled=false org.jruby.Main --disable-gems words.rb"
-    ),
+    "jruby": Tool("org.jruby:jruby-complete:9.4.13.0", "org.jruby.Main --disable-gems words.rb"),
     "closure": Tool(
         "com.google.javascript:closure-compiler:v20240317",
         "com.google.javascript.jscomp.CommandLineRunner --js words.js --warning_level QUIET",

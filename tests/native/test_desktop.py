@@ -32,7 +32,8 @@ def test_text_is_measured_shaped_and_drawn(expected, pyjava, tmp_path):
 
 @pytest.mark.slow
 def test_restrictions_leave_the_fonts_readable(expected, tmp_path):
-    vm = f"pyjava.VM({str(FONTS)!r}, properties={properties(tmp_path)}, restrictions=pyjava.Restrictions())"
+    settings = properties(tmp_path) | {"java.io.tmpdir": str(tmp_path)}  # for a font that is read from a stream
+    vm = f"pyjava.VM({str(FONTS)!r}, properties={settings}, restrictions=pyjava.Restrictions(write=['{tmp_path}']))"
     assert run_script(tmp_path, f"{vm}.run_main('Fonts')") == expected.stdout
 
 
