@@ -12,7 +12,7 @@ STACK = "\tat Misuse.make(Native Method)\n\tat Misuse.main(Misuse.java:16)\n"
 BAD_REFERENCE = "FATAL ERROR in native method: Bad global or local ref passed to JNI\n"
 FOUND_BY_HOTSPOT = """
     deleted-global wrong-thread null-class no-class no-string no-array element-type field-type static-field other-class
-    no-throwable delete-kind pending unchecked
+    no-throwable delete-kind pending unchecked descriptor critical-objects
 """
 
 
@@ -55,9 +55,14 @@ def test_a_reference_from_an_earlier_call_is_found(pyjava, program, mistake):
     assert pyjava("-Xcheck:jni", *program, mistake) == (BAD_REFERENCE + STACK, "", -signal.SIGABRT)
 
 
-def test_a_call_in_a_critical_region_is_a_warning(pyjava, program):
-    warning, last = pyjava("-Xcheck:jni", *program, "critical").stdout.splitlines()
-    assert ("in the scope of Get/ReleasePrimitiveArrayCritical" in warning, last) == (True, "survived")
+@pytest.mark.skipif(RELEASE < 25, reason="the messages are those of release 25")
+@pytest.mark.parametrize(
+    ("mistake", "words"), [("other-loan", "called on something"), ("overrun", "failed bounds check")]
+)
+def test_a_bad_release_is_fatal(hotspot, pyjava, program, mistake, words):
+    for launcher in (hotspot, pyjava):
+        stdout, _, status = launcher("-Xcheck:jni", "-XX:-CreateCoredumpOnCrash", *program, mistake)
+        assert (words in stdout, stdout.endswith(STACK), status) == (True, True, 1)
 
 
 def test_the_checks_are_silent_on_a_healthy_program(same_as_java, program):

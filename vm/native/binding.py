@@ -50,7 +50,7 @@ def jni_function(method: Method) -> Function:
     kinds = "".join([each[0] for each in (*parameters, result)]).replace("[", "L")
 
     def first_call(*arguments: Any) -> Any:
-        names["call"] = _interface_of(vm).jni_caller("L" + kinds[:-1], kinds[-1])
+        names["call"] = _interface_of(vm).caller("L" + kinds[:-1], kinds[-1])
         return names["call"](*arguments)
 
     arguments = argument_list(len(parameters))

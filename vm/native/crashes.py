@@ -65,8 +65,10 @@ def prepare_thread() -> None:
         _own.stack = _SpareStack()
 
 
-def abort(status: int = 0) -> None:
-    """With no report."""
+def abort(vm: Machine) -> None:
+    """As HotSpot does, for the VM that owns the process."""
+    if not vm.options.flags.get("CreateCoredumpOnCrash", True):
+        os._exit(1)
     _libc.signal(signal.SIGABRT, None)
     os.abort()
 
@@ -91,8 +93,8 @@ def _on_signal(number: int, info: int, context: int) -> None:
         _libc.signal(signal.SIGALRM, None)
         signal.alarm(_PATIENCE)
         _report(number, counter, places, threads[0][1] if threads else None)
-        if any(vm.options.owns_process for vm in watched):
-            abort()  # as HotSpot does
+        if owner := next((vm for vm in watched if vm.options.owns_process), None):
+            abort(owner)
     # On return a faulting instruction runs again, but a signal that was sent does not come again.
     if c_int.from_address(info + _SIGNAL_CODE).value <= 0 or number == signal.SIGTRAP:
         _libc["raise"](number)

@@ -20,6 +20,7 @@ from pyjava.vm.native.bridge import OWNER, Bridge, Callback
 from pyjava.vm.native.environment import Environment
 from pyjava.vm.native.handles import GLOBAL, WEAK, SharedTable, WeakTable
 from pyjava.vm.native.java_vm import invocation_table
+from pyjava.vm.native.jni.buffers import Loan
 from pyjava.vm.native.jni.checks import Checks, checked_caller
 from pyjava.vm.native.jni.table import function_table
 from pyjava.vm.native.registers import POINTER, REFERENCE, plan, words_for
@@ -43,7 +44,7 @@ class NativeInterface:
         self.bridge, self._table, invocations = _process_wide(vm)
         self.is_checked = bool(vm.options.flags.get("CheckJNICalls"))
         self.globals, self.weak_globals = SharedTable(GLOBAL, self.is_checked), WeakTable(WEAK, self.is_checked)
-        self.lent: dict[int, array[int]] = {}  # copies of arrays and strings, by address
+        self.lent: dict[int, Loan] = {}  # copies of arrays and strings, by address
         self.checked_ids: WeakValueDictionary[int, Any] = WeakValueDictionary()
         self.callbacks: dict[int, Callback] = {}  # those that lead into this VM, by address
         self._environments: WeakSet[Environment] = WeakSet()
@@ -62,36 +63,28 @@ class NativeInterface:
                 self._environments.add(thread.environment)
         return thread.environment  # type: ignore[no-any-return]
 
-    def jni_caller(self, kinds: str, result: str) -> Callable[..., Any]:
-        """As `Bridge.caller`, for a function whose first parameter is the JNIEnv."""
-        words = words_for(POINTER + kinds)[1:]
+    def caller(self, kinds: str, result: str, takes_env: bool = True) -> Callable[..., Any]:
+        """As `Bridge.caller`, for a function that may use JNI. The kinds leave out a JNIEnv that it takes first."""
+        words = words_for(POINTER * takes_env + kinds)[takes_env:]
         if self.is_checked:
             return checked_caller(self.bridge, kinds, result, words)
         conclude = Environment.conclude_with_object if result == REFERENCE else Environment.conclude
         return self.bridge.caller(plan(kinds, result, words), conclude)
 
     def call(self, function: int, result: str, *pointers: int) -> Any:
-        """For a function that may use JNI but is no native method, such as JNI_OnLoad."""
-        call = self.bridge.caller(plan(POINTER * len(pointers), result), Environment.conclude)
-        env = self.environment()
-        try:
-            return call(env.address, function, *pointers)
-        finally:
-            if env.checks:
-                env.checks.unchecked_call = None
-
-    def say(self, text: str) -> None:
-        with suppress(OSError):
-            os.write(self.vm.options.standard_streams[1], text.encode(errors="replace"))
+        """For one that is no native method, such as JNI_OnLoad."""
+        call = self.caller(POINTER * len(pointers), result, takes_env=False)
+        return call(self.environment().address, function, *pointers)
 
     def report(self, heading: str) -> None:
-        with self.vm.stack.extended():
-            self.say("".join([f"{line}\n" for line in (heading, *printed_stack())]))
+        with self.vm.stack.extended(), suppress(OSError):
+            text = "".join([f"{line}\n" for line in (heading, *printed_stack())])
+            os.write(self.vm.options.standard_streams[1], text.encode(errors="replace"))
 
     def abort(self, message: str) -> NoReturn:
         """End the VM, with no shutdown hooks."""
         self.report(f"FATAL ERROR in native method: {message}")
-        self.vm.threads.end_process = crashes.abort
+        self.vm.threads.end_process = lambda _: crashes.abort(self.vm)
         self.vm.threads.halt(ABORTED)
         raise VmStop
 

@@ -66,7 +66,7 @@ for _word, _letter in PRIMITIVES.items():
 @jni(*[f"pointer Get{word}ArrayElements({array}, pointer)" for word, array in _ARRAYS.items()])
 def get_elements(env: Environment, array: JavaArray, is_copy: int) -> int:
     """A copy, as in HotSpot, so that JNI_ABORT discards changes."""
-    return lend_copy(env, array.data.tobytes(), is_copy)
+    return lend_copy(env, array.data.tobytes(), is_copy, "ArrayElements")
 
 
 @jni(*[f"void Release{word}ArrayElements({array}, pointer, jint)" for word, array in _ARRAYS.items()])
@@ -101,8 +101,12 @@ def _region(env: Environment, array: JavaArray, start: int, length: int) -> memo
 
 @jni("pointer GetPrimitiveArrayCritical(jarray, pointer)")
 def get_critical(env: Environment, array: JavaArray, is_copy: int) -> int:
-    """Elements never move. An empty array has no address, and null would mean failure."""
     say_whether_copied(is_copy, False)
+    return address_of(array)
+
+
+def address_of(array: JavaArray) -> int:
+    """Elements never move. An empty array has no address, and null would mean failure."""
     return array.data.buffer_info()[0] or id(array.data)
 
 

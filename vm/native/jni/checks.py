@@ -12,16 +12,19 @@ from pyjava.vm.host.c_api import object_at
 from pyjava.vm.native.bridge import Bridge, owner_of
 from pyjava.vm.native.environment import Environment
 from pyjava.vm.native.handles import BAD_REFERENCE, GLOBAL, LOCAL, WEAK
+from pyjava.vm.native.jni.arrays import address_of
 from pyjava.vm.native.jni.ids import FieldId, MethodId
 from pyjava.vm.native.jni.prototypes import PRIMITIVES, VALUES, Prototype, c_type
 from pyjava.vm.native.jni.references import reference_type
+from pyjava.vm.native.jni.strings import read_utf
 from pyjava.vm.native.registers import POINTER, REFERENCE, plan
 
+_NOT_PRIMITIVE = "Primitive type array expected but not received for JNI array operation"
 _WRONG_METHOD = "Wrong object class or methodID passed to JNI call"
 _WRONG_FIELD = "Wrong field ID passed to JNI"
-_IN_CRITICAL = (
-    "Warning: Calling other JNI functions in the scope of Get/ReleasePrimitiveArrayCritical or"
-    " Get/ReleaseStringCritical"
+_DESCRIPTOR_FOR_NAME = (
+    'JNI FindClass received a bad class descriptor "{}".  A correct class descriptor has no leading "L" or trailing'
+    ' ";".  Incorrect descriptors will not be accepted in future releases'
 )
 _DELETED = {"DeleteLocalRef": (LOCAL, "local"), "DeleteGlobalRef": (GLOBAL, "global")}
 _DELETED["DeleteWeakGlobalRef"] = (WEAK, "weak global")
@@ -36,16 +39,13 @@ class Checks:
 
     def __init__(self) -> None:
         self.unchecked_call: str | None = None  # the last to have run Java code, until C asks whether that threw
-        self.critical_depth = 0
 
     def before(self, env: Environment, prototype: Prototype, arguments: tuple[Any, ...]) -> None:
         name, interface = prototype.name, env.interface
         if misuse := find_misuse(env, prototype, arguments):
             interface.abort(misuse)
-        if name.endswith("Critical"):
-            self.critical_depth += 1 if name.startswith("Get") else -1
-        elif self.critical_depth > 0:
-            interface.say(_IN_CRITICAL + "\n")
+        if name == "FindClass" and re.fullmatch("L.*;", text := read_utf(arguments[0]) or ""):
+            interface.report(f"WARNING in native method: {_DESCRIPTOR_FOR_NAME.format(text)}")
         if not _SAFE_WHILE_PENDING.fullmatch(name):
             if env.pending is not None:
                 interface.report("WARNING in native method: JNI call made with exception pending")
@@ -68,7 +68,7 @@ def checked_caller(bridge: Bridge, kinds: str, result: str, words: list[int]) ->
 
     def call_checked(address: int, function: int, *values: Any) -> Any:
         env = owner_of(address)
-        start = len(env.held)
+        start, outer_call, env.checks.unchecked_call = len(env.held), env.checks.unchecked_call, None
         try:
             passed = [env.local(each) if kind == REFERENCE else each for kind, each in zip(kinds, values, strict=True)]
             outcome = call(address, function, *passed)
@@ -78,7 +78,7 @@ def checked_caller(bridge: Bridge, kinds: str, result: str, words: list[int]) ->
             return env.resolve(outcome)
         finally:
             del env.held[start:]
-            env.checks.unchecked_call = None
+            env.checks.unchecked_call = outer_call
 
     return call_checked
 
@@ -106,9 +106,22 @@ def _misuses(env: Environment, prototype: Prototype, arguments: tuple[Any, ...])
         yield f"Invalid {_DELETED[name][1]} JNI handle passed to {name}"
     if name == "ThrowNew":
         yield from _not_throwable(env, env.resolve(arguments[0]).vm_peer.supertypes)
-    is_copy = name.startswith("Release") and name != "ReleasePrimitiveArrayCritical"
-    if is_copy and arguments[1] and arguments[1] not in env.interface.lent:
-        yield f"{name} called on something not allocated by {name.replace('Release', 'Get')}"
+    if name.endswith("PrimitiveArrayCritical"):
+        array = env.resolve(arguments[0])
+        if not array.vm_component.is_primitive:
+            yield _NOT_PRIMITIVE
+        if name.startswith("Release") and arguments[1] != address_of(array):
+            yield _not_lent(name)
+    elif name.startswith("Release") and arguments[1]:
+        loan = env.interface.lent.get(arguments[1])
+        if loan is None or not name.endswith(loan.returned_by):
+            yield _not_lent(name)
+        elif loan.is_overrun():
+            yield f"{name}: failed bounds check"
+
+
+def _not_lent(name: str) -> str:
+    return f"{name} called on something not allocated by {name.replace('Release', 'Get')}"
 
 
 def _wrong_object(env: Environment, kind: str, target: JavaObject | None) -> Iterator[str]:
@@ -127,7 +140,7 @@ def _wrong_object(env: Environment, kind: str, target: JavaObject | None) -> Ite
         elif kind == "jobjectArray" and target.vm_component.is_primitive:
             yield "Object array expected but not received for JNI array operation"
         elif kind in _ARRAY_TYPES and not target.vm_component.is_primitive:
-            yield "Primitive type array expected but not received for JNI array operation"
+            yield _NOT_PRIMITIVE
         elif kind in _ARRAY_TYPES and target.vm_class.name[1] != _ARRAY_TYPES[kind]:
             yield "Array element type mismatch in JNI"
 

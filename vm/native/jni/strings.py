@@ -65,12 +65,12 @@ def utf_length(env: Environment, string: JavaString) -> int:
 
 @jni("pointer GetStringChars(jstring, pointer)", "pointer GetStringCritical(jstring, pointer)")
 def get_chars(env: Environment, string: JavaString, is_copy: int) -> int:
-    return lend_copy(env, text_of(string).encode(*_UTF16), is_copy)
+    return lend_copy(env, text_of(string).encode(*_UTF16), is_copy, "StringChars", "StringCritical")
 
 
 @jni("pointer GetStringUTFChars(jstring, pointer)")
 def get_utf_chars(env: Environment, string: JavaString, is_copy: int) -> int:
-    return lend_copy(env, modified_utf8.encode(text_of(string)), is_copy)
+    return lend_copy(env, modified_utf8.encode(text_of(string)), is_copy, "StringUTFChars")
 
 
 @jni(*[f"void ReleaseString{what}(handle, pointer)" for what in ("Chars", "UTFChars", "Critical")])

@@ -31,6 +31,8 @@ from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 natives = NativeClass("jdk/internal/misc/Unsafe")
 
 _FORMATS = {letter: Struct("<" + typecode) for letter, typecode in TYPECODES.items()}
+# Masks and signs. Bytecode may pass any int for such a type, and what the foreign linker generates does.
+_NARROW = {"B": (0xFF, 0x80), "S": (0xFFFF, 0x8000), "C": (0xFFFF, 0)}
 _CELLS: dict[str, Any] = {"B": ctypes.c_int8, "S": ctypes.c_int16, "I": ctypes.c_int32, "J": ctypes.c_int64}
 
 
@@ -47,6 +49,7 @@ def _locate(base: Any, offset: int) -> tuple[Any, str, str]:
 
 def _declare_loads_and_stores(letter: str) -> Any:
     unpack_from, pack_into = _FORMATS[letter].unpack_from, _FORMATS[letter].pack_into
+    mask, sign = _NARROW.get(letter, (0, 0))
 
     @natives.leaf(*signatures(GETS, letter), compiled=routine("get", letter))
     def get(unsafe: Any, base: Any, offset: int) -> Any:
@@ -61,6 +64,8 @@ def _declare_loads_and_stores(letter: str) -> Any:
 
     @natives.leaf(*signatures(PUTS, letter), compiled=routine("put", letter))
     def put(unsafe: Any, base: Any, offset: int, value: Any) -> None:
+        if mask:
+            value = (value + sign & mask) - sign
         if base is None:
             pack_into(ADDRESS_SPACE, offset, value)
         elif isinstance(base, JavaArray):
@@ -78,6 +83,7 @@ def _declare_loads_and_stores(letter: str) -> Any:
 
 def _declare_unaligned(letter: str, get: Any, put: Any) -> None:
     big_endian = Struct(">" + TYPECODES[letter])
+    mask, sign = _NARROW.get(letter, (0, 0))
     natives.leaf(*signatures([f"get{{name}}Unaligned({PLACE}){{type}}"], letter), compiled=routine("get", letter))(get)
     natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}})V"], letter), compiled=routine("put", letter))(put)
 
@@ -94,6 +100,8 @@ def _declare_unaligned(letter: str, get: Any, put: Any) -> None:
 
     @natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}}Z)V"], letter), compiled=AS_BYTECODE)
     def put_in_order(unsafe: Any, base: Any, offset: int, value: int, is_big_endian: int) -> None:
+        if mask:
+            value = (value + sign & mask) - sign
         if is_big_endian and isinstance(base, JavaArray):
             big_endian.pack_into(base.data, offset - ARRAY_BASE, value)
         else:
