@@ -93,7 +93,8 @@ def release(vm: Machine, then: Callable[[], None]) -> None:
             if time.monotonic() - started >= (patience_with_c if is_all_in_c else patience):
                 return False
             time.sleep(pause := min(2 * pause, 0.1))
-        for caller in list(running.values()):
+        callers = list(running.values())  # kept until the VM has closed their JNIEnvs, which C may still hold
+        for caller in callers:
             caller.is_stoppable = False
             vm.threads.forget(caller)
         vm.close()

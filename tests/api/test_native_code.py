@@ -110,6 +110,22 @@ def test_a_second_vm_that_can_have_no_copy_is_told_why(run, library):
     ) == [f"UnsatisfiedLinkError: {library}: another VM in this process has loaded it, and a copy cannot be made"]
 
 
+@pytest.mark.slow
+def test_without_llvm_a_library_is_refused_with_the_cause(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYJAVA_CACHE", str(tmp_path / "empty"))
+    monkeypatch.delenv("PYJAVA_STRICT", raising=False)
+    (message,) = run(
+        """
+        import sys
+        sys.modules["llvmlite"] = None
+        with new_vm() as vm:
+            print(failure(lambda: loaded(vm)))
+        """
+    )
+    assert message.startswith("UnsatisfiedLinkError: pyjava cannot make the code that calls C: ")
+    assert "llvmlite" in message
+
+
 def test_several_vms_draw_the_same(run):
     fixture = Fixture(FIXTURES / "native/ColourProfiles.java")
     assert (

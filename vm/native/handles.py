@@ -7,9 +7,8 @@ from __future__ import annotations
 
 from _thread import allocate_lock
 from collections import deque
-from collections.abc import Iterable
 from itertools import count
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.references import referent_of
 
@@ -45,11 +44,6 @@ class Unreused:
     def append(self, item: Any) -> None:
         self._items[self._length] = item
         self._length += 1
-
-    def __iadd__(self, items: Iterable[Any]) -> Self:
-        for item in items:
-            self.append(item)
-        return self
 
 
 def new_table(is_checked: bool) -> tuple[Any, Any]:
