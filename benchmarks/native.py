@@ -42,7 +42,9 @@ def measure(*arguments: object, folder: Path, repeats: int) -> list[list[Run]]:
     """The runs of pyjava, `java -Xint` and `java`, after one that fills pyjava's cache."""
     run(Vm(folder / "home"), arguments, folder)
     launchers = ((folder / "home",), (DEFAULT_LIBRARY, "-Xint"), (DEFAULT_LIBRARY,))
-    series = [[run(Vm(*launcher), arguments, folder) for _ in range(repeats)] for launcher in launchers]
+    # They take turns, since a machine's speed drifts.
+    rounds = [[run(Vm(*launcher), arguments, folder) for launcher in launchers] for _ in range(repeats)]
+    series = [list(runs) for runs in zip(*rounds, strict=True)]
     if len(results := {each.result for runs in series for each in runs}) > 1:
         sys.exit(f"pyjava and java print different results: {results}")
     return series
@@ -74,7 +76,7 @@ def measure_rows(count: int, folder: Path, repeats: int) -> None:
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice([*CALLS, *ROWS]))
-@click.option("--repeats", default=3, type=click.IntRange(1), help="How many runs each median is taken from.")
+@click.option("--repeats", default=7, type=click.IntRange(1), help="How many runs each median is taken from.")
 def main(parts: tuple[str, ...], repeats: int) -> None:
     """Print a Markdown table. A ratio is pyjava's figure over HotSpot's, so lower is better."""
     print("| | pyjava | `java -Xint` | `java` | Against `java -Xint` |\n|---|---|---|---|---|")
