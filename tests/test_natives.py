@@ -27,6 +27,7 @@ LEFT_OUT = {
     "the VM links these itself": "VarHandle.* MethodHandle.invokeBasic MethodHandle.linkTo*",
     "virtual threads use no continuations": "VirtualThread.* Continuation.* Thread.setCurrentThread *.setContinuation",
     "the linker over libffi is not needed": "LibFallback.*",
+    "the linker that release 17 incubates is not supported": "NativeEntryPoint.vmStorageToVMReg",
     "they are in a JNI library of the Java home": "GSSLibStub.*",
     "they load a system library": "SdpSupport.*",
     "they are for macOS or Windows": "SCDynamicStoreConfig.* Config.getWindowsDirectory Credentials.* NTSystem.*",

@@ -122,6 +122,7 @@ NEEDED = {
 # an entry is for the class itself.
 OPTIONAL = {
     "java/lang/BaseVirtualThread java/lang/VirtualThread 21 25": "",
+    "jdk/internal/loader/RawNativeLibraries 21 25": "",
     "jdk/internal/util/DecimalDigits 25": "",
     "jdk/internal/foreign/abi/VMStorage 21 25": "indexOrOffset",
     f"java/lang/ClassFrameInfo {INVOKE}LazyInitializingVarHandle 25": "",
