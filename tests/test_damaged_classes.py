@@ -44,6 +44,9 @@ BAD_METHODS = [
     ("iload_0, ireturn", {"class_name": "a/"}),
     ("iload_0, ireturn", {"class_name": "java/lang/Object"}),
     ("iload_0, ireturn", {"max_locals": 1, "stack_map": b"\0\1\xff\0\0\0\2\1\1\0\1\x63"}),
+    ("iload_0, ireturn", {"stack_map": b"\0\1\xfd\0\0\x08\0\0\x63"}),
+    ("iload_0, ireturn", {"stack_map": b"\0\1\xff\0\0\0\0\0\2\x08\0\0\7\0\0"}),
+    ("iload_0, ireturn", {"stack_map": b"\0\1\xff\0\0\0\1\x08\0\0\0\1\x63"}),
     ("iload_0, ireturn", {"flags": 0x000B}),
     ("iload_0, ireturn", {"descriptor": f"({'J' * 128})I", "max_locals": 300}),
 ]

@@ -115,16 +115,17 @@ def _chop(locals_: Types, count: int) -> Types:
 
 def _types(machine: TypeMachine, items: Iterable[Item]) -> Types:
     types: list[Type] = []
-    pool = machine.pool
+    pool, has_bad_offset = machine.pool, False
     for tag, operand in items:
         if tag == ITEM_OBJECT:
             if operand >= len(pool) or pool[operand][0] != CLASS:
                 raise UnreadableStackMapError("bad class index")
             types.append(pool[operand][1])
         elif tag == ITEM_UNINITIALIZED:
-            if operand not in machine.offsets or machine.mnemonic(operand) != "new":
-                raise FormatFault("StackMapTable format error: bad offset for Uninitialized")
+            has_bad_offset |= operand not in machine.offsets or machine.mnemonic(operand) != "new"
             types.append(UNINITIALIZED + operand)
         else:
             types += (tag, SECOND_HALF[tag]) if tag in SECOND_HALF else (tag,)
+    if has_bad_offset:  # only now, since HotSpot reads on, and a later item that is unreadable rules out failing over
+        raise FormatFault("StackMapTable format error: bad offset for Uninitialized")
     return tuple(types)
