@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.api.ctrl_c import Deferral, own_handler_cell
 from pyjava.api.errors import Expiry, Signalled, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
-from pyjava.api.lookup import system_loader
 from pyjava.api.results import to_python
 from pyjava.vm.cache.classes import ClassRecord
 from pyjava.vm.classes.derivation import derive_class
-from pyjava.vm.classes.loading import load_class
+from pyjava.vm.classes.loading import load_class, system_loader
 from pyjava.vm.classfile import model
 from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
 from pyjava.vm.host.code import instantiate

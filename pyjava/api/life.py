@@ -10,10 +10,10 @@ from collections.abc import Callable
 
 from pyjava.api.errors import StartError, TimeLimitExceeded
 from pyjava.api.gate import Gate, attach
-from pyjava.api.lookup import system_loader
 from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.java_main import destroy_vm, run_program, start_vm
 from pyjava.launcher.program import Program
+from pyjava.vm.classes.loading import system_loader
 from pyjava.vm.forking import survive_forks
 from pyjava.vm.machine import Machine
 from pyjava.vm.threads.java_thread import JavaThread
@@ -89,7 +89,7 @@ def release(vm: Machine, then: Callable[[], None]) -> None:
     def wait_and_free(patience: float, patience_with_c: float) -> bool:
         started, pause = time.monotonic(), 0.0005
         while inside := [each for each in list(running.values()) if each.is_in_vm()]:
-            is_all_in_c = all(each.environment and each.environment.is_calling_c() for each in inside)
+            is_all_in_c = all(each.is_in_c() for each in inside)
             if time.monotonic() - started >= (patience_with_c if is_all_in_c else patience):
                 return False
             time.sleep(pause := min(2 * pause, 0.1))

@@ -8,6 +8,7 @@ from pyjava.api.errors import WrongVM
 from pyjava.api.objects import JClass
 from pyjava.vm.classes import loading
 from pyjava.vm.classes.array_classes import array_class_of
+from pyjava.vm.classes.loading import system_loader
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
 from pyjava.vm.heap.objects import JavaObject, Thrown
 
@@ -17,11 +18,6 @@ if TYPE_CHECKING:
 
 _NOT_FOUND = "java/lang/ClassNotFoundException"
 _PRIMITIVES = {name: descriptor for descriptor, name in PRIMITIVE_NAMES.items() if descriptor != "V"}
-
-
-def system_loader(vm: Machine) -> JavaObject:
-    loader: JavaObject = vm.classes.boot_class("java/lang/ClassLoader").field("scl").value
-    return loader
 
 
 def find_class(vm: Machine, wanted: str | JClass, loader: JavaObject | None = None) -> JavaClass:

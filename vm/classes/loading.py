@@ -13,6 +13,8 @@ from pyjava.vm.heap.objects import Thrown
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.loader import Loader
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
 
 MAX_DIMENSIONS = 255
 
@@ -101,3 +103,8 @@ def _find_array_class(loader: Loader, name: str, reason: str, subject: str | Non
     for _ in range(dimensions):
         klass = array_class_of(klass)
     return loader.classes.setdefault(name, klass)
+
+
+def system_loader(vm: Machine) -> JavaObject:
+    loader: JavaObject = vm.classes.boot_class("java/lang/ClassLoader").field("scl").value
+    return loader

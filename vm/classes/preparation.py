@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.vm.classes.constraints import impose_constraints
 from pyjava.vm.classes.descriptions import kind_of, where_is
 from pyjava.vm.classes.selection import can_override, plainly_selected
+from pyjava.vm.classfile.descriptors import NARROWING
 from pyjava.vm.classfile.model import ACC_STATIC
 from pyjava.vm.heap.objects import MAX_ATTRIBUTE_LENGTH
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 # By the first letter of a descriptor (JVMS 2.3 and 2.4).
 DEFAULT_VALUES: dict[str, Any] = {"L": None, "[": None, "F": 0.0, "D": 0.0, **dict.fromkeys("ZBCSIJ", 0)}
 
-_NARROWING = {"Z": (0, 1), "B": (0x80, 0xFF), "C": (0, 0xFFFF), "S": (0x8000, 0xFFFF)}
+_NARROWING = {"Z": (0, 1), **NARROWING}
 
 
 def lay_out_fields(klass: JavaClass) -> None:

@@ -12,6 +12,9 @@ PRIMITIVE_NAMES = {
 # The computational type (JVMS 2.11.1) of a descriptor's first letter. "A" is a reference.
 KINDS = {"Z": "I", "B": "I", "C": "I", "S": "I", "I": "I", "J": "J", "F": "F", "D": "D", "L": "A", "[": "A", "V": "V"}
 
+# A bias and a mask: `(value + bias & mask) - bias` narrows an int to that type.
+NARROWING = {"B": (0x80, 0xFF), "C": (0, 0xFFFF), "S": (0x8000, 0xFFFF)}
+
 
 @lru_cache(maxsize=8192)
 def split_method_descriptor(descriptor: str) -> tuple[tuple[str, ...], str]:

@@ -11,7 +11,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -22,6 +22,11 @@ FIELD_BASE = 16
 STATIC_BASE = 1 << 24
 ARRAY_BASE = 16
 FIELD_SHIFT = 3
+
+
+def address_in(base: Any, offset: int) -> int:
+    """For a primitive array, or for raw memory."""
+    return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE
 
 
 def offset_of(field: Field) -> int:

@@ -18,6 +18,10 @@ def view(address: int, length: int) -> memoryview:
     return ADDRESS_SPACE[address : address + length]
 
 
+def write_pointer(address: int, value: int) -> None:
+    view(address, POINTERS.itemsize).cast("Q")[0] = value
+
+
 def read_c_string(address: int) -> bytes:
     return ctypes.string_at(address)
 

@@ -89,7 +89,7 @@ def _on_signal(number: int, info: int, context: int) -> None:
     frames = _native_frames()
     places = [place_of(each) for each in (frames[frames.index(counter) :] if counter in frames else [counter])]
     threads = [(vm, thread) for vm in watched if (thread := vm.threads.by_ident(get_ident()))]
-    if any(each and each[0] in originals for each in places) or any(_is_in_c(thread) for _, thread in threads):
+    if any(each and each[0] in originals for each in places) or any(thread.is_in_c() for _, thread in threads):
         _libc.signal(signal.SIGALRM, None)
         signal.alarm(_PATIENCE)
         _report(number, counter, places, threads[0][1] if threads else None)
@@ -98,10 +98,6 @@ def _on_signal(number: int, info: int, context: int) -> None:
     # On return a faulting instruction runs again, but a signal that was sent does not come again.
     if c_int.from_address(info + _SIGNAL_CODE).value <= 0 or number == signal.SIGTRAP:
         _libc["raise"](number)
-
-
-def _is_in_c(thread: Any) -> bool:
-    return bool(thread.environment and thread.environment.is_calling_c())
 
 
 def _native_frames() -> list[int]:

@@ -8,7 +8,8 @@ from itertools import accumulate
 from struct import pack_into, unpack_from
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.heap.offsets import ARRAY_BASE
+from pyjava.vm.heap.arrays import TYPECODES
+from pyjava.vm.heap.offsets import address_in
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
@@ -41,7 +42,6 @@ _RESULTS = (0, 2) if IS_X86 else (0, 1)
 _COUNT_OF_VECTORS = (_INTEGER, 0) if IS_X86 else None  # rax in a variadic call, which the bridge sets itself
 _TARGET, _RETURN_BUFFER, _CAPTURED_STATE = range(3)  # the placeholders
 _VECTOR_BYTES, _ERRNO_BYTES = 16, 4
-_CODES = {"I": "i", "J": "q", "F": "f", "D": "d"}  # the library passes no other type
 
 _DOWNCALL = """
 def downcall({parameters}):
@@ -89,17 +89,12 @@ def _places(storages: list[Any]) -> list[tuple[int, int]]:
     return [(start, word * WORD) for start, word in zip(starts, words, strict=False)]
 
 
-def _address_in(base: Any, offset: int) -> int:
-    """A critical function may be given part of an array."""
-    return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE
-
-
 def _downcall(vm: Machine, kinds: str, result: str, storages: list[Any], result_storages: list[Any]) -> Function:
     parameters = [f"argument{number}" for number in range(len(kinds))]
     passed: list[tuple[str, str, int]] = []  # each value's expression, kind and word
     special: dict[int, str] = {}
     for number, (kind, storage) in enumerate(zip(kinds, storages, strict=True)):
-        if storage is None:  # the offset that follows an array
+        if storage is None:  # the offset that follows an array, part of which a critical function may be given
             continue
         value = f"address_in({parameters[number]}, {parameters[number + 1]})" if kind == "L" else parameters[number]
         if storage.type == _PLACEHOLDER:
@@ -112,7 +107,7 @@ def _downcall(vm: Machine, kinds: str, result: str, storages: list[Any], result_
         copies += [(f"{buffer} + {start}", at, WORD) for start, at in places]
     returned = "answer"
     if copies:
-        returned = "None" if result == "V" else f"unpack_from('{_CODES[result]}', answer, {places[0][1]})[0]"
+        returned = "None" if result == "V" else f"unpack_from('{TYPECODES[result]}', answer, {places[0][1]})[0]"
     source = _DOWNCALL.format(
         parameters=", ".join(parameters),
         crossing=CROSSING,
@@ -123,7 +118,7 @@ def _downcall(vm: Machine, kinds: str, result: str, storages: list[Any], result_
     )
     how = plan("".join(kind for _, kind, _ in passed), ANSWER if copies else result, [word for _, _, word in passed])
     call = vm.state(NativeInterface).bridge.caller(how, Environment.conclude)
-    names = {"pack_into": pack_into, "unpack_from": unpack_from, "memory": ADDRESS_SPACE, "address_in": _address_in}
+    names = {"pack_into": pack_into, "unpack_from": unpack_from, "memory": ADDRESS_SPACE, "address_in": address_in}
     return instantiate(source, call=call, **names, **crossing_names(vm))
 
 

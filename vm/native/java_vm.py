@@ -10,8 +10,7 @@ from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import Thrown, VmStop
-from pyjava.vm.host.layout import WORD
-from pyjava.vm.host.raw_memory import ADDRESS_SPACE, view
+from pyjava.vm.host.raw_memory import ADDRESS_SPACE, write_pointer
 from pyjava.vm.native.attaching import AttachedThread, attach, detach, own_thread
 from pyjava.vm.native.bridge import Bridge, owner_of
 from pyjava.vm.native.handles import GLOBAL
@@ -32,15 +31,11 @@ def is_supported(interface: NativeInterface, version: int) -> bool:
     return version in _VERSIONS and version <= interface.vm.release.jni_version
 
 
-def _store(place: int, value: int) -> None:
-    view(place, WORD).cast("Q")[0] = value
-
-
 def _get_env(interface: NativeInterface, place: int, version: int) -> int:
     status = _OK if is_supported(interface, version & 0xFFFFFFFF) else _BAD_VERSION
     if not own_thread(interface.vm):
         status = _DETACHED
-    _store(place, 0 if status else interface.environment().address)
+    write_pointer(place, 0 if status else interface.environment().address)
     return status
 
 
@@ -52,7 +47,7 @@ def _attach(interface: NativeInterface, place: int, arguments: int, is_daemon: b
         attach(
             interface, read_utf(name), interface.globals.items[group >> 2] if group & 3 == GLOBAL else None, is_daemon
         )
-    _store(place, interface.environment().address)
+    write_pointer(place, interface.environment().address)
     return _OK
 
 
@@ -88,7 +83,7 @@ def _run(function: Callable[..., int], java_vm: int, *arguments: int) -> Any:
     except BaseException as error:
         interface.vm.threads.fail(error)
     if function is _get_env:
-        _store(arguments[0], 0)
+        write_pointer(arguments[0], 0)
     return {_get_env: _DETACHED, _detach: _OK}.get(function, _ERROR)
 
 
@@ -98,7 +93,7 @@ def listing_vms(interface: NativeInterface) -> int:
 
     def list_vms(found: int, room: int, count: int) -> int:
         if room > 0:
-            _store(found, java_vm)
+            write_pointer(found, java_vm)
         if count:
             ctypes.c_int.from_address(count).value = 1
         return _OK

@@ -95,6 +95,9 @@ class JavaThread:
         """Whether a VM that has ended must wait for it."""
         return True
 
+    def is_in_c(self) -> bool:
+        return bool(self.environment and self.environment.is_calling_c())
+
     def set_status(self, status: int) -> None:
         if self.fields:
             self.fields.threadStatus = status

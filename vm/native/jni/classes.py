@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.derivation import define_class
 from pyjava.vm.classes.initialisation import initialise_class
-from pyjava.vm.classes.loading import load_class
+from pyjava.vm.classes.loading import load_class, system_loader
 from pyjava.vm.classfile.descriptors import source_signature
 from pyjava.vm.classfile.model import ACC_NATIVE
 from pyjava.vm.host.layout import WORD
-from pyjava.vm.host.raw_memory import view
+from pyjava.vm.host.raw_memory import view, write_pointer
 from pyjava.vm.native.entries import entry_of
 from pyjava.vm.native.jni.prototypes import jni
 from pyjava.vm.native.jni.strings import read_utf
@@ -34,7 +34,7 @@ def version(env: Environment) -> int:
 
 @jni("status GetJavaVM(pointer)")
 def java_vm(env: Environment, result: int) -> None:
-    view(result, WORD).cast("Q")[0] = env.interface.address
+    write_pointer(result, env.interface.address)
 
 
 @jni("jclass DefineClass(utf, jobject, pointer, jint)")
@@ -60,7 +60,7 @@ def _calling_loader(vm: Machine) -> Loader:
             return method.owner.loader
         if mirror := vm.calls.static(_LIBRARIES, "getFromClass()Ljava/lang/Class;"):
             return mirror.vm_peer.loader  # type: ignore[no-any-return]
-    return vm.classes.loader_of(vm.classes.boot_class("java/lang/ClassLoader").field("scl").value)
+    return vm.classes.loader_of(system_loader(vm))
 
 
 @jni("jclass GetSuperclass(jclass)")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.vm.classes.selection import select_method
 from pyjava.vm.classfile.descriptors import split_method_descriptor
+from pyjava.vm.heap.arrays import TYPECODES
 from pyjava.vm.host.layout import WORD
 from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 from pyjava.vm.native.registers import Rest, read_rest
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field, Method
     from pyjava.vm.native.environment import Environment
 
-_CODES = {"Z": "?", "B": "b", "C": "H", "S": "h", "I": "i", "J": "q", "F": "f", "D": "d", "L": "Q", "[": "Q"}
+_CODES = {**TYPECODES, "Z": "?", "L": "Q", "[": "Q"}
 
 
 class FieldId:

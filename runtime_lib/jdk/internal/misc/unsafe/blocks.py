@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.execution.machine_forms import AsRoutine
-from pyjava.vm.heap.offsets import ARRAY_BASE
+from pyjava.vm.heap.offsets import address_in
 from pyjava.vm.host.raw_memory import view
 
 if TYPE_CHECKING:
@@ -18,10 +18,6 @@ if TYPE_CHECKING:
 natives = NativeClass("jdk/internal/misc/Unsafe")
 
 _TYPECODE_BY_SIZE = {2: "h", 4: "i", 8: "q"}
-
-
-def _address_of(base: Any, offset: int) -> int:
-    return offset if base is None else base.data.buffer_info()[0] + offset - ARRAY_BASE
 
 
 @natives.method("allocateMemory0(J)J")
@@ -41,12 +37,12 @@ def free(vm: Machine, this: JavaObject, address: int) -> None:
 
 @natives.leaf("setMemory0(Ljava/lang/Object;JJB)V")
 def fill(this: JavaObject, base: Any, offset: int, size: int, value: int) -> None:
-    ctypes.memset(_address_of(base, offset), value, size)
+    ctypes.memset(address_in(base, offset), value, size)
 
 
 @natives.leaf("copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V", compiled=AsRoutine("unsafe_copy"))
 def copy(this: JavaObject, source: Any, source_offset: int, target: Any, target_offset: int, size: int) -> None:
-    view(_address_of(target, target_offset), size)[:] = view(_address_of(source, source_offset), size)
+    view(address_in(target, target_offset), size)[:] = view(address_in(source, source_offset), size)
 
 
 @natives.leaf("copySwapMemory0(Ljava/lang/Object;JLjava/lang/Object;JJJ)V")
@@ -54,6 +50,6 @@ def copy_swapping_bytes(
     this: JavaObject, source: Any, source_offset: int, target: Any, target_offset: int, size: int, element_size: int
 ) -> None:
     elements = array(_TYPECODE_BY_SIZE[element_size])
-    elements.frombytes(view(_address_of(source, source_offset), size))
+    elements.frombytes(view(address_in(source, source_offset), size))
     elements.byteswap()
-    view(_address_of(target, target_offset), size)[:] = memoryview(elements).cast("B")
+    view(address_in(target, target_offset), size)[:] = memoryview(elements).cast("B")

@@ -21,6 +21,7 @@ from pyjava.runtime_lib.jdk.internal.misc.unsafe.signatures import (
     signatures,
 )
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.classfile.descriptors import NARROWING
 from pyjava.vm.execution.machine_forms import AS_BYTECODE, AsInstructions, AsRoutine
 from pyjava.vm.heap.arrays import TYPECODES
 from pyjava.vm.heap.objects import JavaArray
@@ -31,8 +32,6 @@ from pyjava.vm.host.raw_memory import ADDRESS_SPACE
 natives = NativeClass("jdk/internal/misc/Unsafe")
 
 _FORMATS = {letter: Struct("<" + typecode) for letter, typecode in TYPECODES.items()}
-# Masks and signs. Bytecode may pass any int for such a type, and what the foreign linker generates does.
-_NARROW = {"B": (0xFF, 0x80), "S": (0xFFFF, 0x8000), "C": (0xFFFF, 0)}
 _CELLS: dict[str, Any] = {"B": ctypes.c_int8, "S": ctypes.c_int16, "I": ctypes.c_int32, "J": ctypes.c_int64}
 
 
@@ -49,7 +48,8 @@ def _locate(base: Any, offset: int) -> tuple[Any, str, str]:
 
 def _declare_loads_and_stores(letter: str) -> Any:
     unpack_from, pack_into = _FORMATS[letter].unpack_from, _FORMATS[letter].pack_into
-    mask, sign = _NARROW.get(letter, (0, 0))
+    # Bytecode may pass any int for a narrow type, and what the foreign linker generates does.
+    bias, mask = NARROWING.get(letter, (0, 0))
 
     @natives.leaf(*signatures(GETS, letter), compiled=routine("get", letter))
     def get(unsafe: Any, base: Any, offset: int) -> Any:
@@ -65,7 +65,7 @@ def _declare_loads_and_stores(letter: str) -> Any:
     @natives.leaf(*signatures(PUTS, letter), compiled=routine("put", letter))
     def put(unsafe: Any, base: Any, offset: int, value: Any) -> None:
         if mask:
-            value = (value + sign & mask) - sign
+            value = (value + bias & mask) - bias
         if base is None:
             pack_into(ADDRESS_SPACE, offset, value)
         elif isinstance(base, JavaArray):
@@ -83,7 +83,7 @@ def _declare_loads_and_stores(letter: str) -> Any:
 
 def _declare_unaligned(letter: str, get: Any, put: Any) -> None:
     big_endian = Struct(">" + TYPECODES[letter])
-    mask, sign = _NARROW.get(letter, (0, 0))
+    bias, mask = NARROWING.get(letter, (0, 0))
     natives.leaf(*signatures([f"get{{name}}Unaligned({PLACE}){{type}}"], letter), compiled=routine("get", letter))(get)
     natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}})V"], letter), compiled=routine("put", letter))(put)
 
@@ -101,7 +101,7 @@ def _declare_unaligned(letter: str, get: Any, put: Any) -> None:
     @natives.leaf(*signatures([f"put{{name}}Unaligned({PLACE}{{type}}Z)V"], letter), compiled=AS_BYTECODE)
     def put_in_order(unsafe: Any, base: Any, offset: int, value: int, is_big_endian: int) -> None:
         if mask:
-            value = (value + sign & mask) - sign
+            value = (value + bias & mask) - bias
         if is_big_endian and isinstance(base, JavaArray):
             big_endian.pack_into(base.data, offset - ARRAY_BASE, value)
         else:
