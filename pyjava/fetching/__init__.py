@@ -1,0 +1,1 @@
+"""Jars and JDKs that the user names, fetched once and kept."""

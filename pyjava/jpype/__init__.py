@@ -1,0 +1,1 @@
+"""JPype's interface, as a layer over pyjava. docs/jpype.md is the manual."""
