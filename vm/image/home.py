@@ -8,10 +8,10 @@ import sys
 from pyjava.vm.image.errors import JavaHomeError
 from pyjava.vm.image.jimage import JImage
 
-__all__ = ["SUPPORTED_FEATURES", "JavaHome", "JavaHomeError", "find_java_home"]
+__all__ = ["SUPPORTED", "SUPPORTED_FEATURES", "JavaHome", "JavaHomeError", "find_java_home"]
 
 SUPPORTED_FEATURES = (17, 21, 25)
-_SUPPORTED = "pyjava runs the class library of Java 17, 21 or 25"
+SUPPORTED = "pyjava runs the class library of Java 17, 21 or 25"
 _MAJOR_VERSION_OF_JAVA_0 = 44
 
 
@@ -24,7 +24,7 @@ class JavaHome:
         if not os.path.isdir(self.path):
             raise JavaHomeError(f"the Java home {path} is not a directory")
         if not os.path.isfile(modules):
-            raise JavaHomeError(f"{path} is not a supported Java home: it has no lib/modules ({_SUPPORTED})")
+            raise JavaHomeError(f"{path} is not a supported Java home: it has no lib/modules ({SUPPORTED})")
         self.image = JImage(modules)
         try:
             self.feature = self._read_feature()
@@ -45,6 +45,9 @@ class JavaHome:
             pass
         return str(self.feature)
 
+    def has_module(self, name: str) -> bool:
+        return self.image.read(name, "module-info.class") is not None
+
     def close(self) -> None:
         self.image.close()
 
@@ -56,7 +59,7 @@ class JavaHome:
             raise JavaHomeError(f"the class library {self.image.path} is damaged: it has no java.lang.Object")
         feature = int.from_bytes(object_class[6:8]) - _MAJOR_VERSION_OF_JAVA_0
         if feature not in SUPPORTED_FEATURES:
-            raise JavaHomeError(f"the Java home {self.path} is Java {feature}, but {_SUPPORTED}")
+            raise JavaHomeError(f"the Java home {self.path} is Java {feature}, but {SUPPORTED}")
         return feature
 
 
