@@ -34,6 +34,8 @@ class CommandLine:
         self.program_arguments: list[str] = []
         self.vm_arguments: list[str] = []
         self.own_arguments: list[str] = []  # for the options that pyjava adds to java's
+        self.dependencies: list[str] = []  # the jars of --dependency, once fetched
+        self.is_tool = False
         self.request: str | None = None  # "help", "version" or "full-version": answered instead of a launch
         self.answers_on_stderr = True
         self.shows_version = False
@@ -52,11 +54,11 @@ class CommandLine:
 
     @property
     def class_path(self) -> str:
-        """A jar is the whole class path."""
-        if self.mode == LM_JAR and self.target:
-            return self.target
+        """A jar replaces what the options give. The dependencies follow."""
         given = [each.removeprefix(_CLASS_PATH) for each in self.vm_arguments if each.startswith(_CLASS_PATH)]
-        return given[-1] if given else "."
+        if self.mode == LM_JAR and self.target:
+            given.append(self.target)
+        return ":".join([given[-1] if given else ".", *self.dependencies])
 
     @property
     def inspects_modules(self) -> bool:
@@ -163,12 +165,16 @@ _ANSWERING = (_show_version, _request_version, _request_full_version, _request_h
 
 
 def parse_command_line(arguments: list[str], environment: Mapping[str, str]) -> CommandLine:
-    if (variable := environment.get(VARIABLE)) is not None:
-        print(f"NOTE: Picked up {VARIABLE}: {variable}", file=sys.stderr)
-    stream = ArgumentStream(arguments, variable)
     line = CommandLine()
-    if "CLASSPATH" in environment:
-        _set_class_path(line, environment["CLASSPATH"])
+    if arguments and arguments[0].partition("=")[0] == "--tool":
+        line.is_tool = True
+        stream = _words_of_tool([*arguments[0].split("=", 1)[1:], *arguments[1:]], environment)
+    else:
+        if (variable := environment.get(VARIABLE)) is not None:
+            print(f"NOTE: Picked up {VARIABLE}: {variable}", file=sys.stderr)
+        stream = ArgumentStream(arguments, variable)
+        if "CLASSPATH" in environment:
+            _set_class_path(line, environment["CLASSPATH"])
     while line.target is None and line.request is None and stream.peek():
         word = stream.take()
         if word.from_variable:
@@ -186,6 +192,14 @@ def parse_command_line(arguments: list[str], environment: Mapping[str, str]) -> 
         if line.target.endswith(".java") and os.path.exists(line.target):
             line.mode = LM_SOURCE
     return line
+
+
+def _words_of_tool(command: list[str], environment: Mapping[str, str]) -> ArgumentStream:
+    from pyjava.launcher.jdk_tools import java_arguments_of
+
+    stream = ArgumentStream(java_arguments_of(command, environment), None)
+    stream.expands_files = False
+    return stream
 
 
 def _read_option(word: Word, stream: ArgumentStream, line: CommandLine) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.logs import add_logs
@@ -18,18 +19,23 @@ from pyjava.launcher.launcher_helper import (
 )
 from pyjava.launcher.old_spellings import warn_of_old_spellings
 from pyjava.launcher.own_command import own_command
-from pyjava.launcher.program import LM_JAR, LM_SOURCE, Program
+from pyjava.launcher.program import LM_JAR, LM_MODULE, LM_SOURCE, Program
 from pyjava.launcher.vm_arguments import parse_vm_arguments
 from pyjava.runtime_lib.host_locale import host_locale
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm import boot
 from pyjava.vm.classes.java_class import JavaClass
+from pyjava.vm.events import Event, Events, ExceptionUncaught, PhaseEntered, PhaseLeft, VmHalting
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.host.descriptor_limit import raise_soft_limit
 from pyjava.vm.machine import Machine
 
+if TYPE_CHECKING:
+    from pyjava.launcher.remedy_notice import RemedyNotice
+
 _CHECK_AND_LOAD_MAIN = "checkAndLoadMain(ZILjava/lang/String;)Ljava/lang/Class;"
 _JNI_ERROR = b"Error: A JNI error has occurred, please check your installation and try again\n"
+_LOADING_MAIN = "load the main class"
 
 
 def create_vm(line: CommandLine, java_home: str | None) -> Machine:
@@ -49,6 +55,7 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     if options.flags.get("MaxFDLimit", True):
         raise_soft_limit()
     vm = Machine(options, LibraryNatives())
+    vm.events = _EventsWithRemedies(vm)
     if line.disables_files and vm.release.launcher_refuses_disabling_files:
         raise bad_vm_option("Unrecognized option: --disable-@files")
     warn_of_old_spellings(line.old_spellings, vm.release)
@@ -65,20 +72,55 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     return vm
 
 
+class _EventsWithRemedies(Events):
+    """Sees failures in the few events that a VM always reports. As a listener, it would turn on all the others."""
+
+    def __init__(self, vm: Machine) -> None:
+        super().__init__()
+        self._vm = vm
+        self._is_loading_main = False
+
+    def report(self, event: Event) -> None:
+        super().report(event)
+        match event:
+            case PhaseEntered(name=name) | PhaseLeft(name=name) if name == _LOADING_MAIN:
+                self._is_loading_main = isinstance(event, PhaseEntered)
+            case PhaseLeft(name="initPhase2") if not self._vm.classes.modules_are_defined:
+                _tell(self._vm, lambda notice: notice.after_failed_launch())
+            case VmHalting() if self._is_loading_main:
+                _tell(self._vm, lambda notice: notice.after_failed_launch())
+            case ExceptionUncaught(throwable=throwable):
+                _tell(self._vm, lambda notice: notice.after_uncaught(throwable))
+
+
+def _tell(vm: Machine, action: Callable[[RemedyNotice], None]) -> None:
+    try:
+        with vm.stack.extended():
+            from pyjava.launcher.remedy_notice import RemedyNotice
+
+            action(vm.state(RemedyNotice))
+    except (OSError, MemoryError):  # the program has used up descriptors or memory, or stderr is closed
+        pass
+
+
 def choose_target(vm: Machine, line: CommandLine) -> None:
-    """A jar is the whole class path. A source file is the first argument of the compiler's own launcher."""
+    """A jar replaces the class path. A source file is the first argument of the compiler's own launcher."""
     properties = vm.options.properties
     properties["sun.java.launcher"] = "SUN_STANDARD"
+    if line.is_tool:
+        properties.setdefault("application.home", vm.home.path)
+    if line.dependencies and (line.mode == LM_MODULE or line.inspects_modules):
+        given = filter(None, [properties.get("jdk.module.path")])
+        properties["jdk.module.path"] = ":".join([*given, *line.dependencies])
+    elif line.dependencies or (line.mode == LM_JAR and line.target):
+        properties["java.class.path"] = line.class_path
     if line.target is None:
         return
-    if line.mode == LM_JAR:
-        properties["java.class.path"] = line.target
-    elif line.mode == LM_SOURCE:
-        if not vm.home.image.module_of("com/sun/tools/javac/launcher"):
-            raise LaunchError(
-                f"Error: running {line.target} needs the module jdk.compiler, which this Java home lacks:"
-                " name a full JDK 17, 21 or 25 with --java-home or PYJAVA_HOME"
-            )
+    if line.mode == LM_SOURCE:
+        if not vm.home.has_module("jdk.compiler"):
+            from pyjava.launcher.remedy_notice import source_file_refusal
+
+            raise source_file_refusal(vm, line.target)
         line.program_arguments.insert(0, line.target)
         line.target = f"jdk.compiler/{vm.release.source_launcher}"
     Program(line.mode, line.target, line.program_arguments).describe_in(properties)
@@ -96,6 +138,8 @@ def run_java_main(
 
     try:
         vm.threads.run_on_new_stack(java_main)
+        if 0 < (vm.threads.exit_status or 0) < 128 and not vm.threads.fault:
+            _tell(vm, lambda notice: notice.after_failing_exit())
         if on_ended and not vm.threads.fault:
             on_ended(vm)
     finally:
@@ -144,7 +188,7 @@ def run_program(vm: Machine, program: Program, is_dry_run: bool = False) -> int:
 
 def load_main_class(vm: Machine, program: Program) -> JavaClass:
     """The library finds and checks the class. If it is unusable, the library says why and exits by itself."""
-    with vm.events.phase("load the main class"):
+    with vm.events.phase(_LOADING_MAIN):
         mirror = vm.calls.static(HELPER, _CHECK_AND_LOAD_MAIN, True, program.mode, platform_string(vm, program.target))
     main_class: JavaClass = mirror.vm_peer
     return main_class

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.launcher.command_line import CommandLine, parse_command_line
 from pyjava.launcher.errors import LaunchError
-from pyjava.launcher.program import LM_JAR
+from pyjava.launcher.program import LM_JAR, LM_SOURCE
 from pyjava.vm.host.build import UnsupportedPython, check_build
 from pyjava.vm.image.errors import JavaHomeError
 
@@ -37,10 +37,11 @@ def main() -> NoReturn:
 def run_command(arguments: list[str]) -> int:
     line = parse_command_line(arguments, os.environ)
     own_options = _parse_own_options(line)
-    if own_options.get("make_java_home") is not None:
-        from pyjava.launcher.java_home import make_java_home
+    if (directory := own_options.get("make_java_home")) is not None:
+        from pyjava.launcher.java_home import check_is_free, make_java_home
 
-        make_java_home(own_options["make_java_home"], own_options["java_home"])
+        check_is_free(directory)
+        make_java_home(directory, _choose_library(line, own_options))
         return 0
     if own_options.get("cache"):
         from pyjava.launcher.cache_command import run_cache_command
@@ -63,11 +64,16 @@ def run_command(arguments: list[str]) -> int:
 
         form, path = own_options["explain_format"], own_options["explain_file"]
         questions = Questions(own_options["explain"], form, path, has_program=bool(line.program))
-        if questions.need_no_vm:
-            return questions.answer_from_files(
-                own_options["java_home"], line.class_path, line.mode == LM_JAR and bool(line.target)
-            )
-    vm = create_vm(line, own_options.get("java_home"))
+    if line.lacks_a_task and not (questions and questions.need_no_vm):
+        own_options = {}  # `create_vm` refuses the line, so nothing is fetched for it
+    java_home = _choose_library(line, own_options)
+    if own_options.get("dependency"):
+        from pyjava.launcher.downloads import jars_of
+
+        line.dependencies = jars_of(own_options["dependency"])
+    if questions and questions.need_no_vm:
+        return questions.answer_from_files(java_home, line.class_path, line.mode == LM_JAR and bool(line.target))
+    vm = create_vm(line, java_home)
     if questions:
         questions.listen_to(vm)
     if not own_options.get("precompile"):
@@ -85,6 +91,20 @@ def _parse_own_options(line: CommandLine) -> dict[str, Any]:
     from pyjava.launcher.own_options import parse_own_options
 
     return parse_own_options(line.own_arguments)
+
+
+def _choose_library(line: CommandLine, own_options: dict[str, Any]) -> str | None:
+    """The Java home. None leaves it to PYJAVA_HOME, and then to the default."""
+    if own_options.get("jdk") is not None:
+        from pyjava.launcher.downloads import home_of_jdk
+
+        return home_of_jdk(own_options["jdk"])
+    named: str | None = own_options.get("java_home")
+    if line.mode == LM_SOURCE and not (named or os.environ.get("PYJAVA_HOME")):
+        from pyjava.fetching.installed import newest_jdk_with
+
+        return newest_jdk_with("jdk.compiler")
+    return named
 
 
 def _refuse(error: LaunchError) -> int:

@@ -16,9 +16,26 @@ COMMAND = click.Command(
             help="Run the class library of this JDK or JRE (17, 21 or 25) instead of the bundled one.",
         ),
         click.Option(
+            ["--jdk"],
+            metavar="<release>",
+            help="Fetch a full JDK, such as 25 or zulu:21, and run its class library instead of the bundled one.",
+        ),
+        click.Option(
+            ["--dependency"],
+            multiple=True,
+            metavar="<group>:<artifact>:<version>",
+            help="Fetch a Maven artifact and all that it needs, for the class path, or with -m for the module path."
+            " Repeatable.",
+        ),
+        click.Option(
             ["--make-java-home"],
             metavar="<directory>",
-            help="Create a Java home whose bin/java is pyjava, for JAVA_HOME and child JVMs, and exit.",
+            help="Create a Java home whose java, javac and other tools are pyjava, for JAVA_HOME, and exit.",
+        ),
+        click.Option(
+            ["--tool"],
+            metavar="<name>",
+            help="As the first option: run javac, jar or another tool of the JDK. All that follows is the tool's.",
         ),
         click.Option(
             ["--precompile"],
@@ -56,6 +73,13 @@ def words_taken_by(word: str) -> int | None:
 
 def parse_own_options(arguments: list[str]) -> dict[str, Any]:
     try:
-        return COMMAND.make_context("pyjava", list(arguments)).params
+        options = COMMAND.make_context("pyjava", list(arguments)).params
     except click.UsageError as error:
         raise LaunchError(f"Error: {error.format_message()}") from None
+    if options["jdk"] is not None and options["java_home"] is not None:
+        raise LaunchError("Error: --jdk and --java-home both name the class library: give one of them")
+    if options["dependency"] and options["make_java_home"] is not None:
+        raise LaunchError("Error: a Java home has no class path, so --make-java-home takes no --dependency")
+    if options["tool"] is not None:
+        raise LaunchError("Error: --tool must come first. Give other options as in: pyjava --tool javac -J--jdk=25")
+    return options

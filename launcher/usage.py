@@ -22,7 +22,7 @@ _FURTHER_SOURCES = [
     ("JDK_JAVA_OPTIONS", "Options that go before the command line's."),
     ("JAVA_TOOL_OPTIONS, _JAVA_OPTIONS", "VM options that go before, and after, all others."),
     ("CLASSPATH", "The class path, unless an option gives one."),
-    ("PYJAVA_HOME", "The Java home, unless --java-home gives one."),
+    ("PYJAVA_HOME", "The Java home, unless --java-home or --jdk gives one."),
     ("PYJAVA_CACHE", "Where translated code is kept. The default is ~/.cache/pyjava."),
     ("PYJAVA_CACHE_SIZE", "How large that may grow, such as 2g. The default is 512m."),
     ("PYJAVA_AUTO_COMPILE", "0 turns off the second process that compiles a large program for its later runs."),

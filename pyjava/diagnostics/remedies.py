@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pyjava.vm.exceptions.backtrace import frames_of
+from pyjava.vm.exceptions.null_messages import null_message
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.collector import instances_of
 
@@ -28,7 +30,7 @@ FULL_JDK = Path(__file__).with_name("full_jdk.json")
 _NO_MODULE = re.compile(r"FindException: Module ([\w.]+) not found")
 _NO_CLASS = re.compile(r"(?:ClassNotFoundException|NoClassDefFoundError): ([\w./]+)")
 _NO_CHARSET = re.compile(r"Unsupported(?:Charset|Encoding)Exception: ([\w.:+-]+)", re.ASCII)
-_NO_COMPILER = re.compile(r"NullPointerException|: .*\b(?i:compiler|javac|jdk|jre)\b")
+_NO_COMPILER = re.compile(r"NullPointerException$|: .*(?:JavaCompiler|\b(?i:compiler|javac|jdk|jre)\b(?!\.\w))")
 _NOT_PARSED = re.compile(r"java\.(?:text\.|time\.format\.DateTime)ParseException|java\.util\.InputMismatchException")
 
 _CAUSE_FIELDS = ("cause", "target", "rootException", "detail")  # the last three are older than `Throwable.cause`
@@ -140,5 +142,7 @@ def _with_causes(throwable: JavaObject) -> list[JavaObject]:
 
 
 def _text_of(throwable: JavaObject) -> str:
-    message = throwable.detailMessage
-    return throwable.vm_class.java_name + (f": {text_of(message)[:_MAX_TEXT]}" if message else "")
+    name, message = throwable.vm_class.java_name, throwable.detailMessage and text_of(throwable.detailMessage)
+    if not message and name == "java.lang.NullPointerException" and throwable.backtrace:
+        message = next((null_message(*top) for top in frames_of(throwable.backtrace)), None)
+    return f"{name}: {message[:_MAX_TEXT]}" if message else name

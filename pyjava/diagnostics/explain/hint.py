@@ -11,4 +11,7 @@ def suggest_explanation(event: Event) -> None:
     if isinstance(event, ExceptionUncaught):
         names = {klass.name for klass in event.throwable.vm_supertypes}
         if "java/lang/LinkageError" in names and "java/lang/ExceptionInInitializerError" not in names:
-            os.write(2, _HINT)
+            from pyjava.diagnostics.remedies import remedy_for
+
+            if not remedy_for(event.throwable.vm_class.vm, event.throwable):  # which the launcher prints
+                os.write(2, _HINT)
