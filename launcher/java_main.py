@@ -85,8 +85,6 @@ class _EventsWithRemedies(Events):
         match event:
             case PhaseEntered(name=name) | PhaseLeft(name=name) if name == _LOADING_MAIN:
                 self._is_loading_main = isinstance(event, PhaseEntered)
-            case PhaseLeft(name="initPhase2") if not self._vm.classes.modules_are_defined:
-                _tell(self._vm, lambda notice: notice.after_failed_launch())
             case VmHalting() if self._is_loading_main:
                 _tell(self._vm, lambda notice: notice.after_failed_launch())
             case ExceptionUncaught(throwable=throwable):
@@ -132,7 +130,11 @@ def run_java_main(
     """Run JavaMain on a new thread, as `java` does, until the VM ends. Returns the exit status."""
 
     def java_main() -> None:
-        start_vm(vm)
+        try:
+            start_vm(vm)
+        except LaunchError:
+            _tell(vm, lambda notice: notice.after_failed_launch())
+            raise
         on_started()
         destroy_vm(vm, launch(vm, line))
 
