@@ -1,0 +1,60 @@
+"""The class path, and the Java home that a "JVM path" stands for."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pyjava.jpype import running
+from pyjava.jpype.errors import JVMNotFoundException
+from pyjava.launcher.class_path import expand_wildcards
+from pyjava.vm.image.home import JavaHomeError, find_java_home
+
+_added: list[str] = []
+
+
+def addClassPath(path1: str | os.PathLike[str]) -> None:
+    """Append a folder, a jar or `folder/*`, even to a running VM. A relative one starts at the calling file's folder."""
+    path = str(Path(sys._getframe(1).f_code.co_filename).parent.resolve() / path1)
+    _added.append(path)
+    if running.isJVMStarted():
+        for entry in expanded([path]):
+            running.vm().add_to_class_path(entry)
+
+
+def getClassPath(env: bool = True) -> str:
+    """What `addClassPath` has added and then, with `env`, CLASSPATH."""
+    return os.pathsep.join(expanded([*_added, os.environ.get("CLASSPATH", "") if env else ""]))
+
+
+def expanded(entries: list[str]) -> list[str]:
+    """A wildcard that matches no jar is left out."""
+    paths = expand_wildcards(os.pathsep.join(entries)).split(os.pathsep)
+    return [path for path in paths if path and os.path.basename(path) != "*"]
+
+
+def getDefaultJVMPath() -> str:
+    """Where HotSpot would be in PYJAVA_HOME, else in JAVA_HOME if pyjava runs that release, else in the default home."""
+    if not os.environ.get("PYJAVA_HOME"):
+        with suppress(JavaHomeError):
+            return _jvm_path_in(os.environ.get("JAVA_HOME"))
+    try:
+        return _jvm_path_in(None)
+    except JavaHomeError as error:
+        raise JVMNotFoundException(str(error)) from None
+
+
+def _jvm_path_in(path: str | None) -> str:
+    with closing(find_java_home(path)) as home:
+        return os.path.join(home.path, "lib", "server", "libjvm.so")
+
+
+def home_around(jvm_path: str | os.PathLike[str]) -> Path:
+    """The file itself is never opened, and need not exist."""
+    path = Path(jvm_path).resolve()
+    for folder in (path, *path.parents):
+        if (folder / "lib" / "modules").is_file():
+            return folder
+    raise FileNotFoundError(f"the JVM path {os.fspath(jvm_path)} is not in a Java home of release 17, 21 or 25")
