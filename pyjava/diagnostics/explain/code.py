@@ -18,6 +18,7 @@ from pyjava.vm.classfile.model import ClassFile, Code, unpack_attributes
 from pyjava.vm.tier1.translate import Translation
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classfile.opcodes import Opcode
     from pyjava.vm.image.home import JavaHome
     from pyjava.vm.machine import Machine
@@ -45,12 +46,16 @@ class Disassembly:
         self.has_shown_any = False
 
     def __call__(self, event: events.Event) -> None:
-        if isinstance(event, events.ClassLoaded) and self.names.match(event.klass.name):
-            self.has_shown_any = True
-            with self.vm.stack.extended():
-                self.output.write("code", _describe(event.klass.pool.file, source_of(event.klass)), _draw)
+        if isinstance(event, events.ClassLoaded):
+            self.show_if_named(event.klass)
         elif isinstance(event, events.VmHalting) and not self.has_shown_any:
             _report_no_match(self.names, self.output)
+
+    def show_if_named(self, klass: JavaClass) -> None:
+        if self.names.match(klass.name):
+            self.has_shown_any = True
+            with self.vm.stack.extended():
+                self.output.write("code", _describe(klass.pool.file, source_of(klass)), _draw)
 
 
 def show_from_files(home: JavaHome, places: list[Place], names: Names, output: Output) -> int:

@@ -60,7 +60,14 @@ class History:
         elif isinstance(event, events.InitialisationEnded):
             self.initialising[get_ident()].pop()
         elif isinstance(event, events.VmHalting):
-            self.output.write("class", {"names": self.names.text, "classes": list(self.answers)}, _draw)
+            self._write(self.names, list(self.answers), self.output)
+
+    def report(self, names: Names, output: Output) -> None:
+        """On some of the classes that were followed."""
+        self._write(names, [each for each in list(self.answers) if names.match(each["class"])], output)
+
+    def _write(self, names: Names, classes: list[Answer], output: Output) -> None:
+        output.write("class", {"names": names.text, "classes": classes}, _draw)
 
     def _note_loading(self, klass: JavaClass) -> None:
         answer = self.by_class[klass] = {

@@ -115,9 +115,18 @@ class Linkage:
         for name in list(self.asked):
             is_wanted = self.names.match(name) or (name == main_name and not self.has_main_class)
             if is_wanted and name not in self.explained and not (name == main_name and self.explained):
-                self._write({"error": f"{dotted(name)} was not found", **self._evidence({"missing": name})})
+                self._write(self._on_probe(name))
         if not self.explained:
             self.output.write("linkage", {"error": None}, _draw)
+
+    def report_probes(self, names: Names, output: Output) -> None:
+        """On the classes of these names that were asked for, and have not been found or explained."""
+        for name in list(self.asked):
+            if names.match(name) and name not in self.explained:
+                output.write("linkage", self._on_probe(name), _draw)
+
+    def _on_probe(self, name: str) -> Answer:
+        return {"error": f"{dotted(name)} was not found", **self._evidence({"missing": name})}
 
     def _explain(self, throwable: JavaObject, subjects: dict[str, Any]) -> None:
         message, _, details = message_of(throwable).partition("\n")

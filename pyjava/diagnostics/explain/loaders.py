@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
@@ -11,7 +11,7 @@ from rich.tree import Tree
 
 from pyjava.diagnostics.explain.names import Names, loader_name, source_of
 from pyjava.diagnostics.explain.output import Answer, Output, facts, folded, heading, tree
-from pyjava.diagnostics.explain.reachability import chains_to
+from pyjava.diagnostics.explain.reachability import Edge, chains_to
 from pyjava.vm import events
 from pyjava.vm.heap.strings import text_of
 
@@ -30,13 +30,16 @@ class Loaders:
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.VmHalting | events.ThreadDumpRequested):
-            self.output.write("loaders", self._answer(), _draw)
+            self.report()
 
-    def _answer(self) -> Answer:
+    def report(self, further_roots: Iterable[Edge] = ()) -> None:
+        self.output.write("loaders", self._answer(further_roots), _draw)
+
+    def _answer(self, further_roots: Iterable[Edge]) -> Answer:
         vm = self.vm
         with vm.classes.lock:
             loaders = sorted(vm.classes.loaders, key=lambda each: each.serial)
-        chains = chains_to(vm, [each.object for each in loaders if not each.is_builtin])
+        chains = chains_to(vm, [each.object for each in loaders if not each.is_builtin], further_roots)
         alive = [each for each in loaders if each.is_builtin or each.object in chains]
         children: dict[Loader, list[Loader]] = defaultdict(list)
         for loader in alive:

@@ -38,7 +38,7 @@ class Output:
             self.write_json({"question": question, **answer})
             return
         with self._lock, suppress(OSError):  # the reader may have left
-            for part in draw(_made_plain(answer)):
+            for part in draw(made_plain(answer)):
                 self._console.print(part)
             self._console.print()
             self._file.flush()
@@ -48,11 +48,11 @@ class Output:
             print(json.dumps(value), file=self._file, flush=True)
 
 
-def _made_plain(value: Any) -> Any:
+def made_plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _made_plain(each) for name, each in value.items()}
+        return {name: made_plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_made_plain(each) for each in value]
+        return [made_plain(each) for each in value]
     return plain(value) if isinstance(value, str) else value
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.descriptors import source_name
@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 Edge = tuple[Any, str, tuple[Any, ...]]
 
 
-def chains_to(vm: Machine, targets: list[Any]) -> dict[Any, list[str]]:
+def chains_to(vm: Machine, targets: list[Any], further_roots: Iterable[Edge]) -> dict[Any, list[str]]:
     """For each target that is reachable."""
     wanted = set(targets)
     reached: dict[JavaObject, tuple[JavaObject | None, str, tuple[Any, ...]]] = {}
     pending: deque[JavaObject] = deque()
 
-    def reach(source: JavaObject | None, edges: Iterator[Edge]) -> None:
+    def reach(source: JavaObject | None, edges: Iterable[Edge]) -> None:
         for target, words, arguments in edges:
             if isinstance(target, JavaObject) and target not in reached:
                 reached[target] = source, words, arguments
@@ -35,6 +35,7 @@ def chains_to(vm: Machine, targets: list[Any]) -> dict[Any, list[str]]:
                 pending.append(target)
 
     reach(None, _roots(vm))
+    reach(None, further_roots)
     while pending and wanted:
         reach(source := pending.popleft(), _edges(source))
 

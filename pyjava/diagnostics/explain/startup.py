@@ -49,8 +49,11 @@ def _start_of_process() -> float:
 class Timeline:
     def __init__(self, vm: Machine, names: Names, output: Output) -> None:
         self.output = output
-        self.origin = _start_of_process()
-        self.spans = [Span("phase", "start Python, read the options", get_native_id(), self.origin, end=_now())]
+        self.owns_process = vm.options.owns_process
+        self.spans: list[Span] = []
+        if self.owns_process:
+            name = "start Python, read the options"
+            self.spans.append(Span("phase", name, get_native_id(), _start_of_process(), end=_now()))
         self.open: dict[tuple[str, int], list[Span]] = defaultdict(list)  # by kind and thread
         self.phases: list[Span] = []  # those that are open
 
@@ -73,7 +76,7 @@ class Timeline:
         elif isinstance(event, events.PhaseLeft):
             self.phases.remove(self._end("phase"))
         elif isinstance(event, events.VmHalting):
-            self._report()
+            self.report(self.output)
 
     def _begin(self, kind: str, name: str) -> Span:
         stack = self.open[kind, get_native_id()]
@@ -87,11 +90,17 @@ class Timeline:
         span.end = _now()
         return span
 
-    def _report(self) -> None:
+    @property
+    def origin(self) -> float:
+        return self.spans[0].start if self.spans else _now()
+
+    def report(self, output: Output) -> None:
         now = _now()
         timed = [(span, (span.end or now) - span.start) for span in list(self.spans)]
-        if self.output.form == "trace":
-            self.output.write_json({"traceEvents": [self._trace_event(*each) for each in timed]})
+        if not self.owns_process:  # what the host program has done since is no part of it
+            now = max([span.end or now for span, _ in timed if span.kind == "phase"], default=now)
+        if output.form == "trace":
+            output.write_json({"traceEvents": [self._trace_event(*each) for each in timed]})
             return
         initialisers = [(seconds - span.nested_seconds, span) for span, seconds in timed if span.kind == "initialiser"]
         answer = {
@@ -107,7 +116,7 @@ class Timeline:
                 for seconds, span in sorted(initialisers, key=lambda each: -each[0])[:_SLOWEST]
             ],
         }  # fmt: skip
-        self.output.write("startup", answer, _draw)
+        output.write("startup", answer, _draw)
 
     def _trace_event(self, span: Span, seconds: float) -> Answer:
         """A complete event of the Trace Event Format, which counts in microseconds."""

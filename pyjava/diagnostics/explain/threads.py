@@ -29,8 +29,10 @@ class StuckThreads:
         vm.options.dumps_threads = False
 
     def __call__(self, event: events.Event) -> None:
-        if not isinstance(event, events.ThreadDumpRequested):
-            return
+        if isinstance(event, events.ThreadDumpRequested):
+            self.report()
+
+    def report(self) -> None:
         waits, stacks = waits_of(self.vm), stacks_of(self.vm.threads.all())
         cycles = [[_describe(stacks[each], waits[each]) for each in cycle] for cycle in find_cycles(waits)]
         threads = [_describe(stack, waits.get(thread)) for thread, stack in stacks.items()]

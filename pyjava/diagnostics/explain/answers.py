@@ -1,0 +1,70 @@
+"""Answers that are kept as data, and show as their text in a terminal and in Jupyter."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rich.console import Console, RenderableType
+
+from pyjava.diagnostics.explain.output import Drawing, Output, heading, made_plain
+from pyjava.diagnostics.terminal import plain
+
+_WIDTH_IN_A_NOTEBOOK = 120
+_HTML = '<pre style="font-family:monospace;line-height:normal;white-space:pre;overflow-x:auto">{code}</pre>'
+
+
+class _Shown:
+    def _parts(self) -> Iterable[RenderableType]:
+        raise NotImplementedError
+
+    def __rich_console__(self, *_: object) -> Iterable[RenderableType]:
+        return self._parts()
+
+    def _recorded(self, width: int | None) -> Console:
+        console = Console(file=io.StringIO(), width=width, record=True, force_jupyter=False)
+        console.print(self)
+        return console
+
+    def __repr__(self) -> str:
+        return "\n".join(line.rstrip() for line in self._recorded(None).export_text().splitlines())
+
+    def _repr_html_(self) -> str:
+        return self._recorded(_WIDTH_IN_A_NOTEBOOK).export_html(inline_styles=True, code_format=_HTML)
+
+
+class Answer(_Shown, dict[str, Any]):
+    """One answer, with the keys of its JSON form."""
+
+    _draw: Drawing
+
+    def _parts(self) -> Iterable[RenderableType]:
+        return self._draw(made_plain(self))
+
+
+class Answers(_Shown, list[Answer]):
+    """The answers to a question that may have any number of them."""
+
+    def __init__(self, answers: Iterable[Answer], if_none: str) -> None:
+        super().__init__(answers)
+        self._if_none = if_none
+
+    def _parts(self) -> Iterator[RenderableType]:
+        for position, answer in enumerate(self):
+            yield from [""] * bool(position)
+            yield from answer._parts()
+        if not self:
+            yield heading(plain(self._if_none))
+
+
+class Collector(Output):
+    def __init__(self) -> None:
+        self.form = "json"
+        self.answers: list[Answer] = []
+
+    def write(self, question: str, answer: dict[str, Any], draw: Drawing) -> None:
+        kept = Answer(json.loads(json.dumps({"question": question, **answer})))  # a copy that listeners cannot change
+        kept._draw = draw
+        self.answers.append(kept)
