@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.conversion import Converter
+from pyjava.api.makers import Makers
 from pyjava.api.primitives import RANGES
-from pyjava.api.results import reader_for, thrown_for
+from pyjava.api.results import thrown_for
 from pyjava.vm.classes.loading import load_type
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 
@@ -22,7 +23,7 @@ def callback(method: Method, find_function: Callable[[JavaObject], Callable[...,
     """Takes a receiver, from which it finds the Python function, and then the method's parameters."""
     vm = method.owner.vm
     parameters, result = split_method_descriptor(method.descriptor)
-    readers = [reader_for(each) for each in parameters]
+    readers = [vm.state(Makers).reader_for(each) for each in parameters]
     needs_reading, integers = any(readers), RANGES.get(result, ())
     write = _PLAIN_RESULTS.get(result)
 

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from pyjava.api import kinds
 from pyjava.api.conversion import LOOSE, java_object_of
 from pyjava.api.gate import Gate, crossing
-from pyjava.api.kinds import Kind, kind_of
+from pyjava.api.kinds import Kind
+from pyjava.api.makers import Makers
 from pyjava.api.overloads import Match, Overload, choose
-from pyjava.api.results import reader_for, wrap
+from pyjava.api.results import wrap
 from pyjava.vm.classes.java_class import INITIALISED
 from pyjava.vm.classes.selection import select_method
 from pyjava.vm.host.code import CodeObject, compile_function, copy_of, make_function, swap_code
@@ -73,6 +74,7 @@ def function_for(gate: Gate, overloads: list[Overload], name: str) -> Callable[.
 class _Group:
     def __init__(self, gate: Gate, overloads: list[Overload]) -> None:
         self.gate = gate
+        self.makers = gate.vm.state(Makers)
         self.overloads = overloads
         self.matches: dict[tuple[Kind, ...], Match] = {}
         self.counts: dict[tuple[Kind, ...], int] = {}
@@ -90,12 +92,14 @@ class _Group:
             self.is_brief = monotonic() - started < _BRIEF
 
     def _call(self, arguments: tuple[Any, ...]) -> Any:
-        vm, found = self.gate.vm, tuple(map(kind_of, arguments))
+        vm, found = self.gate.vm, tuple(map(self.makers.kind_of, arguments))
         if not (match := self.matches.get(found)):
             if len(self.matches) == _MAX_MATCHES:  # each keeps its classes from being unloaded
                 self.matches, self.counts = {}, {}
             match = self.matches[found] = choose(self.overloads, found, arguments)
         values, method = match.convert(arguments), match.overload.method
+        if method.name == "<init>" and match.overload.receiver:  # a Python subclass has allocated it
+            return vm.calls.exact(method, *values)
         if method.name == "<init>":
             created = vm.objects.allocate(method.owner)
             vm.calls.exact(method, created, *values)
@@ -106,11 +110,13 @@ class _Group:
             raise vm.exceptions.new("java/lang/NullPointerException")
         else:
             method = select_method(values[0].vm_class, method)
+            # Python finds a subclass's override by itself, so this call is `super().name()` or `Base.name(self)`.
+            method = getattr(type(arguments[0]), "_overridden", {}).get(method, method)
         count = self.counts[found] = self.counts.get(found, 1) + self.is_brief
         if count == _CALLS_BEFORE_SHORTCUT and self.is_brief:
             with vm.classes.lock:
                 self._add_shortcut(found, match, method)
-        read = reader_for(match.overload.result)
+        read = self.makers.reader_for(match.overload.result)
         return read(vm.calls.exact(method, *values)) if read else vm.calls.exact(method, *values)
 
     def _add_shortcut(self, found: tuple[Kind, ...], match: Match, method: Method) -> None:
@@ -119,7 +125,7 @@ class _Group:
         is_simple = all(kind.form == "object" or kind in _GUARDS for kind in found) and not match.is_spread
         if number == _MAX_SHORTCUTS or not is_ready or not is_simple or match.phase >= LOOSE:
             return
-        read = reader_for(match.overload.result)
+        read = self.makers.reader_for(match.overload.result)
         names = {"threads": threads, "running": threads.running, "get_ident": get_ident, "finish": self.gate.finish}
         names |= {f"method{number}": method, f"read{number}": read}
         variables, guards, values = [f"a{position}" for position in range(len(found))], [], []

@@ -10,6 +10,7 @@ from numbers import Integral
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pyjava.api import times
 from pyjava.api.errors import WrongVM
 from pyjava.api.kinds import Kind, describe, kind_of
 from pyjava.api.makers import Convert, Makers
@@ -36,6 +37,10 @@ class Fit(NamedTuple):
 
 
 def fit(kind: Kind, target: JavaClass) -> Fit | None:
+    return target.vm.state(Makers).fit(kind, target)  # type: ignore[no-any-return]
+
+
+def standard_fit(kind: Kind, target: JavaClass) -> Fit | None:
     return _FORMS[kind.form](kind.detail, target)
 
 
@@ -44,10 +49,11 @@ class Converter:
 
     def __init__(self, target: JavaClass) -> None:
         self.target = target
+        self._kind_of = target.vm.state(Makers).kind_of
         self._known: dict[Kind, Convert] = {}
 
     def __call__(self, value: Any) -> Any:
-        kind = kind_of(value)
+        kind = self._kind_of(value)
         if not (convert := self._known.get(kind)):
             if not (found := fit(kind, self.target)):
                 raise TypeError(f"cannot convert {describe(value)} to {source_name(self.target.descriptor)}")
@@ -152,6 +158,19 @@ def _path(_: None, target: JavaClass) -> Fit | None:
     return Fit(BOXING, to_file) if target.name == "java/io/File" else None
 
 
+def _time(sort: str, target: JavaClass) -> Fit | None:
+    """Each further class that it can become is a looser fit than the one before."""
+    for rank, (name, make) in enumerate(times.MAKERS[sort].items()):
+        if target.java_name == name or (rank == 0 and _accepts(target, name.replace(".", "/"))):
+            return Fit(rank and LOOSE + rank, partial(times.convert, target.vm, make))
+    return None
+
+
+def _file(streams: tuple[str, ...], target: JavaClass) -> Fit | None:
+    name = next((each for each in streams if _accepts(target, each)), None)
+    return Fit(STRICT, partial(target.vm.state(Makers).stream, target.vm, name)) if name else None
+
+
 # Containers, which are copied
 
 
@@ -241,6 +260,8 @@ _FORMS: dict[str, Callable[[Any, JavaClass], Fit | None]] = {
     "object": _object,
     "class": _class,
     "path": _path,
+    "time": _time,
+    "file": _file,
     "buffer": _buffer,
     "sequence": _sequence,
     "set": partial(_collection, _SET),

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.calls import function_for
 from pyjava.api.conversion import Converter, array_from
 from pyjava.api.gate import Gate
-from pyjava.api.objects import JClass, JException, PlainObject
+from pyjava.api.makers import Makers
+from pyjava.api.objects import JClass, JException, PlainObject, python_name
 from pyjava.api.overloads import Overload
 from pyjava.api.protocols import protocols_of
-from pyjava.api.results import VALUE_READERS, exception_for, facade_of, reader_for, to_python
+from pyjava.api.results import VALUE_READERS, exception_for, facade_of, from_java
 from pyjava.vm.classes.loading import load_class, load_type
 from pyjava.vm.classfile.descriptors import source_name
-from pyjava.vm.classfile.model import ACC_FINAL, ACC_PUBLIC, ACC_SYNTHETIC
+from pyjava.vm.classfile.model import ACC_FINAL, ACC_PROTECTED, ACC_PUBLIC, ACC_SYNTHETIC
 from pyjava.vm.host.locks import lazy_property
 
 if TYPE_CHECKING:
@@ -31,19 +31,18 @@ def create_facade(klass: JavaClass) -> JClass:
     """This runs no Java code and loads no class."""
     gate, name = klass.vm.state(Gate), source_name(klass.descriptor)
     package, _, simple_name = name.rpartition(".")
-    constructors = [
-        Overload(each, None) for each in klass.methods.values() if each.name == "<init>" and _is_shown(each)
-    ]
-    members = dict(_nested_classes(gate, klass)) | _fields(gate, klass) | _methods(gate, klass)
+    constructors = constructors_of(klass)
     namespace = {
-        **{key + "_" * iskeyword(key): member for key, member in members.items() if not _is_reserved(key)},
+        **members_of(gate, klass),
         "__slots__": (),
+        "__init__": _initialise_base,
+        "_extend": staticmethod(klass.vm.state(Makers).subclass),
         "__module__": package or "builtins",  # which tracebacks leave out
         "__doc__": "\n".join([f"The Java type {name}.", "", *sorted(map(str, constructors))]),
         "_class": klass,
         "_gate": gate,
         "_construct": staticmethod(constructor_for(gate, klass, constructors)),
-        "_mirror": staticmethod(partial(gate.run, to_python, klass.mirror)),
+        "_mirror": staticmethod(partial(gate.run, from_java, klass.mirror)),
     }
     is_throwable = klass.vm.classes.boot_class(_THROWABLE) in klass.supertypes
     if is_throwable:  # `except` goes by Python's own inheritance
@@ -61,9 +60,42 @@ def create_facade(klass: JavaClass) -> JClass:
     return facade
 
 
+def create_base_facade(klass: JavaClass, more: dict[str, Any]) -> JClass:
+    """The class as a subclass sees it: with its protected members, and constructors that take the new instance."""
+    gate, facade, access = klass.vm.state(Gate), facade_of(klass), ACC_PUBLIC | ACC_PROTECTED
+    constructors = [Overload(each.method, klass) for each in constructors_of(klass, access)]
+    if not constructors:
+        raise TypeError(f"{klass.java_name} cannot be extended: it has no public or protected constructor")
+    namespace = {
+        **members_of(gate, klass, access),
+        **more,
+        "__module__": facade.__module__,
+        "_class": klass,
+        "_construct_base": staticmethod(function_for(gate, constructors, klass.java_name)),
+    }
+    return JClass(facade.__name__, (facade,), namespace)
+
+
+def _initialise_base(instance: Any, *arguments: Any) -> None:
+    """Only a Python subclass calls `__init__`."""
+    instance._construct_java(*arguments)
+
+
+def constructors_of(klass: JavaClass, access: int = ACC_PUBLIC) -> list[Overload]:
+    return [
+        Overload(each, None) for each in klass.methods.values() if each.name == "<init>" and _is_shown(each, access)
+    ]
+
+
+def members_of(gate: Gate, klass: JavaClass, access: int = ACC_PUBLIC) -> dict[str, Any]:
+    """A method hides a field of the same name, and that a nested class."""
+    members = dict(_nested_classes(gate, klass, access)) | _fields(gate, klass, access) | _methods(gate, klass, access)
+    return {python_name(name): member for name, member in members.items() if not _is_reserved(name)}
+
+
 def constructor_for(gate: Gate, klass: JavaClass, constructors: list[Overload]) -> Callable[..., Any]:
     if klass.component:
-        return partial(gate.run, lambda length_or_items: to_python(array_from(klass, length_or_items)))
+        return partial(gate.run, lambda length_or_items: from_java(array_from(klass, length_or_items)))
 
     def refuse(*_: Any) -> None:
         raise TypeError(f"{klass.java_name} {'is abstract' if klass.is_abstract else 'has no public constructor'}")
@@ -71,8 +103,8 @@ def constructor_for(gate: Gate, klass: JavaClass, constructors: list[Overload]) 
     return function_for(gate, constructors, klass.java_name) if constructors and not klass.is_abstract else refuse
 
 
-def _is_shown(member: Field | Method) -> bool:
-    return member.flags & (ACC_PUBLIC | ACC_SYNTHETIC) == ACC_PUBLIC
+def _is_shown(member: Field | Method, access: int) -> bool:
+    return bool(member.flags & access) and not member.flags & ACC_SYNTHETIC
 
 
 def _is_reserved(name: str) -> bool:
@@ -96,9 +128,9 @@ def inherited_methods(klass: JavaClass) -> Iterator[Method]:
                 yield method
 
 
-def _methods(gate: Gate, klass: JavaClass) -> dict[str, Any]:
+def _methods(gate: Gate, klass: JavaClass, access: int) -> dict[str, Any]:
     groups: dict[tuple[str, bool], list[Overload]] = {}
-    for method in filter(_is_shown, inherited_methods(klass)):
+    for method in (each for each in inherited_methods(klass) if _is_shown(each, access)):
         overload = Overload(method, None if method.is_static else klass)
         groups.setdefault((method.name, method.is_static), []).append(overload)
     if any(each.name == "java/util/Map" for each in klass.supertypes):  # as a Python mapping's `get` takes a default
@@ -122,12 +154,12 @@ class _Both:
         return self.on_class if instance is None else self.on_instance.__get__(instance)
 
 
-def _fields(gate: Gate, klass: JavaClass) -> dict[str, Any]:
+def _fields(gate: Gate, klass: JavaClass, access: int) -> dict[str, Any]:
     fields = [field for owner in reversed(inherited_types(klass)) for field in owner.fields.values()]
-    return {field.name: _Field(gate, field) for field in fields if _is_shown(field)}
+    return {field.name: FieldAccess(gate, field) for field in fields if _is_shown(field, access)}
 
 
-class _Field:
+class FieldAccess:
     def __init__(self, gate: Gate, field: Field) -> None:
         self.gate, self.field = gate, field
         self.__doc__ = f"{'static ' * field.is_static}{source_name(field.descriptor)} {field.name}"
@@ -145,7 +177,7 @@ class _Field:
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         if instance is None and not self.field.is_static:
             return self
-        read = reader_for(self.field.descriptor) or (lambda value: value)
+        read = self.gate.vm.state(Makers).reader_for(self.field.descriptor) or (lambda value: value)
         return self.gate.run(lambda: read(getattr(*self._place(instance))))
 
     def __set__(self, instance: Any, value: Any) -> None:
@@ -158,10 +190,10 @@ class _Field:
         self.__set__(None, value)
 
 
-def _nested_classes(gate: Gate, klass: JavaClass) -> Iterator[tuple[str, _NestedClass]]:
+def _nested_classes(gate: Gate, klass: JavaClass, access: int) -> Iterator[tuple[str, _NestedClass]]:
     for owner in reversed(inherited_types(klass)):
         for inner, outer, name, flags in owner.attributes.get("InnerClasses", ()):
-            if name and outer and flags & ACC_PUBLIC and owner.pool.entries[outer][1] == owner.name:
+            if name and outer and flags & access and owner.pool.entries[outer][1] == owner.name:
                 yield name, _NestedClass(gate, owner, owner.pool.entries[inner][1])
 
 

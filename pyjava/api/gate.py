@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.api.ctrl_c import Deferral, own_handler_cell
 from pyjava.api.errors import Expiry, Signalled, TimeLimitExceeded, VMClosed, VMCrashed, VMExited
-from pyjava.api.results import to_python
+from pyjava.api.results import from_java
 from pyjava.vm.cache.classes import ClassRecord
 from pyjava.vm.classes.derivation import derive_class
 from pyjava.vm.classes.loading import load_class, system_loader
 from pyjava.vm.classfile import model
-from pyjava.vm.heap.objects import Thrown, VmFault, VmStop
+from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.host.code import instantiate
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 from pyjava.vm.host.threads import frames_that_fit
@@ -99,6 +99,8 @@ class Gate:
         self.vm = vm
         self.is_closed = False  # by its user, and not by Java code
         self._own = threading.local()
+        # Each is told of a throwable that leaves Java, and of the exception that Python gets for it.
+        self.escape_watchers: list[Callable[[JavaObject, BaseException], None]] = []
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call a function that works on the VM, and raise what Java throws as a Python exception."""
@@ -126,11 +128,12 @@ class Gate:
         raise self._as_seen_outside(failure)
 
     def _work(self, thread: JavaThread, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        failure: BaseException | None
         try:
             try:
                 result = function(*arguments)
             except Thrown as thrown:
-                failure = thread.interruption or to_python(thrown.throwable)
+                failure = thread.interruption or self._escape(thrown.throwable)
             except BaseException as error:
                 if isinstance(thread, Caller) and not isinstance(error, Exception):
                     thread.has_skipped_handlers = True
@@ -141,6 +144,12 @@ class Gate:
         finally:
             thread.interruption = None
         raise VmStop if failure is None else failure
+
+    def _escape(self, throwable: JavaObject) -> BaseException:
+        exception: BaseException = from_java(throwable)
+        for watcher in self.escape_watchers:
+            watcher(throwable, exception)
+        return exception
 
     def _settle(self, thread: Caller) -> None:
         """A thread that has left the VM holds no monitor, and a stop that found no place in Java lands here."""

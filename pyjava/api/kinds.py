@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Collection, Iterable, Mapping, Set
 from decimal import Decimal
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.primitives import MARKED_TYPES, RANGES, is_char
+from pyjava.api.times import sort_of
 from pyjava.vm.host.code import parameter_names, takes_any_number
 
 MAX_NESTING = 100
@@ -54,9 +56,25 @@ def kind_of(value: Any, depth: int = 0) -> Kind:
         return Kind("decimal")
     if isinstance(value, os.PathLike):
         return Kind("path")
+    if sort := sort_of(value):
+        return Kind("time", sort)
+    if streams := _streams_for(value):
+        return Kind("file", streams)
     if callable(value):
-        return Kind("callable", _arities(value))
+        return Kind("callable", arities_of(value))
     return _kind_of_container(value, depth)
+
+
+def _streams_for(value: Any) -> tuple[str, ...]:
+    """The Java streams that it can be, if it is a file."""
+    if isinstance(value, io.IOBase):
+        abilities = value.readable(), value.writable()
+    elif isinstance(value, Collection) or callable(value):
+        return ()
+    else:
+        abilities = hasattr(value, "read"), hasattr(value, "write")
+    names = ("Reader", "Writer") if hasattr(value, "encoding") else ("InputStream", "OutputStream")
+    return tuple([f"java/io/{name}" for name, is_able in zip(names, abilities, strict=True) if is_able])
 
 
 def _kind_of_container(value: Any, depth: int) -> Kind:
@@ -80,7 +98,7 @@ def _kind_of_container(value: Any, depth: int) -> Kind:
     return Kind("buffer", descriptor) if descriptor and view.ndim == 1 else Kind("sequence", kinds_of(value))
 
 
-def _arities(function: Any) -> range | None:
+def arities_of(function: Any) -> range | None:
     """How many arguments it can be called with, where that is quick to tell."""
     bound = isinstance(function, MethodType)
     function = function.__func__ if bound else function

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pyjava.api.objects import JClass
     from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
 Convert = Callable[[Any], Any]  # from a Python value to a Java one
@@ -21,6 +22,13 @@ class Makers:
     facade: Callable[[JavaClass], JClass]
     function_proxy: Callable[[JavaClass, range | None], Convert | None]
     declared_proxy: Callable[[type, JavaClass], Convert | None]
+    # The layer for JPype has rules of its own for these three.
+    kind_of: Callable[[Any], Any]
+    fit: Callable[[Any, JavaClass], Any]
+    reader_for: Callable[[str], Callable[[Any], Any] | None]
+
+    subclass: Callable[..., JClass]
+    stream: Callable[[Machine, str, Any], JavaObject]
 
     def __init__(self, vm: Machine) -> None:
         pass

@@ -1,4 +1,4 @@
-"""Naming methods exactly, whatever their access."""
+"""Naming methods and fields exactly, whatever their access."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.calls import function_for
-from pyjava.api.facades import constructor_for, inherited_methods
+from pyjava.api.facades import FieldAccess, constructor_for, inherited_methods, inherited_types
 from pyjava.api.gate import Gate
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.overloads import Overload
@@ -29,6 +29,32 @@ def method(target: JClass | JObject, name: str, *parameter_types: str | JClass) 
         return constructor_for(gate, klass, [Overload(found, None)])
     function = function_for(gate, [Overload(found, None if found.is_static else klass)], name)
     return function if found.is_static or isinstance(target, JClass) else partial(function, target)
+
+
+class BoundField:
+    """A field of one object, or a static field. Read or assign its `value`."""
+
+    def __init__(self, access: FieldAccess, instance: JObject | None) -> None:
+        self._access, self._instance = access, instance
+
+    @property
+    def value(self) -> Any:
+        return self._access.__get__(self._instance)
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        self._access.__set__(self._instance, value)
+
+
+def field(target: JClass | JObject, name: str) -> BoundField:
+    """A field of a class or an object, even if it is private or a method has its name."""
+    klass = target._class
+    found = next(
+        (each for owner in inherited_types(klass) for each in owner.fields.values() if each.name == name), None
+    )
+    if found is None or (isinstance(target, JClass) and not found.is_static):
+        raise AttributeError(f"{klass.java_name} has no {'static ' * bool(found)}field {name!r}")
+    return BoundField(FieldAccess(klass.vm.state(Gate), found), None if isinstance(target, JClass) else target)
 
 
 def methods_named(klass: JavaClass, name: str, parameter_types: Sequence[str | JClass] | None) -> list[Method]:

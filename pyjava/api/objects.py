@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import takewhile
+from keyword import iskeyword
+from operator import eq
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 from pyjava.api.errors import VMClosed
@@ -22,6 +25,10 @@ _LONGEST_REPR = 200
 Result = TypeVar("Result")
 
 
+def python_name(java_name: str) -> str:
+    return java_name + "_" * iskeyword(java_name)
+
+
 class Runner(Protocol):
     """A VM's `Gate`, as its objects use it."""
 
@@ -37,11 +44,12 @@ class JClass(type):
     _mirror: Callable[[], Any]
     _from_java: Callable[[JavaObject], Any]  # what Python gets for an instance
     _wrap: Callable[[JavaObject], Any]  # the same, but never a str or a number
+    _extend: Callable[..., JClass]
 
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> JClass:
-        if "_class" not in namespace:
-            raise TypeError("a Python class cannot extend a Java class; for an interface, use pyjava.implements")
-        return super().__new__(cls, name, bases, namespace)
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> JClass:
+        if "_class" in namespace:
+            return super().__new__(cls, name, bases, namespace)
+        return next(each for each in bases if isinstance(each, JClass))._extend(name, bases, namespace, **options)
 
     def __call__(cls, *arguments: Any) -> Any:
         return cls._construct(*arguments)
@@ -130,6 +138,7 @@ class JException(JObject, Exception):
     """A Java throwable. Its text and Java stack outlast its VM, and are all that a pickled copy keeps."""
 
     __str__, __repr__ = Exception.__str__, Exception.__repr__
+    _java_cause: BaseException | None = None  # unlike `__cause__`, no `raise` changes it
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, JException) and self._identity() == other._identity()
@@ -156,10 +165,24 @@ class JException(JObject, Exception):
         return [f"\tat {frame}" for frame in self.java_stack]
 
     def stacktrace(self) -> str:
-        """Its class, message and Java stack, as Java prints them."""
+        """Its class, message and Java stack, and those of its causes, as Java prints them."""
+        parts, outer_stack = [], list[str]()
+        current: BaseException | None = self
+        while isinstance(current, JException):
+            parts.append(current._trace_within(outer_stack))
+            current, outer_stack = current._java_cause, current.java_stack
+        if current is not None:
+            parts.append(f"{type(current).__name__}: {current}")
+        return "\nCaused by: ".join(parts) + "\n"
+
+    def _trace_within(self, outer_stack: list[str]) -> str:
+        stack = self.java_stack
+        shared = sum(takewhile(bool, map(eq, reversed(stack), reversed(outer_stack))))
         heading = f"{self.java_class_name}: {self}" if self.args else self.java_class_name
-        return "\n\tat ".join([heading, *self.java_stack]) + "\n"
+        return "\n\tat ".join([heading, *stack[: len(stack) - shared]]) + f"\n\t... {shared} more" * (shared > 0)
 
     def __reduce__(self) -> Any:
-        kept = {"java_class_name": self.java_class_name, "java_stack": self.java_stack}
+        kept: dict[str, Any] = {"java_class_name": self.java_class_name, "java_stack": self.java_stack}
+        if isinstance(self._java_cause, JException):  # a Python exception may refuse to be pickled
+            kept |= dict.fromkeys(("_java_cause", "__cause__"), self._java_cause)
         return JException, self.args, {**kept, "__notes__": [self.java_class_name, *self.__notes__]}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from keyword import iskeyword
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -12,6 +11,7 @@ from weakref import WeakKeyDictionary
 from pyjava.api.callbacks import callback
 from pyjava.api.kinds import INTERFACES
 from pyjava.api.lookup import find_class
+from pyjava.api.objects import JClass, python_name
 from pyjava.api.results import facade_of
 from pyjava.vm.classes.resolution import maximally_specific_methods
 from pyjava.vm.classfile.descriptors import split_method_descriptor
@@ -20,7 +20,6 @@ from pyjava.vm.invoke.assembler import ClassAssembler
 
 if TYPE_CHECKING:
     from pyjava.api.makers import Convert
-    from pyjava.api.objects import JClass
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Method
     from pyjava.vm.heap.objects import JavaObject
@@ -50,6 +49,8 @@ def implements(*interfaces: str | JClass) -> Callable[[PythonClass], PythonClass
     """
 
     def declare(python_class: PythonClass) -> PythonClass:
+        if isinstance(python_class, JClass):
+            raise TypeError(f"{python_class.__name__} extends a Java class, so its interfaces go among its bases")
         setattr(python_class, INTERFACES, (*getattr(python_class, INTERFACES, ()), *interfaces))
         return python_class
 
@@ -73,16 +74,16 @@ def functional_method(klass: JavaClass) -> Method | None:
     abstract = (
         [each for each in _methods_of([klass]).values() if each.flags & ACC_ABSTRACT] if klass.is_interface else []
     )
-    return abstract[0] if len({(each.name, _arity(each)) for each in abstract}) == 1 else None
+    return abstract[0] if len({(each.name, arity_of(each)) for each in abstract}) == 1 else None
 
 
-def _arity(method: Method) -> int:
+def arity_of(method: Method) -> int:
     return len(split_method_descriptor(method.descriptor)[0])
 
 
 def function_proxy(target: JavaClass, arities: range | None) -> Convert | None:
     method = functional_method(target)
-    if method is None or (arities is not None and _arity(method) not in arities):
+    if method is None or (arities is not None and arity_of(method) not in arities):
         return None
     return lambda function: new_proxy([target], function, is_function=True)
 
@@ -114,10 +115,10 @@ def _define(interfaces: list[JavaClass], example: Any) -> JavaClass:
     """With no `example`, the target is a function that serves for every abstract method."""
     vm = interfaces[0].vm
     if strays := [each.java_name for each in interfaces if not each.is_interface]:
-        raise TypeError(f"{strays[0]} is a class, and Python can implement only interfaces")
+        raise TypeError(f"{strays[0]} is a class: extend it with a `class` statement")
     finders: dict[str, Callable[[JavaObject], Any]] = {}
     for signature, method in _methods_of(interfaces).items():
-        name = method.name + "_" * iskeyword(method.name)
+        name = python_name(method.name)
         if example is None:
             finders |= {signature: _target_of} if method.flags & ACC_ABSTRACT else {}
         elif hasattr(example, name) and not method.flags & ACC_BRIDGE:
@@ -129,9 +130,7 @@ def _define(interfaces: list[JavaClass], example: Any) -> JavaClass:
         own = attrgetter(f"target.vm_peer.{name}")
         finders[signature] = own if example is not None and hasattr(example, name) else _bound(default)
 
-    # The loader that is furthest from the boot loader is the likeliest to see every interface.
-    host = max(interfaces, key=lambda each: (each.loader.serial, not each.flags & ACC_PUBLIC))
-    assembler = ClassAssembler(host, interfaces)
+    assembler = ClassAssembler(host_among(interfaces), interfaces)
     assembler.add_field(ACC_FINAL, "target", "Ljava/lang/Object;")
     for signature in finders:
         name, parenthesis, rest = signature.partition("(")
@@ -142,6 +141,11 @@ def _define(interfaces: list[JavaClass], example: Any) -> JavaClass:
         vm.execution.replaced_methods.add(method)
     facade_of(klass)._from_java = staticmethod(_target_of)
     return klass
+
+
+def host_among(supertypes: list[JavaClass]) -> JavaClass:
+    """The loader that is furthest from the boot loader is the likeliest to see them all."""
+    return max(supertypes, key=lambda each: (each.loader.serial, not each.flags & ACC_PUBLIC))
 
 
 def _bound(function: Callable[..., Any]) -> Callable[[JavaObject], Any]:

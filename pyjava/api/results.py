@@ -43,7 +43,7 @@ def facade_of(klass: JavaClass) -> JClass:
     return klass.facade  # type: ignore[no-any-return]
 
 
-def to_python(value: JavaObject | None) -> Any:
+def from_java(value: JavaObject | None) -> Any:
     if value is None:
         return None
     return (value.vm_class.facade or facade_of(value.vm_class))._from_java(value)
@@ -59,7 +59,7 @@ def reader_for(descriptor: str) -> Reader | None:
     return _READERS.get(descriptor[0])
 
 
-_READERS: dict[str, Reader] = {"Z": bool, "C": chr, "L": to_python, "[": to_python}
+_READERS: dict[str, Reader] = {"Z": bool, "C": chr, "L": from_java, "[": from_java}
 
 
 def exception_for(throwable: JavaObject) -> BaseException:
@@ -72,7 +72,11 @@ def exception_for(throwable: JavaObject) -> BaseException:
         if len(peer) > _CARRIED_ERROR:
             chain[current] = peer[_CARRIED_ERROR]
             break
-        exception: Any = Exception.__new__(facade_of(current.vm_class))  # type: ignore[arg-type]
+        facade = facade_of(current.vm_class)
+        if facade._wrap is not exception_for:  # its class is Python's
+            chain[current] = facade._wrap(current)
+            break
+        exception: Any = Exception.__new__(facade)  # type: ignore[arg-type]
         exception._java, exception.__suppress_context__ = current, True
         chain[current], current = exception, None
         message = exception._java.detailMessage
@@ -83,7 +87,7 @@ def exception_for(throwable: JavaObject) -> BaseException:
             exception.args = (text_of(message),)
     exceptions = list(chain.values())
     for effect, cause in pairwise(exceptions):
-        effect.__cause__ = cause
+        effect.__cause__ = effect._java_cause = cause  # type: ignore[attr-defined]
     return exceptions[0]
 
 

@@ -4,31 +4,36 @@ from __future__ import annotations
 
 import atexit
 import os
+import pathlib
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pyjava.api import life
-from pyjava.api.conversion import Converter
+from pyjava.api.class_path import PROPERTY, ClassPath
+from pyjava.api.conversion import Converter, standard_fit
 from pyjava.api.errors import Expiry, Signalled, StartError, VMClosed, VMError
 from pyjava.api.facades import create_facade
+from pyjava.api.files import stream_over
 from pyjava.api.gate import Gate
 from pyjava.api.hooks import Hooks, Registration
+from pyjava.api.kinds import kind_of
 from pyjava.api.lookup import find_class
 from pyjava.api.makers import Makers
 from pyjava.api.members import methods_named
+from pyjava.api.notes import add_notes
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.protocols import JArray
 from pyjava.api.proxies import declared_proxy, function_proxy, functional_method, new_proxy
 from pyjava.api.restrictions import RestrictedNatives, Restrictions
-from pyjava.api.results import facade_of, wrap
+from pyjava.api.results import facade_of, reader_for, wrap
 from pyjava.api.streams import Input, Output, StandardStreams
+from pyjava.api.subclasses import extend
 from pyjava.api.time_limit import time_limit
 from pyjava.api.watching import Event, listener_for
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.logs import add_logs
-from pyjava.launcher.class_path import expand_wildcards
 from pyjava.launcher.command_line import vm_arguments_among
 from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.program import LM_CLASS, LM_JAR, Program
@@ -42,35 +47,45 @@ from pyjava.vm.host.threads import on_roomy_frame
 from pyjava.vm.image.errors import JavaHomeError
 from pyjava.vm.machine import Machine
 
+if TYPE_CHECKING:
+    from pyjava.api.explanations import Explanations
+    from pyjava.api.imports import JPackage
+
 Path = str | os.PathLike[str]
 Type = str | JClass
-_CALLING_THE_PROGRAM = ("callbacks", "conversion", "streams", "watching")
-_CLASS_PATH = "java.class.path"
+_CALLING_THE_PROGRAM = ("callbacks", "conversion", "files", "streams", "watching")
 
 
 class VM:
     """A Java virtual machine in this process. It starts at its first use, and ends at `close` or with its `with` block.
 
-    `class_path` lists folders, jars and `folder/*`. `options` are `java`'s, such as "-Xmx64m" or "-ea".
+    `class_path` lists folders, jars and `folder/*`, and `dependencies` Maven coordinates, whose jars follow those.
+    `options` are `java`'s, such as "-Xmx64m" or "-ea". `jdk` names a full JDK to fetch and use, such as "25".
     `stdin` is text, bytes, a file or a descriptor; `stdout` and `stderr` are streams or descriptors, by default
     `sys.stdout` and `sys.stderr`. Without `restrictions`, Java code may do whatever this process may.
+    `explain` keeps the record that some questions of `VM.explain` need.
     """
 
     def __init__(
         self,
         class_path: Path | Iterable[Path] = (),
         *,
+        dependencies: str | Iterable[str] = (),
         properties: Mapping[str, str] | None = None,
         options: Iterable[str] = (),
         java_home: Path | None = None,
+        jdk: str | int | None = None,
         stdin: Input = None,
         stdout: Output = None,
         stderr: Output = None,
         restrictions: Restrictions | None = None,
+        explain: bool = False,
     ) -> None:
         if isinstance(options, str):
             raise TypeError("options must be a list of words, not one string")
         entries = [class_path] if isinstance(class_path, str | os.PathLike) else list(class_path)
+        jars = fetch_jars(*[dependencies] if isinstance(dependencies, str) else dependencies)
+        java_home = java_home if jdk is None else _fetch_jdk(str(jdk), java_home)
         self._streams = StandardStreams(stdin, stdout, stderr)
         try:
             machine = _create_machine(list(options), java_home, restrictions, self._streams)
@@ -82,9 +97,12 @@ class VM:
         self._is_started = False
         self._lock = threading.RLock()
         delay_forks_while_held(self._lock)
-        for entry in entries:
-            self.add_to_class_path(entry)
+        self._until_closed: list[Callable[[], None]] = []  # what to undo then
+        self._explanations = self._new_explanations(machine, records=True) if explain else None
         atexit.register(self.close)
+        given, machine.options.properties[PROPERTY] = machine.options.properties[PROPERTY], ""
+        for entry in [*filter(None, [given]), *entries, *jars]:
+            self._append_to_class_path(entry)
 
     def __enter__(self) -> Self:
         return self
@@ -140,6 +158,8 @@ class VM:
                     gate.run(machine.threads.run_shutdown_hooks)
         finally:
             machine.threads.halt(0)
+            while self._until_closed:
+                self._until_closed.pop()()
             life.release(machine, self._streams.close)
 
     def run_main(self, main_class: str, *arguments: str, timeout: float | None = None) -> int:
@@ -185,11 +205,39 @@ class VM:
 
     def add_to_class_path(self, entry: Path) -> None:
         """Append a folder, a jar or `folder/*`."""
-        properties = self._machine.options.properties
-        for path in expand_wildcards(os.fspath(entry)).split(":"):
-            properties[_CLASS_PATH] = ":".join(filter(None, (properties[_CLASS_PATH], path or ".")))
+        self._append_to_class_path(entry)
+
+    def add_dependencies(self, *coordinates: str) -> None:
+        """Append the jars of these Maven coordinates, with all that they need at run time."""
+        known = self._machine.options.properties[PROPERTY].split(":")
+        for jar in fetch_jars(*coordinates):
+            if os.fspath(jar) not in known:
+                self._append_to_class_path(jar)
+
+    def _append_to_class_path(self, entry: Path) -> None:
+        for path in self._machine.state(ClassPath).append(os.fspath(entry), stack_level=3):
             if self._is_started:
                 self._run(life.append_to_class_path, self._machine, path)
+
+    def package(self, name: str = "") -> JPackage:
+        """A Java package, whose attributes are its classes and subpackages. By default, the root of them all."""
+        from pyjava.api.imports import JPackage
+
+        return JPackage(self.start()._machine, name.replace(".", "/"))
+
+    def enable_imports(self, prefix: str = "") -> Registration:
+        """Let `from java.util import ArrayList` give this VM's class, or with a prefix `from <prefix>.java.util …`.
+
+        This lasts until the VM is closed, or another takes the same prefix.
+        """
+        from pyjava.api.imports import JavaFinder
+
+        if prefix and not prefix.isidentifier():
+            raise ValueError(f"a prefix must be one Python name, not {prefix!r}")
+        finder = JavaFinder(self.start()._machine, prefix)
+        finder.install()
+        self._until_closed.append(finder.remove)
+        return Registration(finder.remove)
 
     def load_class(self, name: str, loader: JObject | None = None) -> JClass:
         """A class by its full name, such as "java.util.Map.Entry" or "int[]". It is initialised at its first use."""
@@ -217,6 +265,19 @@ class VM:
         return self._run(create)
 
     # Watching and hooks
+
+    @property
+    def explain(self) -> Explanations:
+        """The questions of `--explain`, as methods."""
+        self._explanations = self._explanations or self._new_explanations(self._machine, records=False)
+        return self._explanations
+
+    def _new_explanations(self, machine: Machine, records: bool) -> Explanations:
+        from pyjava.api.explanations import Explanations
+
+        explanations = Explanations(machine, lambda: self.start()._machine, records)
+        self._until_closed.append(explanations._release)
+        return explanations
 
     def subscribe(self, listener: Callable[[Event], object], *kinds: str) -> Registration:
         """Call `listener` at each event of these kinds, or of every kind. It must not call Java."""
@@ -256,12 +317,29 @@ class VM:
         return Registration(*[hook.remove for hook in hooks])
 
 
+def fetch_jars(*coordinates: str) -> list[pathlib.Path]:
+    """The jars of these Maven coordinates and of all that they need at run time, in the order of a class path."""
+    if not coordinates:
+        return []
+    from pyjava.fetching import maven
+
+    return maven.fetch_jars(coordinates)
+
+
+def _fetch_jdk(release: str, java_home: Path | None) -> Path:
+    if java_home is not None:
+        raise TypeError("jdk and java_home each name a class library: give one of them")
+    from pyjava.fetching.jdks import fetch_jdk
+
+    return fetch_jdk(release)
+
+
 def _create_machine(
     words: list[str], java_home: Path | None, restrictions: Restrictions | None, streams: StandardStreams
 ) -> Machine:
     settings = parse_vm_arguments(vm_arguments_among(words), {})
     options = settings.options
-    options.properties = {_CLASS_PATH: "", **streams.properties, **options.properties}
+    options.properties = {PROPERTY: "", **streams.properties, **options.properties}
     options.java_home = java_home and os.fspath(java_home)  # type: ignore[assignment]
     options.standard_streams = streams.descriptors
     options.interruptions = (KeyboardInterrupt, Signalled, Expiry)
@@ -270,5 +348,8 @@ def _create_machine(
     machine.state(Descriptors).sinks.update(streams.sinks)
     makers = machine.state(Makers)
     makers.facade, makers.function_proxy, makers.declared_proxy = create_facade, function_proxy, declared_proxy
+    makers.kind_of, makers.fit, makers.reader_for = kind_of, standard_fit, reader_for
+    makers.subclass, makers.stream = extend, stream_over
+    machine.state(Gate).escape_watchers.append(add_notes)
     add_logs(machine, settings.logs.values())
     return machine

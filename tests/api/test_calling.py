@@ -111,8 +111,6 @@ def test_fields_and_nested_classes(vm, sample):
 def test_what_cannot_be_constructed_or_found_says_why(vm, sample):
     with pytest.raises(TypeError, match="is abstract"):
         sample.Greeter()
-    with pytest.raises(TypeError, match="cannot extend"):
-        type("Child", (sample,), {})
     with pytest.raises(vm.load_class("java.lang.ClassNotFoundException"), match=r"no\.Such"):
         vm.load_class("no.Such")
 

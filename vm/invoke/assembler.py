@@ -34,8 +34,9 @@ def _prefix(descriptor: str) -> str:
 
 
 class ClassAssembler:
-    def __init__(self, host: JavaClass, interfaces: list[JavaClass]) -> None:
+    def __init__(self, host: JavaClass, interfaces: list[JavaClass], superclass: JavaClass | None = None) -> None:
         self.host = host
+        self.super_name = superclass.name if superclass else "java/lang/Object"
         self.interfaces = interfaces
         self.entries: list[model.PoolEntry] = [(model.UNUSABLE,), (model.CLASS, "$Generated")]
         self.indices: dict[object, int] = {}
@@ -86,7 +87,7 @@ class ClassAssembler:
             _CLASS_FLAGS,
             _THIS,
             self.entries[_THIS][1],
-            "java/lang/Object",
+            self.super_name,
             tuple([each.name for each in self.interfaces]),
             tuple(self.fields),
             tuple([each.finish() for each in self.methods]),
@@ -99,8 +100,8 @@ class ClassAssembler:
             host, record, name=name + suffix, nestmate=True, protection_domain=host.protection_domain
         )
         klass.pool.resolved.update(self.resolved.items())
-        for interface in klass.interfaces:
-            link_class(interface)
+        for supertype in (klass.superclass or klass, *klass.interfaces):
+            link_class(supertype)
         klass.state = LINKED  # the VM's own code needs no verification
         initialise_class(klass, "call site")
         return klass

@@ -1,0 +1,122 @@
+"""The questions of `--explain`, as methods."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from pyjava.api.errors import VMClosed, VMError
+from pyjava.api.gate import Gate
+from pyjava.diagnostics.explain import class_path, code
+from pyjava.diagnostics.explain.answers import Answer, Answers, Collector
+from pyjava.diagnostics.explain.history import History
+from pyjava.diagnostics.explain.linkage import Linkage
+from pyjava.diagnostics.explain.loaders import Loaders
+from pyjava.diagnostics.explain.names import Names
+from pyjava.diagnostics.explain.places import Place, Places
+from pyjava.diagnostics.explain.startup import Timeline
+from pyjava.diagnostics.explain.threads import StuckThreads
+from pyjava.vm.events import Event, ExceptionUncaught, VmHalting
+from pyjava.vm.host.collector import instances_of
+from pyjava.vm.image.home import find_java_home
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
+
+
+class Explanations:
+    """Each method gives the data of `--explain-format=json`, and prints or displays as the text.
+
+    `names` are classes, joined by commas. `*` is a wildcard, and a package may be left out.
+    """
+
+    def __init__(self, vm: Machine, started: Callable[[], Machine], records: bool) -> None:
+        self._started, self._options = started, vm.options
+        self._failures = Collector()
+        self._records = records
+        self._linkage: Linkage | None = None
+        if records:
+            self._timeline, self._history = Timeline(vm, Names(""), Collector()), History(vm, Names("*"), Collector())
+            self._linkage = Linkage(vm, Names(""), self._failures)
+            vm.events.listeners = [*vm.events.listeners, self._record]
+            vm.state(Gate).escape_watchers.append(self._explain_escaped)
+
+    def _record(self, event: Event) -> None:
+        is_halting = isinstance(event, VmHalting)
+        if not is_halting:
+            self._timeline(event)
+            self._history(event)
+        if self._linkage and (not is_halting or "sun.java.command" in self._options.properties):
+            self._linkage(event)
+
+    def _explain_escaped(self, throwable: JavaObject, _: BaseException) -> None:
+        self._record(ExceptionUncaught(throwable))
+
+    def _release(self) -> None:
+        """What was recorded outlasts the VM, and must not keep it."""
+        self._linkage = None
+
+    def _check_recorded(self, method: str) -> None:
+        if not self._records:
+            raise VMError(f"explain.{method} needs a record from the start: create the VM with explain=True")
+        if self._linkage and not self._linkage.vm.threads.has_ended:
+            self._started()
+
+    def startup(self) -> Answer:
+        """What happened before the first call, and where did the time go?"""
+        self._check_recorded("startup")
+        self._timeline.report(output := Collector())
+        return output.answers[0]
+
+    def class_(self, names: str) -> Answer:
+        """Why was each of these classes loaded, and why initialised?"""
+        self._check_recorded("class_")
+        self._history.report(Names(names), output := Collector())
+        return output.answers[0]
+
+    def linkage(self, names: str = "") -> Answers:
+        """Why did linking fail? A class that Java code probed for, and did without, is explained if it is named."""
+        self._check_recorded("linkage")
+        probed = Collector()
+        if names and not self._linkage:
+            raise VMClosed("the Java VM is closed, so only the failures that were recorded can be explained")
+        if names and self._linkage:
+            self._started().state(Gate).run(self._linkage.report_probes, Names(names), probed)
+        failures = [each for each in self._failures.answers if each["error"]]
+        return Answers([*failures, *probed.answers], "No failure to link has been recorded")
+
+    def class_path(self, names: str = "") -> Answer:
+        """Will the class path link? This runs no Java code."""
+        home = find_java_home(self._options.java_home)
+        class_path.check(home, self._places(home.feature), Names(names), output := Collector())
+        return output.answers[0]
+
+    def loaders(self, names: str = "") -> Answer:
+        """Which class loaders exist, and what keeps those that are named alive?"""
+        vm = self._started()
+        facades = {each.facade for each in vm.classes.loaded() if each.facade}
+        held = [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in instances_of(facades)]
+        Loaders(vm, Names(names), output := Collector()).report([(each, "a Python object", ()) for each in held])
+        return output.answers[0]
+
+    def threads(self) -> Answer:
+        """What is each thread doing, and is there a deadlock? This runs no Java code."""
+        StuckThreads(self._started(), Names(""), output := Collector()).report()
+        return output.answers[0]
+
+    def code(self, names: str) -> Answers:
+        """What is in these classes? Those that are loaded are shown as they were defined, and else they are read."""
+        vm, wanted = self._started(), Names(names)
+        disassembly = code.Disassembly(vm, wanted, output := Collector())
+        for klass in vm.classes.loaded():
+            disassembly.show_if_named(klass)
+        if not output.answers:
+            code.show_from_files(vm.home, self._places(vm.home.feature), wanted, output)
+        return Answers([each for each in output.answers if each["class"]], f"No valid class matches {names}")
+
+    def _places(self, release: int) -> list[Place]:
+        entries: Any = filter(None, self._options.properties["java.class.path"].split(":"))
+        return Places(release).along(map(os.path.abspath, entries))
