@@ -12,10 +12,11 @@ import re
 import sys
 import tarfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from http.client import IncompleteRead
+from json import JSONDecodeError
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -29,6 +30,7 @@ from pyjava.vm.image.home import SUPPORTED, SUPPORTED_FEATURES, JavaHome, JavaHo
 
 _RELEASE = re.compile(r"(?:(?P<vendor>[a-z][\w.-]*):)?(?P<version>(?P<feature>\d{1,3})(?:[.+-]\w+)*)", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_MALFORMED = (TypeError, AttributeError, UnicodeError)  # cjdk takes the shape of an index on trust
 _CHUNK = 1 << 20
 
 
@@ -56,16 +58,24 @@ def fetch_jdk(release: str) -> Path:
 
 
 def _address_of(settings: _conf.Configuration) -> str:
-    """Of the newest matching archive that has been fetched. Only if there is none is the index brought up to date."""
+    """Of the newest matching archive that has been fetched. Only if there is none is the index fetched anew."""
+    host = _host(settings.index_url)
     try:
-        lasting = replace(settings, index_ttl=math.inf)
+        return _fetched_address(settings) or _index.jdk_url(_index.jdk_index(replace(settings, index_ttl=0)), settings)
+    except (*_MALFORMED, cjdk.InstallError, UnsupportedFormatError) as error:
+        if isinstance(error, _MALFORMED) or isinstance(error.__cause__, JSONDecodeError):
+            raise FetchError(f"what {host} sent is not an index of JDKs") from None
+        raise FetchError(f"cannot get the index of JDKs from {host}: {_reason(error)}") from None
+
+
+def _fetched_address(settings: _conf.Configuration) -> str | None:
+    if not _cache._key_directory(settings.cache_dir, (_jdk._JDK_KEY_PREFIX, "")).is_dir():
+        return None
+    lasting = replace(settings, index_ttl=math.inf)
+    with suppress(*_MALFORMED):
         if fetched := cjdk.list_jdks(cached_only=True, **vars(lasting)):
             return _index.jdk_url(_index.jdk_index(lasting), lasting, fetched[-1].partition(":")[2])
-        return _index.jdk_url(_index.jdk_index(settings), settings)
-    except (cjdk.InstallError, UnsupportedFormatError) as error:
-        raise FetchError(f"cannot get the index of JDKs from {_host(settings.index_url)}: {_reason(error)}") from None
-    except (TypeError, AttributeError, UnicodeError):  # cjdk takes the shape of the JSON on trust
-        raise FetchError(f"what {_host(settings.index_url)} sent is not an index of JDKs") from None
+    return None
 
 
 def _unpack(address: str, settings: _conf.Configuration, folder: Path) -> None:

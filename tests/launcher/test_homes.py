@@ -1,11 +1,12 @@
 """Java homes: bare, bad, full, and one whose `java` is pyjava."""
 
 import shutil
+import sys
 import sysconfig
 
 import pytest
 from support.fixtures import classes_of
-from support.launch import HOME, PYJAVA, full_jdk, launch
+from support.launch import HOME, PYJAVA, RELEASE, full_jdk, launch
 
 SHOW, MAINS = classes_of("launcher/Show"), classes_of("launcher/Mains")
 JDK = full_jdk()
@@ -63,10 +64,24 @@ def test_making_a_home_overwrites_nothing(pyjava, tmp_path):
 @pytest.mark.skipif("jdk.compiler" in (HOME / "release").read_text(), reason="this home has a compiler")
 def test_a_source_file_without_a_compiler_gets_advice(pyjava, tmp_path):
     (tmp_path / "Program.java").write_text(SOURCE)
-    _, stderr, status = pyjava("Program.java")
-    assert (stderr.count("\n"), status) == (1, 1)
-    assert "jdk.compiler" in stderr
-    assert "--java-home" in stderr
+    script = (
+        "from pyjava.fetching import installed; installed.SYSTEM_FOLDERS = (); "
+        "from pyjava.launcher.main import main; main()"
+    )
+    nowhere = dict.fromkeys(("JAVA_HOME", "PATH", "HOME", "SDKMAN_DIR", "CJDK_CACHE_DIR"), tmp_path)
+    unnamed = launch([sys.executable, "-c", script], "Program.java", cwd=tmp_path, env=nowhere | {"PYJAVA_HOME": ""})
+    named = pyjava("Program.java", env={"PYJAVA_HOME": HOME})
+    for (stdout, stderr, status), remedy in ((unnamed, "use --jdk 25, which fetches"), (named, f"use --jdk {RELEASE}")):
+        assert (stdout, stderr.count("\n"), status) == ("", 1, 1)
+        assert "jdk.compiler" in stderr
+        assert remedy in stderr
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not JDK, reason="needs a full JDK")
+def test_a_source_file_finds_an_installed_jdk(pyjava, tmp_path):
+    (tmp_path / "Program.java").write_text(SOURCE)
+    assert pyjava("Program.java", "this", env={"PYJAVA_HOME": "", "JAVA_HOME": JDK}) == ("got this\n", "", 0)
 
 
 @pytest.mark.slow
