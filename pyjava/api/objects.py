@@ -170,7 +170,7 @@ class JException(JObject, Exception):
         current: BaseException | None = self
         while isinstance(current, JException):
             parts.append(current._trace_within(outer_stack))
-            current, outer_stack = current._java_cause, current.java_stack
+            outer_stack, current = current.java_stack, current._java_cause
         if current is not None:
             parts.append(f"{type(current).__name__}: {current}")
         return "\nCaused by: ".join(parts) + "\n"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -11,10 +11,9 @@ from uuid import UUID
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pyjava.api.kinds import MAX_NESTING
-from pyjava.api.objects import JClass, JObject
+from pyjava.api.objects import JClass
 from pyjava.api.primitives import MARKED_TYPES
 from pyjava.api.protocols import JArray
-from pyjava.api.subclasses import Subclass
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -100,7 +99,7 @@ class _Copier:
         """A key, or an item of a set, must be hashable."""
         if type(value) in MARKED_TYPES:
             return next(plain(value) for plain in (int, float, str) if isinstance(value, plain))
-        if not isinstance(type(value), JClass) or isinstance(type(value), Subclass):
+        if not isinstance(type(value), JClass):
             is_container = type(value) in (dict, set, list, tuple)
             return self._container(value, value, type(value), depth, is_key) if is_container else value
         names = {each.name for each in value._class.supertypes}
@@ -125,6 +124,6 @@ class _Copier:
             copies = [self.copy(each, depth, is_key or sort is set) for each in items]
         filled = (tuple if sort in (list, tuple) else frozenset)(copies) if is_key else sort(copies)
         if len(filled) != len(copies):
-            what = "keys of a map" if isinstance(items, Mapping | JObject) and sort is dict else "items of a set"
+            what = "keys of a map" if sort is dict else "items of a set"
             raise ValueError(f"two {what} differ in Java but are equal in Python, so one would be lost")
         return filled

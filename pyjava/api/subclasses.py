@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from inspect import unwrap
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from pyjava.api.kinds import arities_of
 from pyjava.api.lookup import find_class
 from pyjava.api.objects import JClass, JException, JObject, PlainObject, python_name
 from pyjava.api.proxies import arity_of, host_among
-from pyjava.api.results import wrap
+from pyjava.api.results import from_java, wrap
 from pyjava.vm.classes.resolution import maximally_specific_methods
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_BRIDGE, ACC_FINAL, ACC_NATIVE, ACC_PROTECTED, ACC_PUBLIC
 from pyjava.vm.heap.strings import text_of
@@ -166,9 +167,10 @@ def _defines(python_class: type, method: Method) -> bool:
     owner = next((each for each in python_class.__mro__ if name in vars(each)), JObject)
     if issubclass(owner, JObject) and not isinstance(owner, Subclass):
         return False
-    arities = arities_of(function := vars(owner)[name])
-    is_function = callable(function) or isinstance(function, classmethod)
-    return is_function and (arities is None or arity_of(method) + 1 in arities)
+    member = vars(owner)[name]
+    arities = arities_of(function := unwrap(member))
+    receivers = int(not isinstance(member, staticmethod))
+    return callable(function) and (arities is None or receivers + arity_of(method) in arities)
 
 
 def _finder(name: str) -> Callable[[JavaObject], Any]:
@@ -197,7 +199,9 @@ def _construct_java(instance: Any, *arguments: Any) -> None:
     instance._gate.run(lambda: _pair(instance, instance._class.vm.objects.allocate(instance._class)))
     type(instance)._construct_base(instance, *arguments)
     if isinstance(instance, JException):
-        message = instance._java.detailMessage
+        message, cause = instance._java.detailMessage, instance._java.cause
+        if cause is not instance._java:  # which stands for none yet
+            instance.__cause__ = instance._java_cause = instance._gate.run(from_java, cause)
         instance.args = (text_of(message),) if message else ()
 
 

@@ -1,5 +1,6 @@
 """Python classes that extend Java classes."""
 
+import functools
 import gc
 import io
 import weakref
@@ -126,9 +127,13 @@ def test_a_sax_handler(java):
 
 
 def test_an_input_stream_a_list_and_a_thread(java):
+    def passing_on(function):
+        return functools.wraps(function)(lambda *arguments: function(*arguments))
+
     class Countdown(java("java.io.InputStream")):
         left = 3
 
+        @passing_on
         def read(self):
             self.left -= 1
             return max(self.left, -1)
@@ -169,7 +174,7 @@ def test_interfaces_alone_keep_their_default_methods(java):
 def test_an_exception_is_caught_by_java_and_by_python(java):
     class Refused(java("java.lang.IllegalStateException"), java("java.io.Serializable")):
         def __init__(self, code):
-            super().__init__(f"code {code}")
+            super().__init__(f"code {code}", java("java.lang.Error")("deeper"))
             self.code = code
 
     def refuse():
@@ -178,7 +183,7 @@ def test_an_exception_is_caught_by_java_and_by_python(java):
     assert java("Shape").caught(refuse) == "caught code 7"
     with pytest.raises(Refused, match="code 7") as raised:
         java("java.util.Optional").empty().orElseGet(refuse)
-    assert raised.value.code == 7
+    assert raised.value.code == 7 and "Caused by: java.lang.Error: deeper" in raised.value.stacktrace()
 
 
 def test_class_attributes_are_pythons_but_static_fields_stay_javas(java, square):
