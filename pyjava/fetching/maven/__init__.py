@@ -22,10 +22,10 @@ def fetch_jars(coordinates: Iterable[str]) -> list[Path]:
     from pyjava.fetching.maven.repository import Repository
     from pyjava.fetching.maven.settings import read_settings
 
-    named = [Artifact.parse(each) for each in texts]
+    named = [Artifact.parse(str(each)) for each in texts]
     try:
         with closing(Downloader()) as downloader:
             repository = Repository(read_settings(), downloader)
             return [repository.path_of(each) for each in Graph(repository).class_path(named)]
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise FetchError(f"cannot fetch {', '.join(map(str, named))}: {error}") from None

@@ -54,7 +54,8 @@ class Graph:
         """A named POM with no dependencies is a BOM, and is imported."""
         named = [replace(each, version=as_range_if_floating(each.version)) for each in named]
         for each in reversed([each for each in named if each.version]):
-            if (pom := self._poms.effective(each)).packaging == "pom" and not pom.deps and not each.classifier:
+            pom = self._poms.effective(each)
+            if pom.packaging == "pom" and not pom.needed_at_run_time and not each.classifier:
                 managed = self._poms.effective(each, is_bom=True).dep_mgmt.values()
                 self._managed |= {artifact_of(dependency).key: dependency for dependency in managed}
         for each in named:
@@ -71,14 +72,14 @@ class Graph:
         level = [_Node(each, None, self._managed_exclusions(each)) for each in direct]
         while level:
             seen += (each.artifact for each in level)
-            if not all([self._note_range(each.artifact) for each in level]):
+            if not all(self._note_range(each.artifact) for each in level):
                 return None
             winners = self._choose(level)
             for each in winners:
                 (each.parent.children if each.parent else roots).append(each)
             level = [child for each in winners for child in self._dependencies_of(each) if not child.is_excluded()]
         for artifact in seen:
-            if artifact.key not in self._winners:
+            if self._ranges[artifact.key] and artifact.key not in self._winners:
                 raise Unfetched(artifact, f"no version lies in {' and in '.join(sorted(self._ranges[artifact.key]))}")
         return roots
 
@@ -104,9 +105,8 @@ class Graph:
         for key, node in nearest.items():
             # A relocated artifact competes under both of its names.
             node.artifact = self._relocated(node.artifact)
-            if self._winners.setdefault(key, node) is not node or node.is_excluded():
-                continue
-            if self._winners.setdefault(node.artifact.key, node) is node:
+            names = (key, node.artifact.key)
+            if not node.is_excluded() and all(self._winners.setdefault(each, node) is node for each in names):
                 winners.append(node)
         return winners
 
@@ -114,9 +114,7 @@ class Graph:
         """None if this candidate cannot satisfy every range."""
         ranges, version = self._ranges[artifact.key], artifact.version
         if is_range(version):
-            if "," in version:
-                return self._repository.newest(artifact, ranges)
-            version = version[1:-1].strip()
+            return self._repository.newest(artifact, ranges)
         return version if all(contains(each, version) for each in ranges) else None
 
     def _relocated(self, artifact: Artifact) -> Artifact:
@@ -128,15 +126,12 @@ class Graph:
         return artifact
 
     def _dependencies_of(self, node: _Node) -> Iterator[_Node]:
-        for dependency in self._poms.effective(node.artifact).deps.values():
-            if dependency.scope in ("compile", "runtime") and not dependency.optional:
-                artifact = artifact_of(dependency)
-                managed = self._managed.get(artifact.key, dependency)
-                if managed.scope in (None, "compile", "runtime"):
-                    if not (version := managed.version or artifact.version):
-                        raise Unfetched(node.artifact, f"its POM is invalid: {artifact} lacks a version")
-                    exclusions = node.exclusions | _exclusions_of(dependency) | _exclusions_of(managed)
-                    yield _Node(replace(artifact, version=version), node, exclusions)
+        for dependency in self._poms.effective(node.artifact).needed_at_run_time:
+            artifact = artifact_of(dependency)
+            managed = self._managed.get(artifact.key, dependency)
+            if managed.scope in (None, "compile", "runtime"):
+                exclusions = node.exclusions | _exclusions_of(dependency) | _exclusions_of(managed)
+                yield _Node(replace(artifact, version=managed.version or artifact.version), node, exclusions)
 
     def _managed_exclusions(self, artifact: Artifact) -> frozenset[tuple[str, str]]:
         return _exclusions_of(self._managed[artifact.key]) if artifact.key in self._managed else frozenset()

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 from jgo.maven import POM, Dependency, MavenContext, Model
 
 from pyjava.fetching.maven.artifacts import Artifact, Key
+from pyjava.fetching.maven.documents import Document
 from pyjava.fetching.maven.profiles import SYSTEM_PROPERTIES, active_profiles, text_of
 from pyjava.fetching.maven.repository import Repository, Unfetched
 from pyjava.fetching.maven.versions import as_range_if_floating, is_range
@@ -25,15 +26,15 @@ _LONGEST_VALUE = 1000
 class _Source:
     """One POM file, with its active profiles folded in."""
 
-    def __init__(self, document: POM, root: Element, parent: "_Source | None") -> None:
+    def __init__(self, document: Document, parent: "_Source | None") -> None:
         self.document = document
-        self.root = root
+        self.root = root = document.root
         self.lineage: list[_Source] = [self, *(parent.lineage if parent else ())]
         sections = [root, *active_profiles(root)]
         self.properties = {each.tag: text_of(each, ".") for part in sections for each in part.iterfind("properties/*")}
         self.declared = _last_of_each(sections, "dependencies/dependency")
         self.managed = _last_of_each(sections, "dependencyManagement/dependencies/dependency")
-        for profiles in root.findall("profiles"):
+        for profiles in root.findall("profiles"):  # or jgo would apply them again
             root.remove(profiles)
 
 
@@ -58,6 +59,10 @@ class EffectivePom(Model):
     @property
     def packaging(self) -> str:
         return self._expand(text_of(self._source.root, "packaging"))
+
+    @property
+    def needed_at_run_time(self) -> list[Dependency]:
+        return [each for each in self.deps.values() if each.scope in ("compile", "runtime") and not each.optional]
 
     def relocation_of(self, artifact: Artifact) -> Artifact:
         path = "distributionManagement/relocation"
@@ -154,14 +159,16 @@ class Poms(MavenContext):
 
     def _source(self, pom: Artifact) -> _Source:
         if is_range(pom.version):
-            pom = replace(pom, version=self._repository.newest(pom, [pom.version]) or pom.version)
+            if not (version := self._repository.newest(pom, [pom.version])):
+                raise Unfetched(pom, f"no version lies in {pom.version}")
+            pom = replace(pom, version=version)
         if pom not in self._sources:
             document = self._repository.document(self._repository.fetch(pom), "project")
             parent = None
             if (named := document.root.find("parent")) is not None:
                 parent = self._source(Artifact(*(text_of(named, tag) for tag in _COORDINATE_TAGS)).pom)
                 self._parents[document] = parent.document
-            self._sources[pom] = _Source(document, document.root, parent)
+            self._sources[pom] = _Source(document, parent)
         return self._sources[pom]
 
 

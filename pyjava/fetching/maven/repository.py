@@ -80,6 +80,8 @@ class Repository:
 
     def newest(self, artifact: Artifact, ranges: Collection[str]) -> str | None:
         """The newest release in all the ranges. The remotes are asked only if no version known so far will do."""
+        for exact in (each[1:-1].strip() for each in ranges if "," not in each):
+            return exact if all(contains(each, exact) for each in ranges) else None
         folder = artifact.folder_of_versions
         if known := self._newest_listed(folder, ranges):
             return known
@@ -90,7 +92,7 @@ class Repository:
             except Unavailable as failure:
                 failures[remote] = failure
         if not (newest := self._newest_listed(folder, ranges)) and len(failures) == len(self._settings.remotes):
-            raise _unfetched(artifact, failures)
+            raise _unfetched(artifact.pom, failures)
         return newest
 
     def _newest_listed(self, folder: str, ranges: Collection[str]) -> str | None:
@@ -124,5 +126,6 @@ class Repository:
 
 def _unfetched(artifact: Artifact, failures: dict[Remote, Unavailable]) -> Unfetched:
     if all(isinstance(each, NotFound) for each in failures.values()):
-        return Unfetched(artifact, f"no such {artifact.extension} in {' or '.join(map(str, failures))}", True)
+        missing = "not found" if artifact.extension == "pom" else "it has no jar"
+        return Unfetched(artifact, f"{missing} in {' or '.join(map(str, failures))}", is_absent=True)
     return Unfetched(artifact, "; ".join(f"{remote}: {failure}" for remote, failure in failures.items()))

@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import requests
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from requests.auth import HTTPBasicAuth
+from urllib3.util import Retry
 
 from pyjava.fetching.maven.settings import Remote
 
@@ -65,7 +67,7 @@ class Transport(requests.Session):
 
     def _get(self, remote: Remote, url: str) -> requests.Response:
         # Requests drops these credentials when it is redirected to another host or port.
-        login = remote.credentials and (remote.credentials[0].encode(), remote.credentials[1].encode())
+        login = remote.credentials and HTTPBasicAuth(*(each.encode() for each in remote.credentials))
         proxies = {} if remote.proxy is None else {"http": remote.proxy, "https": remote.proxy}
         try:
             return self.get(url, auth=login, proxies=proxies, stream=True, timeout=_TIMEOUT_SECONDS)
