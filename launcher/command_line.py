@@ -35,7 +35,7 @@ class CommandLine:
         self.vm_arguments: list[str] = []
         self.own_arguments: list[str] = []  # for the options that pyjava adds to java's
         self.dependencies: list[str] = []  # the jars of --dependency, once fetched
-        self.is_tool = False
+        self.tool: str | None = None  # such as "javac"
         self.request: str | None = None  # "help", "version" or "full-version": answered instead of a launch
         self.answers_on_stderr = True
         self.shows_version = False
@@ -167,8 +167,11 @@ _ANSWERING = (_show_version, _request_version, _request_full_version, _request_h
 def parse_command_line(arguments: list[str], environment: Mapping[str, str]) -> CommandLine:
     line = CommandLine()
     if arguments and arguments[0].partition("=")[0] == "--tool":
-        line.is_tool = True
-        stream = _words_of_tool([*arguments[0].split("=", 1)[1:], *arguments[1:]], environment)
+        from pyjava.launcher.jdk_tools import java_arguments_of
+
+        line.tool, *words = [*arguments[0].split("=", 1)[1:], *arguments[1:]] or [""]
+        stream = ArgumentStream(java_arguments_of(line.tool, words, environment), None)
+        stream.expands_files = False
     else:
         if (variable := environment.get(VARIABLE)) is not None:
             print(f"NOTE: Picked up {VARIABLE}: {variable}", file=sys.stderr)
@@ -192,14 +195,6 @@ def parse_command_line(arguments: list[str], environment: Mapping[str, str]) -> 
         if line.target.endswith(".java") and os.path.exists(line.target):
             line.mode = LM_SOURCE
     return line
-
-
-def _words_of_tool(command: list[str], environment: Mapping[str, str]) -> ArgumentStream:
-    from pyjava.launcher.jdk_tools import java_arguments_of
-
-    stream = ArgumentStream(java_arguments_of(command, environment), None)
-    stream.expands_files = False
-    return stream
 
 
 def _read_option(word: Word, stream: ArgumentStream, line: CommandLine) -> None:
@@ -270,6 +265,6 @@ def _check_allowed_in_variable(word: Word) -> None:
 def vm_arguments_among(words: list[str]) -> list[str]:
     """For a caller that starts a VM with `java`'s options, and launches nothing."""
     line = parse_command_line(words, {})
-    if stray := line.target or line.request or next(iter(line.own_arguments), None):
+    if stray := (line.tool and "--tool") or line.target or line.request or next(iter(line.own_arguments), None):
         raise LaunchError(f"not an option of the VM: {stray}")
     return line.vm_arguments

@@ -105,8 +105,10 @@ def choose_target(vm: Machine, line: CommandLine) -> None:
     """A jar replaces the class path. A source file is the first argument of the compiler's own launcher."""
     properties = vm.options.properties
     properties["sun.java.launcher"] = "SUN_STANDARD"
-    if line.is_tool:
-        properties.setdefault("application.home", vm.home.path)
+    if line.tool:
+        from pyjava.launcher.jdk_tools import properties_of_tool
+
+        properties |= properties_of_tool(line.tool, vm.home) | properties
     if line.dependencies and (line.mode == LM_MODULE or line.inspects_modules):
         given = filter(None, [properties.get("jdk.module.path")])
         properties["jdk.module.path"] = ":".join([*given, *line.dependencies])

@@ -64,11 +64,10 @@ TOOLS = {
 _CLASS_PATH_OPTIONS = ("-cp", "-classpath", "--class-path")
 
 
-def java_arguments_of(command: list[str], environment: Mapping[str, str]) -> list[str]:
-    """The command line of `java` that a tool's name and arguments stand for."""
-    if not command or command[0] not in TOOLS:
+def java_arguments_of(name: str, words: list[str], environment: Mapping[str, str]) -> list[str]:
+    """The command line of `java` that a tool's arguments stand for."""
+    if name not in TOOLS:
         raise LaunchError(f"Error: --tool requires one of: {', '.join(TOOLS)}")
-    name, *words = command
     tool = TOOLS[name]
     if tool.expands_files:
         words = [each for word in words for each in _expand_file(word)]
@@ -83,6 +82,14 @@ def java_arguments_of(command: list[str], environment: Mapping[str, str]) -> lis
     if name == "jshell" and not any(word.startswith(("--execution", "-execution")) for word in arguments):
         arguments.insert(0, "--execution=local")  # its default is a second VM under JDWP, which pyjava lacks
     return [*options, "-m", tool.main, *arguments]
+
+
+def properties_of_tool(name: str, home: JavaHome) -> dict[str, str]:
+    """Those that depend on the class library, which is chosen only after the command line has been read."""
+    properties = {"application.home": home.path}
+    if name == "rmiregistry" and home.feature == 21:  # it installs one, which 17 allows anyway and 25 has removed
+        properties["java.security.manager"] = "allow"
+    return properties
 
 
 def _expand_file(word: str) -> list[str]:

@@ -109,10 +109,11 @@ def _language(vm: Machine, text: str) -> str | None:
 
 
 def _languages_in_use(vm: Machine) -> set[str]:
-    """Those for which the library has looked up a provider of formats."""
-    adapter = _loaded(vm, "sun/util/locale/provider/LocaleProviderAdapter")
-    providers = _entries(adapter.field("adapterCache").value if adapter else None)
-    return {text_of(entry.key.baseLocale.language) for provider in providers for entry in _entries(provider.val)}
+    """Those for which a provider of formats has looked for data."""
+    providers = _loaded(vm, "sun/util/locale/provider/LocaleProviderAdapter")
+    adapters = (entry.val for entry in _entries(providers.field("adapterInstances").value if providers else None))
+    locales = (entry.key for adapter in adapters for entry in _entries(getattr(adapter, "localeResourcesMap", None)))
+    return {text_of(locale.baseLocale.language) for locale in locales}
 
 
 def _entries(concurrent_hash_map: JavaObject | None) -> Iterator[JavaObject]:

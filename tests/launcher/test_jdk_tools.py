@@ -9,7 +9,7 @@ from support.jars import entries_of, write_jar
 from support.launch import HOME, PYJAVA, full_jdk, launch
 
 from pyjava.launcher.command_line import parse_command_line
-from pyjava.launcher.jdk_tools import TOOLS
+from pyjava.launcher.jdk_tools import TOOLS, properties_of_tool
 from pyjava.vm.image.home import JavaHome
 
 JDK = full_jdk()
@@ -49,10 +49,12 @@ def test_each_tool_gets_the_options_and_arguments_of_the_real_one(library, tmp_p
     assert {"java", *present} >= set(commands_of(library)) >= set(present) - {"jconsole"}
     for name in set(present) & set(commands_of(library)):
         trace = launch([library / "bin" / name], *words, cwd=tmp_path, env=variables | {"_JAVA_LAUNCHER_DEBUG": 1})
-        real = re.findall(r"option\[ ?\d+\] = '(?!-Dsun.java.launcher|-Dapplication.home)(.*)'", trace.stdout)
+        real = re.findall(r"option\[ ?\d+\] = '(?!-Dsun.java.launcher)(.*)'", trace.stdout)
         line = parse_command_line(["--tool", name, *words], variables)
         command = " ".join([line.target, *line.program_arguments]).replace(" --execution=local", "")
-        assert [*line.vm_arguments, f"-Dsun.java.command={command}"] == real, name
+        late = [f"-D{key}={value}" for key, value in properties_of_tool(name, JavaHome(str(library))).items()]
+        assert [each for each in real if each not in late] == [*line.vm_arguments, f"-Dsun.java.command={command}"]
+        assert set(late) <= set(real)
 
 
 @pytest.mark.parametrize(

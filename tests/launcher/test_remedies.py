@@ -24,6 +24,7 @@ FAILURES = {
     "Wants charset macroman": f"{NO_CHARSETS} macroman",
     "Wants class jdk.jshell.JShell$Builder": "the module jdk.jshell, which has jdk.jshell.JShell",
     "Wants compiler": NO_COMPILER,
+    "Wants date nl 3_mei_2024": "the locale data of the language 'nl'",
     "Scanning": "the module jdk.compiler, which has com.sun.source.util.TreeScanner",
     "--add-modules jdk.incubator.vector Wants class Wants": "the module jdk.incubator.vector",
 }
@@ -35,7 +36,7 @@ FURTHER_FAILURES = {
     "Wants compiler-checked": NO_COMPILER,
     "Wants compiler-checked no-compiler": NO_COMPILER,
     "Wants compiler-exit": NO_COMPILER,
-    "Wants date nl 3_mei_2024": "the locale data of the language 'nl'",
+    "Wants number pl 1,5": "the locale data of the language 'pl'",
     "-m jdk.compiler/com.sun.tools.javac.Main --version": "the module jdk.compiler",
     "com.sun.tools.javac.Main --version": "the module jdk.compiler, which has com.sun.tools.javac.Main",
 }
@@ -149,4 +150,5 @@ def test_the_docs_list_what_the_default_lacks(tmp_path):
     charsets, languages = (set(line.split()) for line in listing)
     assert f"{len(full['charsets'])} of the {len(full['charsets']) + len(charsets)} charsets" in section
     assert set(re.findall(r"`([a-z]{2})`", section)) == languages
-    assert b"LineNumberTable" not in default.image.read("java.base", "java/lang/String.class")
+    trace = launch([DEFAULT_HOME / "bin/java"], "-cp", WANTS, "Wants", "charset", "none", cwd=tmp_path).stderr
+    assert "Charset.forName(Unknown Source)" in trace
