@@ -97,7 +97,7 @@ def _tell(vm: Machine, action: Callable[[RemedyNotice], None]) -> None:
             from pyjava.launcher.remedy_notice import RemedyNotice
 
             action(vm.state(RemedyNotice))
-    except (OSError, MemoryError):  # the program has used up descriptors or memory, or stderr is closed
+    except (OSError, ImportError, MemoryError):  # the program has used up descriptors or memory, or stderr is closed
         pass
 
 
@@ -109,11 +109,12 @@ def choose_target(vm: Machine, line: CommandLine) -> None:
         from pyjava.launcher.jdk_tools import properties_of_tool
 
         properties |= properties_of_tool(line.tool, vm.home) | properties
-    if line.dependencies and (line.mode == LM_MODULE or line.inspects_modules):
-        given = filter(None, [properties.get("jdk.module.path")])
-        properties["jdk.module.path"] = ":".join([*given, *line.dependencies])
-    elif line.dependencies or (line.mode == LM_JAR and line.target):
-        properties["java.class.path"] = line.class_path
+    if line.mode == LM_JAR and line.target:
+        properties["java.class.path"] = line.target
+    if line.dependencies:
+        is_modular = line.mode == LM_MODULE or line.inspects_modules
+        path, default = ("jdk.module.path", "") if is_modular else ("java.class.path", ".")
+        properties[path] = ":".join(filter(None, (properties.get(path) or default, *line.dependencies)))
     if line.target is None:
         return
     if line.mode == LM_SOURCE:

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import ssl
 import subprocess
 import sys
 import tarfile
@@ -18,8 +19,9 @@ from pathlib import Path
 import pytest
 from support.fixtures import classes_of
 from support.launch import HOME, PYJAVA, RELEASE, environment, full_jdk, launch, release_of
+from support.terminal import on_a_terminal
 
-from pyjava.fetching import installed
+from pyjava.fetching import installed, jdks
 from pyjava.fetching.errors import FetchError
 from pyjava.fetching.jdks import fetch_jdk
 
@@ -186,6 +188,39 @@ def test_an_index_that_cannot_be_reached(site, monkeypatch):
     site.server_close()
     with pytest.raises(FetchError, match=r"index of JDKs from 127\.0\.0\.1:\d+: Connection refused\Z"):
         fetch_jdk("25")
+
+
+def test_plain_http_is_for_loopback_alone(site, monkeypatch):
+    monkeypatch.setattr(jdks, "_LOOPBACK", ())
+    with pytest.raises(FetchError, match="must be https"):
+        fetch_jdk("25")
+    assert site.asked == []
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl for a certificate")
+def test_https_and_its_certificate(site, monkeypatch, tmp_path):
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert"
+    )
+    assert launch(["openssl"], *request.split(), cwd=tmp_path).status == 0
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    site.socket, site.url = context.wrap_socket(site.socket, server_side=True), site.url.replace("http", "https")
+    site.publish("25", small_jdk())
+    monkeypatch.setattr(jdks, "_LOOPBACK", ())
+    monkeypatch.setenv("CJDK_INDEX_URL", f"{site.url}/index.json")
+    with pytest.raises(FetchError, match="certificate verify failed"):
+        fetch_jdk("25")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "cert"))
+    assert fetch_jdk("25").name == "jdk"
+
+
+@pytest.mark.slow
+def test_a_terminal_sees_the_download(site):
+    site.publish(f"{RELEASE}", small_jdk())
+    first, second = (on_a_terminal("--jdk", f"{RELEASE}", "-version") for _ in range(2))
+    assert [f"fetching {RELEASE}.tgz" in first, "100%" in first, "Download" in second] == [True, True, False]
 
 
 def test_the_option_runs_the_library_and_makes_a_home_of_it(site, pyjava, tmp_path):
