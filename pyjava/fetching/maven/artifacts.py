@@ -68,5 +68,12 @@ class Artifact:
             raise self._invalid(part)
         return part
 
-    def _invalid(self, part: str) -> FetchError:
-        return FetchError(f"cannot fetch {self}: {part!r} is not a valid name in a repository")
+    def _invalid(self, part: str) -> "Unfetched":
+        return Unfetched(self, f"{part!r} is not a valid name in a repository")
+
+
+class Unfetched(FetchError):
+    def __init__(self, artifact: Artifact, reason: str, is_absent: bool = False) -> None:
+        super().__init__(f"cannot fetch {artifact}: {reason}")
+        self.artifact = artifact
+        self.is_absent = is_absent  # every remote has answered that it has no such file

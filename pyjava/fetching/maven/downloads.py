@@ -20,9 +20,11 @@ _ROOT_TAGS = {".pom": "project", ".xml": "metadata"}
 
 class Downloader:
     def __init__(self) -> None:
-        self.is_cancelled = False
         self._transport = Transport()
         self._progress = DownloadProgress()
+
+    def cancel(self) -> None:
+        self._transport.cancel()
 
     def close(self) -> None:
         self._progress.close()
@@ -33,18 +35,17 @@ class Downloader:
             self._progress.begin(target.name)
             with partial.open("xb") as file:
                 for chunk in chunks:
-                    if self.is_cancelled:
-                        raise Unavailable("cancelled")
                     self._progress.advance(file.write(chunk))
-            if not self._verify_checksum(remote, path, partial):
-                if target.suffix == ".jar" and not zipfile.is_zipfile(partial):
-                    raise Unavailable(f"{target.name} is not a whole jar")
-                logging.getLogger(__name__).warning("warning: %s has no checksum in %s", target.name, remote)
+            has_checksum = self._verify_checksum(remote, path, partial)
+            if target.suffix == ".jar" and not (has_checksum or zipfile.is_zipfile(partial)):
+                raise Unavailable(f"{target.name} is not a whole jar")
             if root_tag := _ROOT_TAGS.get(target.suffix):
                 try:
                     Document(partial, root_tag)
                 except ValueError as error:
                     raise Unavailable(f"{target.name} is damaged: {error}") from None
+        if not has_checksum:
+            logging.getLogger(__name__).warning("warning: %s has no checksum in %s", target.name, remote)
 
     def _verify_checksum(self, remote: Remote, path: str, file: Path) -> bool:
         """False if the remote has none."""

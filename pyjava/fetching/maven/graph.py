@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from jgo.maven import Dependency
 
 from pyjava.fetching.errors import FetchError
-from pyjava.fetching.maven.artifacts import Artifact, Key
+from pyjava.fetching.maven.artifacts import Artifact, Key, Unfetched
 from pyjava.fetching.maven.poms import Poms, artifact_of
-from pyjava.fetching.maven.repository import Repository, Unfetched
+from pyjava.fetching.maven.repository import Repository
 from pyjava.fetching.maven.versions import as_range_if_floating, contains, is_range
 
 
@@ -26,6 +26,12 @@ class _Node:
     def is_excluded(self) -> bool:
         exclusions = self.parent.exclusions if self.parent else frozenset()
         return any((g, a) in exclusions for g in (self.artifact.group, "*") for a in (self.artifact.name, "*"))
+
+    def closes_a_cycle(self) -> bool:
+        ancestor = self.parent
+        while ancestor and ancestor.artifact.key != self.artifact.key:
+            ancestor = ancestor.parent
+        return ancestor is not None
 
 
 class Graph:
@@ -77,7 +83,8 @@ class Graph:
             winners = self._choose(level)
             for each in winners:
                 (each.parent.children if each.parent else roots).append(each)
-            level = [child for each in winners for child in self._dependencies_of(each) if not child.is_excluded()]
+            children = (child for each in winners for child in self._dependencies_of(each))
+            level = [each for each in children if not (each.is_excluded() or each.closes_a_cycle())]
         for artifact in seen:
             if self._ranges[artifact.key] and artifact.key not in self._winners:
                 raise Unfetched(artifact, f"no version lies in {' and in '.join(sorted(self._ranges[artifact.key]))}")

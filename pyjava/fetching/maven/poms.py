@@ -12,10 +12,10 @@ from xml.etree.ElementTree import Element
 
 from jgo.maven import POM, Dependency, MavenContext, Model
 
-from pyjava.fetching.maven.artifacts import Artifact, Key
+from pyjava.fetching.maven.artifacts import Artifact, Key, Unfetched
 from pyjava.fetching.maven.documents import Document
 from pyjava.fetching.maven.profiles import SYSTEM_PROPERTIES, active_profiles, text_of
-from pyjava.fetching.maven.repository import Repository, Unfetched
+from pyjava.fetching.maven.repository import Repository
 from pyjava.fetching.maven.versions import as_range_if_floating, is_range
 
 _COORDINATE_TAGS = ("groupId", "artifactId", "version")

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from jgo.maven import MavenVersion
 
 from pyjava.fetching.errors import FetchError
-from pyjava.fetching.maven.artifacts import Artifact
+from pyjava.fetching.maven.artifacts import Artifact, Unfetched
 from pyjava.fetching.maven.documents import Document
 from pyjava.fetching.maven.downloads import Downloader
 from pyjava.fetching.maven.profiles import text_of
@@ -19,13 +19,6 @@ from pyjava.fetching.maven.transport import NotFound, Unavailable
 from pyjava.fetching.maven.versions import contains
 
 _PARALLEL_DOWNLOADS = 5  # as in Maven
-
-
-class Unfetched(FetchError):
-    def __init__(self, artifact: Artifact, reason: str, is_absent: bool = False) -> None:
-        super().__init__(f"cannot fetch {artifact}: {reason}")
-        self.artifact = artifact
-        self.is_absent = is_absent  # every remote has answered that it has no such file
 
 
 class Repository:
@@ -55,7 +48,7 @@ class Repository:
                 for done in as_completed([pool.submit(self.fetch, each) for each in missing]):
                     done.result()
             except BaseException:
-                self._downloader.is_cancelled = True
+                self._downloader.cancel()
                 pool.shutdown(cancel_futures=True)
                 raise
 

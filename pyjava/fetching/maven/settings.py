@@ -96,7 +96,9 @@ def _is_mirrored(mirror_of: str, name: str, url: str) -> bool:
 
 
 def _credentials(element: Element) -> tuple[str, str] | None:
-    return (user, text_of(element, "password")) if (user := text_of(element, "username")) else None
+    # Servers expect UTF-8, and Requests sends each character as a byte.
+    user, password = (text_of(element, tag).encode().decode("latin-1") for tag in ("username", "password"))
+    return (user, password) if user else None
 
 
 def _proxy(root: Element, url: str) -> str | None:

@@ -1,14 +1,13 @@
 """Reading a file of a remote repository, over HTTP or from a `file:` URL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import IncompleteRead
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import requests
 from requests.adapters import HTTPAdapter
-from requests.auth import HTTPBasicAuth
 from urllib3.util import Retry
 
 from pyjava.fetching.maven.settings import Remote
@@ -40,8 +39,17 @@ class NotFound(Unavailable):
 class Transport(requests.Session):
     def __init__(self) -> None:
         super().__init__()
+        self._is_cancelled = False
+        self._responses: list[requests.Response] = []
         for scheme in ("http://", "https://"):
             self.mount(scheme, HTTPAdapter(max_retries=_RETRIES))
+
+    def cancel(self) -> None:
+        """Ends the downloads of other threads, even those that have stalled."""
+        self._is_cancelled = True
+        for response in self._responses:
+            with suppress(OSError, RuntimeError, ValueError):  # it has ended already
+                response.raw.shutdown()
 
     @contextmanager
     def chunks(self, remote: Remote, path: str) -> Iterator[Iterator[bytes]]:
@@ -58,6 +66,9 @@ class Transport(requests.Session):
             return
         try:
             with self._get(remote, url) as response:
+                self._responses.append(response)
+                if self._is_cancelled:
+                    raise Unavailable("cancelled")
                 if response.status_code != 200:
                     response.raw.drain_conn()  # so that the connection serves again
                     raise _refusal(remote, response.status_code)
@@ -66,11 +77,10 @@ class Transport(requests.Session):
             raise Unavailable(_reason_for(error)) from None
 
     def _get(self, remote: Remote, url: str) -> requests.Response:
-        # Requests drops these credentials when it is redirected to another host or port.
-        login = remote.credentials and HTTPBasicAuth(*(each.encode() for each in remote.credentials))
         proxies = {} if remote.proxy is None else {"http": remote.proxy, "https": remote.proxy}
         try:
-            return self.get(url, auth=login, proxies=proxies, stream=True, timeout=_TIMEOUT_SECONDS)
+            # Requests drops the credentials when it is redirected to another host or port.
+            return self.get(url, auth=remote.credentials, proxies=proxies, stream=True, timeout=_TIMEOUT_SECONDS)
         except ValueError:
             raise Unavailable("its URL, its proxy or a redirection is malformed") from None
 
@@ -87,7 +97,7 @@ def _refusal(remote: Remote, status: int) -> Unavailable:
 def _reason_for(error: requests.RequestException) -> str:
     """From the innermost cause, since the messages of the outer ones quote URLs."""
     cause: BaseException = error
-    while (inner := cause.__cause__ or cause.__context__) is not None:
+    while isinstance(inner := cause.__cause__ or cause.__context__ or (None, *cause.args)[-1], BaseException):
         cause = inner
     if isinstance(error, requests.exceptions.ChunkedEncodingError) or isinstance(cause, IncompleteRead):
         return "the download broke off"

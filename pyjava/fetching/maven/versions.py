@@ -4,7 +4,7 @@ import re
 
 from jgo.maven import MavenVersion, parse_version_range
 
-_INTERVAL = re.compile(r"[\[(][^\[\]()]+[\])]")
+_INTERVAL = re.compile(r"[\[(]\s*[^\[\]()\s][^\[\]()]*[\])]")
 _RANGE = re.compile(rf"{_INTERVAL.pattern}(\s*,\s*{_INTERVAL.pattern})*")
 
 
