@@ -23,21 +23,22 @@ def check_is_free(directory: str) -> None:
 def make_java_home(directory: str, java_home: str | None) -> None:
     """Everything but `bin` is a link into `java_home`. Under the scripts, `java.home` is the new home."""
     home, library = Path(directory).absolute(), find_java_home(java_home)
-    commands = {"java": []} | {name: ["--tool", name] for name, tool in TOOLS.items() if tool.is_in(library)}
+    tools = [name for name, tool in TOOLS.items() if tool.is_in(library)]
     try:
         entries = [entry for entry in Path(library.path).iterdir() if entry.name != "bin"]
         (home / "bin").mkdir(parents=True)
         for entry in entries:
             (home / entry.name).symlink_to(entry)
-        for name, arguments in commands.items():
-            _write_script(home, name, arguments)
+        _write_script(home, "java")
+        for name in tools:
+            _write_script(home, name, "--tool", name)
     except OSError as error:
         raise _refusal(directory, error.strerror) from None
-    if "javac" not in commands and os.isatty(2):
+    if "javac" not in tools and os.isatty(2):
         print("pyjava: this home has no javac. For a build tool, make one with --jdk 25", file=sys.stderr)
 
 
-def _write_script(home: Path, name: str, arguments: list[str]) -> None:
+def _write_script(home: Path, name: str, *arguments: str) -> None:
     # -P keeps Python files in the working directory from being imported.
     command = shlex.join([sys.executable, "-P", "-m", "pyjava", *arguments])
     script = home / "bin" / name
