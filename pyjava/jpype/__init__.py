@@ -55,7 +55,7 @@ def install(*, jdk: str | None = None, java_home: str | os.PathLike[str] | None 
         java_home = fetch_jdk(jdk)
     if java_home is not None:
         os.environ["PYJAVA_HOME"] = os.path.abspath(java_home)
-    if _Finder not in sys.meta_path:  # type: ignore[comparison-overlap]
+    if _Finder not in sys.meta_path:
         sys.meta_path.insert(0, _Finder)
     if SITE not in sys.path:
         sys.path.insert(1, SITE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from array import array
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from operator import index
@@ -13,7 +14,9 @@ from pyjava.jpype import running
 from pyjava.jpype.classes import JClass, array_of, class_for, view_of
 from pyjava.jpype.conversions import reader_for
 from pyjava.jpype.objects import Instance, JString
-from pyjava.jpype.primitives import PRIMITIVES, JChar
+from pyjava.jpype.primitives import PRIMITIVES
+from pyjava.vm.classfile.descriptors import source_name
+from pyjava.vm.heap.arrays import TYPECODES
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -30,16 +33,20 @@ class JArray(Instance):
         return array_of(class_for(tp), dims)
 
     def __class_getitem__(cls, element: Any) -> Any:
+        if not isinstance(element, (JClass, JClass("java.lang.Class"))) and element is not JClass:
+            raise TypeError(f"{element} is not a Java class")
         return JArray(element)
 
     @staticmethod
     def of(array: Any, dtype: Any = None) -> Any:
         """A copy of a NumPy array or another buffer, with as many dimensions."""
         view = memoryview(array)
+        if view.ndim == 0:
+            raise TypeError("a buffer of no dimensions is not an array")
         element = dtype or PRIMITIVES.get(_FOR_FORMATS.get(view.format.lstrip("@=<>!"), ""))
         if element is None:
             raise TypeError(f"no Java type has the buffer's format {view.format!r}: give a dtype")
-        return JArray(element, view.ndim)(array)  # type: ignore[operator]
+        return JArray(element, view.ndim)(array)
 
     @property
     def _window(self) -> tuple[Any, range]:
@@ -106,21 +113,17 @@ class _Slice:
 
 
 class NumericArray(JArray):
-    """An array of primitives, which shares its memory, or a rectangular array of such arrays, which is copied."""
+    """An array of primitives, or a rectangular array of such arrays. As in JPype, its buffer is a read-only copy."""
 
-    def __buffer__(self, flags: int = 0) -> memoryview:  # Python uses this from 3.12 on
-        data, places = self._window
-        if isinstance(data, list):
-            return self._rows_as_buffer()
-        view = memoryview(data)
-        return (view.cast("?") if self._class.name == "[Z" else view)[_as_slice(places)]  # type: ignore[return-value]
-
-    def _rows_as_buffer(self) -> memoryview:
+    def __buffer__(self, flags: int = 0) -> Any:  # Python uses this from 3.12 on
+        items = self._copy()
+        if not isinstance(items, list):
+            return memoryview(items.tobytes()).cast("?" if self._class.name == "[Z" else items.typecode)
         rows = [row.__buffer__() for row in self if row is not None]
-        if len(rows) != len(self) or len({row.shape for row in rows}) != 1 or not rows[0].nbytes:
+        if len(rows) != len(items) or len({row.shape for row in rows}) != 1 or not rows[0].nbytes:
             raise BufferError("the Java array is not rectangular")
         content = memoryview(b"".join(row.tobytes() for row in rows))
-        return content.cast(rows[0].format, (len(rows), *rows[0].shape))  # type: ignore[no-any-return]
+        return content.cast(rows[0].format, (len(rows), *rows[0].shape))
 
     def __bytes__(self) -> bytes:
         return self.__buffer__().tobytes()
@@ -135,7 +138,7 @@ class NumericArray(JArray):
 
 
 class TextArray(NumericArray):
-    """A `byte[]` or a `char[]`, which also reads as text, and equals the same items."""
+    """A `byte[]` or a `char[]`, which also reads as text."""
 
     def __str__(self) -> str:
         return str(JString(self))
@@ -177,31 +180,38 @@ def _items(klass: JavaClass, source: Any) -> Any:
     assert element is not None
     if isinstance(source, JArray) and source._class is klass:
         return source._copy()
-    if isinstance(source, Mapping | JClass) or not isinstance(source, Sized):
+    if not klass.name.endswith(";") and (view := _numbers_in(source)) is not None:
+        return _from_buffer(klass, memoryview(view.tobytes()), view.format, view.shape or ())
+    if isinstance(source, Mapping | JClass) or not hasattr(source, "__len__"):
         raise TypeError(f"an array is made from a length or a sequence, not from {type(source).__name__}")
-    view = _buffer_of(source)
-    if not element.is_primitive:
-        if view is not None and view.ndim > 1 and element.component:
-            return [_array_with(element, _items(element, row)) for row in source]  # type: ignore[attr-defined]
-        return list(map(Converter(element), source))  # type: ignore[call-overload]
-    items = array(klass.allocator()(0).data.typecode)
-    if view is None:
-        is_text = element.descriptor == "C" and isinstance(source, str)
-        units = memoryview(source.encode("utf-16-le", "surrogatepass")).cast("H") if is_text else None  # type: ignore[attr-defined]
-        items.extend(units or map(Converter(element), source))  # type: ignore[call-overload]
-    elif view.ndim != 1:
-        raise TypeError(f"a buffer of {view.ndim} dimensions is incorrect for {klass.java_name}")
-    elif _FOR_FORMATS.get(view.format.replace("B", "b")) == element.descriptor and view.itemsize == items.itemsize:
-        items.frombytes(view.tobytes())
-    else:
-        cast = PRIMITIVES[element.descriptor]
-        numbers = map(cast, source.tolist() if hasattr(source, "tolist") else view.tolist())
-        items.extend(map(ord, numbers) if cast is JChar else numbers)
-    return items
+    if element.descriptor == "C" and isinstance(source, str):
+        return array("H", source.encode("utf-16-le", "surrogatepass"))
+    values = list(map(Converter(element), source))
+    return array(TYPECODES[element.descriptor], values) if element.is_primitive else values
 
 
-def _buffer_of(source: Any) -> memoryview | None:
+def _numbers_in(source: Any) -> memoryview | None:
     try:
-        return None if isinstance(source, JArray) else memoryview(source)
+        view = None if isinstance(source, JArray) else memoryview(source)
     except (TypeError, ValueError):
         return None
+    return view if view is not None and view.format.lstrip("@=<>!") in tuple("?bBhHiIlLqQnNefd") else None
+
+
+def _from_buffer(klass: JavaClass, content: memoryview, item_format: str, shape: tuple[int, ...]) -> Any:
+    element = klass.component
+    assert element is not None
+    if len(shape) != klass.name.count("["):
+        raise TypeError(f"a buffer of {len(shape)} dimensions is incorrect for {source_name(klass.descriptor)}")
+    if not element.is_primitive:
+        size = len(content) // max(shape[0], 1)
+        rows = (content[size * row : size * (row + 1)] for row in range(shape[0]))
+        return [_array_with(element, _from_buffer(element, row, item_format, shape[1:])) for row in rows]
+    items = array(TYPECODES[element.descriptor])
+    is_same = _FOR_FORMATS.get(item_format.replace("B", "b")) == element.descriptor
+    if is_same and struct.calcsize(item_format) == items.itemsize:
+        items.frombytes(content)
+    else:
+        numbers, cast = (each for (each,) in struct.iter_unpack(item_format, content)), PRIMITIVES[element.descriptor]
+        items.extend(numbers if element.descriptor in "FD" else (int(cast(each)) for each in numbers))
+    return items

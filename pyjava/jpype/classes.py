@@ -15,13 +15,12 @@ from pyjava.jpype import running
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classes.loading import MAX_DIMENSIONS
 from pyjava.vm.classfile.descriptors import source_name
-from pyjava.vm.heap.objects import Thrown
-from pyjava.vm.invoke.boxing import WRAPPERS
+from pyjava.vm.invoke.boxing import WRAPPED, WRAPPERS
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
 
-_NOT_FOUND = "java/lang/ClassNotFoundException"
+_NOT_FOUND = "java.lang.ClassNotFoundException"
 _FOR_PYTHON_TYPES = {bool: "boolean", int: "long", float: "double", str: "java.lang.String", object: "java.lang.Object"}
 
 
@@ -39,7 +38,7 @@ class JClass(api.JClass):
         if not isinstance(wanted, str) and isinstance(wanted, JClass("java.lang.String")):
             wanted = str(wanted)
         if isinstance(wanted, str):
-            return running.run(_load, wanted, loader, initialize)
+            return _load(wanted, loader, initialize)
         if not isinstance(wanted, JClass("java.lang.Class")) or wanted._java is None:
             raise TypeError(f"JClass requires a name or a java.lang.Class, not {type(wanted).__name__}")
         return running.run(facade_of, wanted._java.vm_peer)
@@ -81,7 +80,8 @@ class JClass(api.JClass):
         kind = running.machine().state(Makers).kind_of(value)
         if found := running.run(fit, kind, cls._class):
             is_same = kind.detail is cls._class if kind.form in ("object", "cast") else found.level == STRICT
-            return "exact" if is_same and value is not None else "implicit"
+            is_derived = kind.form in ("object", "cast") and cls._class in kind.detail.supertypes
+            return "exact" if is_same and value is not None else "derived" if is_derived else "implicit"
         return "explicit" if cls._canCast(value) else "none"
 
     def _canCast(cls, value: Any) -> bool:
@@ -98,18 +98,20 @@ def new_type(name: str, bases: tuple[type, ...], namespace: dict[str, Any], meta
 
 
 def _load(name: str, loader: Any, initialize: bool) -> api.JClass:
+    """Besides the API's names, this takes `a/b/C`, `[La.b.C;` and `C<T>`."""
     vm = running.machine()
     plain = name.partition("<")[0] if name.endswith(">") else name
     plain = source_name(plain.replace(".", "/")) if plain.startswith("[") else plain.replace("/", ".")
+    to_loader = Converter(vm.classes.boot_class("java/lang/ClassLoader"))
     try:
-        klass = find_class(vm, plain, Converter(vm.classes.boot_class("java/lang/ClassLoader"))(loader))
-    except Thrown as thrown:
-        if loader is None and thrown.is_a(_NOT_FOUND):
-            raise TypeError(f"Class {name} is not found") from wrap(thrown.throwable)
+        klass = running.run(lambda: find_class(vm, plain, to_loader(loader)))
+    except api.JException as error:
+        if loader is None and error.java_class_name == _NOT_FOUND:
+            raise TypeError(f"Class {name} is not found") from error
         raise
     if initialize and not klass.is_primitive and not klass.component:
-        vm.classes.initialised(klass)
-    return facade_of(klass)
+        running.run(vm.classes.initialised, klass)
+    return running.run(facade_of, klass)  # type: ignore[no-any-return]
 
 
 def class_for(wanted: Any) -> JClass:
@@ -200,23 +202,30 @@ class Null:
 
 
 @cache
-def view_of(facade: api.JClass, *mixins: type) -> Any:
+def view_of(facade: Any, *mixins: type) -> Any:
     namespace = {"__module__": facade.__module__, "__qualname__": facade.__qualname__}
-    if Null in mixins and issubclass(facade, int | float | str):  # there is no number for it to be
-        members = {name: member for name, member in vars(facade).items() if not name.startswith("__")}
-        return new_type(facade.__name__, (Null, api.JObject), members | namespace, View)
     return new_type(facade.__name__, (*mixins, facade), namespace, View)
+
+
+@cache
+def _null_of(facade: Any) -> Any:
+    if facade._class.name in WRAPPED:  # a wrapper, but there is no number for it to be
+        members = {name: member for name, member in vars(facade).items() if not name.startswith("__")}
+        members |= dict.fromkeys(("__str__", "__repr__"), lambda _: "None")
+        view = new_type(facade.__name__, (Null, api.JObject), members, View)
+    else:
+        view = view_of(facade, Null)
+    return view.__new__(view)
 
 
 def _cast(target: JavaClass, value: Any) -> Any:
     java = value._java if isinstance(value, api.JObject) else None
     if java is None or target not in java.vm_supertypes:
         java = None if isinstance(value, Null) else Converter(target)(value)
-    facade = facade_of(target)
+    facade: Any = facade_of(target)
     if java is None:
-        view = view_of(facade, Null)
-        return view.__new__(view)
-    if java.vm_class is target or issubclass(facade, Exception):
+        return _null_of(facade)
+    if java.vm_class is target or Exception in facade.__mro__:
         return wrap(java)
     shown: Any = object.__new__(view_of(facade))
     shown._java = java

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, MutableSequence
+from collections.abc import Iterator, MutableSequence
 from contextlib import suppress
 from operator import index
 from typing import Any
@@ -75,9 +75,9 @@ class _List:
             self.remove_(_position(self, key))
 
     def __reversed__(self: Any) -> Iterator[Any]:
-        return reversed(list(self))
+        yield from reversed(list(self))
 
-    def __add__(self: Any, more: Iterable[Any]) -> Any:
+    def __add__(self: Any, more: Any) -> Any:
         return JClass("java.util.ArrayList")([*self, *more])
 
     def __mul__(self: Any, times: int) -> Any:

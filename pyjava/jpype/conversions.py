@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import UTC, datetime
+from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.api import kinds
 from pyjava.api.conversion import BOXING, LOOSE, STRICT, Fit, java_object_of, standard_fit
 from pyjava.api.kinds import Kind
 from pyjava.api.results import from_java
-from pyjava.jpype.classes import JClass, Null, StandIn, View, class_for
+from pyjava.jpype.classes import JClass, StandIn, View, class_for
 from pyjava.jpype.primitives import READERS
 from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.invoke.boxing import WRAPPED
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 _LAST_RESORT = LOOSE + 1
 _TAKING_ANY_COLLECTION = ("java/util/Collection", "java/lang/Iterable")
+_NUMPY_TYPES = {"int8": "B", "int16": "S", "int32": "I", "int64": "J", "float32": "F"}
+_NAIVE_TIME, _AWARE_TIME = kinds.kind_of(datetime.min), kinds.kind_of(datetime.min.replace(tzinfo=UTC))
 
 
 def reader_for(descriptor: str) -> Any:
@@ -57,9 +61,9 @@ def JConversion(
     return register
 
 
-def _custom(detail: tuple[Kind, tuple[_Conversion, ...]], target: JavaClass) -> Fit | None:
-    kind, candidates = detail
-    if (usual := fit(kind, target)) and usual.level <= BOXING:
+def _custom(kind: Kind, target: JavaClass) -> Fit | None:
+    usual_kind, candidates = kind.detail
+    if (usual := fit(usual_kind, target)) and usual.level <= BOXING:
         return usual
     name = source_name(target.descriptor).replace("$", ".")
     conversion = next((each for each in candidates if each.target == name), None)
@@ -86,17 +90,23 @@ def kind_of(value: Any) -> Kind:
 
 
 def _usual_kind_of(value: Any) -> Kind:
-    metaclass = type(type(value))
+    python_type = type(value)
+    metaclass = type(python_type)
     if metaclass is JClass or metaclass is StandIn:  # a primitive is an "object" too, so that its calls get shortcuts
         return Kind("object", value._class)
     if metaclass is View:
-        return Kind("typed null" if isinstance(value, Null) else "cast", value._class)
-    return kinds.kind_of(value)
+        return Kind("cast", value._class)
+    if python_type is bytes:
+        return Kind("bytes")
+    kind = kinds.kind_of(value)
+    if kind.form in ("integer", "float") and (descriptor := _NUMPY_TYPES.get(python_type.__name__)):
+        return Kind("sized number", (kind, descriptor))
+    if kind.form == "other" and hasattr(python_type, "__index__"):
+        return kinds.kind_of(index(value))
+    return kinds.FLOAT if kind.form == "other" and hasattr(python_type, "__float__") else kind
 
 
 def fit(kind: Kind, target: JavaClass) -> Fit | None:
-    if kind.form == "custom":
-        return _custom(kind.detail, target)
     return _FORMS.get(kind.form, standard_fit)(kind, target)
 
 
@@ -104,14 +114,31 @@ def _at_least(level: int, found: Fit | None) -> Fit | None:
     return found and Fit(max(level, found.level), found.convert)
 
 
+def _after(step: Callable[[Any], Any], level: int, found: Fit | None) -> Fit | None:
+    return found and Fit(level, lambda value: found.convert(step(value)))
+
+
+def _letter_of(target: JavaClass) -> str | None:
+    """The descriptor of a primitive type, or of the one that a wrapper holds."""
+    return target.descriptor if target.is_primitive else WRAPPED.get(target.name)
+
+
+# Numbers
+
+
 def _integer(kind: Kind, target: JavaClass) -> Fit | None:
-    """A Python int is a `long` first of all, and boxes as a Long."""
-    if target.descriptor == "Z" or target.name == "java/lang/Boolean":
+    """An int boxes as a Long. It also passes for a boolean or a char."""
+    if (letter := _letter_of(target)) == "Z":
         return _at_least(_LAST_RESORT, standard_fit(kinds.BOOLEAN, target))
-    if target.descriptor == "J":
-        return standard_fit(kind, target)
-    is_narrow = target.is_primitive or target.name == "java/lang/Integer"
-    return _at_least(BOXING, standard_fit(kinds.LONG if kind == kinds.INT and not is_narrow else kind, target))
+    if letter == "C":
+        return _after(_char_numbered, _LAST_RESORT, standard_fit(kinds.LETTER, target))
+    return standard_fit(kinds.LONG if kind == kinds.INT and not letter else kind, target)
+
+
+def _char_numbered(number: int) -> str:
+    if not 0 <= number <= 0xFFFF:
+        raise OverflowError(f"{number} is out of range for a Java char")
+    return chr(number)
 
 
 def _float(kind: Kind, target: JavaClass) -> Fit | None:
@@ -119,35 +146,55 @@ def _float(kind: Kind, target: JavaClass) -> Fit | None:
     return Fit(BOXING, found.convert) if found and target.descriptor == "F" else found
 
 
+def _sized_number(kind: Kind, target: JavaClass) -> Fit | None:
+    plain, descriptor = kind.detail
+    return standard_fit(Kind("primitive", descriptor), target) or _at_least(LOOSE, fit(plain, target))
+
+
 def _bool(kind: Kind, target: JavaClass) -> Fit | None:
     as_number = kind == kinds.BOOLEAN and target.is_primitive and target.descriptor != "Z"
     return _at_least(_LAST_RESORT, standard_fit(kinds.INT, target)) if as_number else standard_fit(kind, target)
 
 
+# Java's own values
+
+
 def _object(kind: Kind, target: JavaClass) -> Fit | None:
+    """A primitive also fits the wrapper of any type that holds its value."""
     klass = kind.detail
-    if klass.is_primitive:
-        found = standard_fit(Kind("primitive", klass.descriptor), target)
-        is_wider_box = not target.is_primitive and target.name in WRAPPED and klass.descriptor not in "ZC"
-        return found or (_as_python_number(klass.descriptor, target) if is_wider_box else None)
-    found = standard_fit(kind, target)
-    return found or (_as_python_number(WRAPPED[klass.name], target) if klass.name in WRAPPED else None)
-
-
-def _as_python_number(descriptor: str, target: JavaClass) -> Fit | None:
-    kind = kinds.FLOAT if descriptor in "FD" else kinds.LONG if descriptor in "BSIJ" else None
-    is_number = target.is_primitive or target.name in WRAPPED
-    return _at_least(LOOSE, standard_fit(kind, target)) if kind and is_number else None
+    if not klass.is_primitive:
+        return standard_fit(kind, target)
+    found = standard_fit(Kind("primitive", klass.descriptor), target)
+    if found or target.name not in WRAPPED or klass.descriptor in "ZC":
+        return found
+    return _at_least(LOOSE, standard_fit(kinds.FLOAT if klass.descriptor in "FD" else kinds.LONG, target))
 
 
 def _cast(kind: Kind, target: JavaClass) -> Fit | None:
     return Fit(STRICT, java_object_of) if target in kind.detail.supertypes else None
 
 
+# Text, times and containers
+
+
 def _text(kind: Kind, target: JavaClass) -> Fit | None:
-    if target.name != "[C":
-        return standard_fit(kind, target)
-    return Fit(_LAST_RESORT, lambda text: JClass("char[]")(text)._java)
+    if target.name == "[C":
+        return Fit(_LAST_RESORT, lambda text: JClass("char[]")(text)._java)
+    return standard_fit(kind, target)
+
+
+def _bytes(kind: Kind, target: JavaClass) -> Fit | None:
+    """Where no array is wanted, they are text in UTF-8."""
+    if target.component:
+        return standard_fit(Kind("buffer", "B"), target) if target.name == "[B" else None
+    return _after(bytes.decode, _LAST_RESORT, standard_fit(kinds.TEXT, target))
+
+
+def _time(kind: Kind, target: JavaClass) -> Fit | None:
+    """As an Instant, a datetime with no zone is in UTC."""
+    if kind == _NAIVE_TIME and target.name == "java/time/Instant":
+        return _after(lambda value: value.replace(tzinfo=UTC), LOOSE, standard_fit(_AWARE_TIME, target))
+    return standard_fit(kind, target)
 
 
 def _sequence(kind: Kind, target: JavaClass) -> Fit | None:
@@ -155,7 +202,7 @@ def _sequence(kind: Kind, target: JavaClass) -> Fit | None:
     if not target.component:
         return _collection(kind, target)
     found = standard_fit(kind, target)
-    return found and Fit(found.level - LOOSE, found.convert)
+    return Fit(found.level - LOOSE, found.convert) if found and kind.form == "sequence" else found
 
 
 def _collection(kind: Kind, target: JavaClass) -> Fit | None:
@@ -164,13 +211,17 @@ def _collection(kind: Kind, target: JavaClass) -> Fit | None:
 
 
 _FORMS: dict[str, Callable[[Kind, JavaClass], Fit | None]] = {
+    "custom": _custom,
     "integer": _integer,
     "float": _float,
+    "sized number": _sized_number,
     "primitive": _bool,
     "object": _object,
     "cast": _cast,
-    "typed null": _cast,
     "text": _text,
+    "bytes": _bytes,
+    "time": _time,
+    "buffer": _sequence,
     "sequence": _sequence,
     "set": _collection,
     "mapping": _collection,

@@ -12,7 +12,7 @@ from pyjava.api.protocols import protocols_of
 from pyjava.api.results import exception_for, facade_of, from_java
 from pyjava.jpype import arrays, customizers
 from pyjava.jpype.classes import JClass, new_type
-from pyjava.jpype.objects import Instance, JException, String
+from pyjava.jpype.objects import Box, Instance, JException, String
 from pyjava.jpype.primitives import PRIMITIVES, Boolean, Char
 from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.heap.strings import text_of
@@ -49,12 +49,12 @@ def create_facade(klass: JavaClass, converts_strings: bool) -> JClass:
         "_construct": staticmethod(_constructor(klass, constructor_for(gate, klass, constructors))),
         "_mirror": staticmethod(partial(gate.run, from_java, klass.mirror)),
     }
-    facade: JClass = new_type(name.replace("$", "."), _bases(klass), namespace)
+    facade = new_type(name.replace("$", "."), _bases(klass), namespace)
     facade._wrap = staticmethod(exception_for if issubclass(facade, JException) else _wrapper(facade))
     facade._from_java = staticmethod(text_of if converts_strings and klass.name == _STRING else facade._wrap)
     klass.facade = facade  # a customiser may ask for it
     customizers.customise(facade)
-    return facade
+    return facade  # type: ignore[no-any-return]
 
 
 def _bases(klass: JavaClass) -> tuple[type, ...]:
@@ -64,13 +64,18 @@ def _bases(klass: JavaClass) -> tuple[type, ...]:
     if klass.superclass and any(each.name == _THROWABLE for each in klass.supertypes):
         parent = facade_of(klass.superclass)  # as `except` goes by Python's own inheritance
         added += filter(None, [_ALSO_PYTHON_ERRORS.get(klass.name)])
-        protocols = [each for each in protocols_of(klass) if each not in parent.__mro__]
+        protocols = [each for each in _protocols(klass) if each not in parent.__mro__]
         return (*protocols, parent, *[each for each in added if each not in parent.__mro__])
     if klass.component:
         return (*added, arrays.array_base(klass))
     if klass.name in WRAPPED:
-        return (*added, _BOXES[WRAPPED[klass.name]], Instance)
-    return (*added, String) if klass.name == _STRING else (*added, *protocols_of(klass), Instance)
+        return (*added, Box, _BOXES[WRAPPED[klass.name]], Instance)
+    return (*added, String) if klass.name == _STRING else (*added, *_protocols(klass), Instance)
+
+
+def _protocols(klass: JavaClass) -> list[type]:
+    """In JPype, only a wrapper is one of Python's numbers."""
+    return [each for each in protocols_of(klass) if not hasattr(each, "__int__")]
 
 
 def _wrapper(facade: Any) -> Callable[[JavaObject], Any]:
@@ -85,8 +90,6 @@ def _wrapper(facade: Any) -> Callable[[JavaObject], Any]:
         return wrapper
 
     box: Any = _BOXES.get(WRAPPED.get(facade._class.name, ""))
-    if box in (int, float):
-        facade.__str__ = box.__repr__  # or it would be Java's `toString`
     return wrap_box if box else wrap
 
 

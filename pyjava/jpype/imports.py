@@ -45,7 +45,8 @@ class _Imported(JPackage):
         try:
             found = super()._member(name)
         except JException as error:
-            raise ImportError(f"Unable to import '{self.__name__}.{name}' due to {error}") from error
+            cause = "initializer error" if isinstance(error, JClass("java.lang.ExceptionInInitializerError")) else error
+            raise ImportError(f"Unable to import '{self.__name__}.{name}' due to {cause}") from error
         return _Imported(found.__name__) if isinstance(found, JPackage) else found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from pyjava.jpype import config, containers, nio, types  # noqa: F401 (importing `containers` registers them)
+from pyjava.jpype import config, containers, nio, protocol, types  # noqa: F401 (importing `containers` registers them)
 from pyjava.jpype.arrays import JArray
 from pyjava.jpype.classes import JClass
 from pyjava.jpype.conversions import JConversion
@@ -45,7 +45,7 @@ def shutdownGuiEnvironment() -> None:
 
 def __getattr__(name: str) -> Any:
     """JPype has imported these by now."""
-    if name == "protocol" or name.startswith(("_j", "_c")):
+    if name.startswith(("_j", "_c")):
         try:
             return import_module(f"jpype.{name}")
         except ImportError:

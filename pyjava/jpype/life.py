@@ -20,6 +20,7 @@ from pyjava.jpype.classes import JClass
 from pyjava.jpype.errors import JVMExited, JVMNotRunning
 from pyjava.jpype.facades import create_facade
 from pyjava.jpype.primitives import PRIMITIVES
+from pyjava.jpype.proxies import proxy_converter
 from pyjava.jpype.threads import attachThreadToJVM
 from pyjava.vm.machine import Machine
 
@@ -56,7 +57,8 @@ def startJVM(
     options += ["-XX:+IgnoreUnrecognizedVMOptions"] * bool(ignoreUnrecognized)
     home = paths.home_around(jvmpath or paths.getDefaultJVMPath())
     try:
-        vm = VM(class_path, options=options, java_home=home)
+        with paths.without_complaints():
+            vm = VM(class_path, options=options, java_home=home)
         _adopt_rules(vm, convertStrings)
         running.started = vm.start()
     except StartError as error:
@@ -82,13 +84,14 @@ def _class_path(options: list[str], classpath: Any) -> list[str]:
     entries = [classpath] if isinstance(classpath, str | os.PathLike) else list(classpath)
     if not all(isinstance(each, str | os.PathLike) and isinstance(os.fspath(each), str) for each in entries):
         raise TypeError("Classpath elements must be strings or Path-like")
-    return paths.expanded(list(map(os.fspath, entries)))
+    return paths.expanded([os.fspath(each) for each in entries])
 
 
 def _adopt_rules(vm: VM, converts_strings: bool) -> None:
     makers, gate = vm._machine.state(Makers), vm._machine.state(Gate)
     makers.facade = partial(create_facade, converts_strings=converts_strings)
     makers.kind_of, makers.fit, makers.reader_for = conversions.kind_of, conversions.fit, conversions.reader_for
+    makers.declared_proxy = proxy_converter
     usual_ending = gate.ending
 
     def ending() -> VMClosed:
@@ -122,8 +125,8 @@ def shutdownJVM() -> None:
 
 
 def _join_user_threads(vm: Machine) -> None:
-    while others := [each for each in vm.threads.all() if not each.is_daemon and each.object]:
-        vm.calls.virtual(others[0].object, "join()V")
+    while others := [each.object for each in vm.threads.all() if not each.is_daemon and each.object]:
+        vm.calls.virtual(others[0], "join()V")
 
 
 def _at_exit() -> None:

@@ -7,6 +7,9 @@ from typing import Any
 
 from pyjava.api.results import wrap
 from pyjava.jpype import running
+from pyjava.jpype.classes import JClass
+from pyjava.jpype.customizers import JImplementationFor
+from pyjava.vm.execution.direct_buffers import DirectBuffers
 
 __all__ = ["convertToDirectBuffer"]
 
@@ -23,11 +26,35 @@ def convertToDirectBuffer(obj: Any) -> Any:
 
 
 def _buffer_on(memory: Any) -> Any:
-    from pyjava.vm.native.jni.arrays import DirectBuffers  # few programs need JNI
-
     vm = running.machine()
     buffers = vm.state(DirectBuffers)
     buffer = buffers.allocate()
     vm.calls.exact(buffers.constructor, buffer, ctypes.addressof(memory), len(memory))
     buffer.att = vm.objects.opaque(memory)  # the library's own field for what must outlive a buffer and its slices
     return wrap(buffer)
+
+
+_ELEMENTS = {
+    "Byte": ctypes.c_int8, "Char": ctypes.c_uint16, "Short": ctypes.c_int16, "Int": ctypes.c_int32,
+    "Long": ctypes.c_int64, "Float": ctypes.c_float, "Double": ctypes.c_double,
+}  # fmt: skip
+
+
+@JImplementationFor("java.nio.Buffer")
+class _Buffer:
+    def __buffer__(self: Any, flags: int = 0) -> memoryview:  # Python uses this from 3.12 on
+        """The memory of a direct buffer, up to its capacity."""
+        if not self.isDirect():
+            raise BufferError("the Java buffer is not direct")
+        element: Any = next(
+            each for name, each in _ELEMENTS.items() if isinstance(self, JClass(f"java.nio.{name}Buffer"))
+        )
+        ordered = element.__ctype_be__ if str(self.order()) == "BIG_ENDIAN" else element.__ctype_le__
+        memory = (ordered * self.capacity()).from_address(self._java.address)
+        memory.owner = self  # whose cleaner would free it
+        return memoryview(memory).toreadonly() if self.isReadOnly() else memoryview(memory)
+
+    def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy  # only NumPy calls this
+
+        return (numpy.array if copy else numpy.asarray)(self.__buffer__(), dtype)

@@ -9,7 +9,7 @@ from typing import Any
 from pyjava.api import objects as api
 from pyjava.api.errors import VMClosed
 from pyjava.jpype.classes import JClass, StandIn, boxed, class_for
-from pyjava.jpype.primitives import JChar
+from pyjava.jpype.primitives import Boolean, JChar
 from pyjava.vm.heap.strings import text_of
 
 
@@ -28,6 +28,19 @@ class Instance(api.JObject):
         return f"<java object '{type(self).__name__}'>"
 
 
+class Box:
+    """A wrapper, such as an `Integer`, which is also a Python number. A copy or a pickle of it is just that."""
+
+    def __str__(self) -> str:
+        return str.__str__(self) if isinstance(self, str) else repr(self)
+
+    def __reduce_ex__(self: Any, protocol: Any) -> Any:
+        plain = (
+            bool if isinstance(self, Boolean) else next(each for each in (int, float, str) if isinstance(self, each))
+        )
+        return plain, (plain(self),)
+
+
 def _comparison(operation: Callable[[str, str], bool]) -> Callable[[Any, Any], Any]:
     def compare(self: String, other: Any) -> Any:
         is_text = isinstance(other, str) or (isinstance(other, String) and other._java is not None)
@@ -39,11 +52,11 @@ def _comparison(operation: Callable[[str, str], bool]) -> Callable[[Any, Any], A
 class String(Instance):
     """A `java.lang.String`. It has Java's methods, and compares and hashes as a `str` does."""
 
-    __eq__, __lt__, __le__, __gt__, __ge__ = map(  # type: ignore[assignment]
+    __eq__, __lt__, __le__, __gt__, __ge__ = map(
         _comparison, (operator.eq, operator.lt, operator.le, operator.gt, operator.ge)
     )
 
-    def __str__(self) -> str:
+    def __str__(self: Any) -> str:
         return text_of(self._java)
 
     def __repr__(self) -> str:
@@ -92,11 +105,8 @@ class JObject(metaclass=StandIn, stands_for="java.lang.Object"):
             return JClass("java.lang.Object")()
         value, wanted = arguments if len(arguments) > 1 else (*arguments, None)
         if wanted is not None:
-            java_type = class_for(wanted)
-            return boxed(java_type) @ (
-                java_type(value) if java_type._class.is_primitive and value is not None else value
-            )
-        shown = cls @ value  # type: ignore[operator]
+            return boxed(class_for(wanted)) @ value
+        shown = cls @ value
         if isinstance(value, api.JObject) or value is None:
             return value if value is not None else shown
         if interfaces := getattr(value, "_java_interfaces", ()):
@@ -116,7 +126,7 @@ class _Interfaces(type):
         return isinstance(other, JClass) and other._class.is_interface
 
     def __instancecheck__(cls, instance: Any) -> bool:
-        return cls.__subclasscheck__(type(instance))
+        return cls.__subclasscheck__(instance)
 
 
 class JInterface(metaclass=_Interfaces):

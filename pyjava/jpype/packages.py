@@ -32,8 +32,8 @@ class JPackage(ModuleType):
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return self._public_classes()
-        if name.startswith(("__", "_repr_", "_ipython_")) or not running.isJVMStarted() and name.startswith("_"):
+            return self._importable()
+        if name.startswith(("__", "_repr_", "_ipython_")):
             raise AttributeError(name)
         is_renamed = name.endswith("_") and _is_keyword(name[:-1])
         member = self._member(name) or (self._member(name[:-1]) if is_renamed else None)
@@ -42,7 +42,7 @@ class JPackage(ModuleType):
             raise AttributeError(f"Java package '{self.__name__}' {problem}")
         return vars(self).setdefault(name, member)
 
-    def _member(self, name: str, initialize: bool = True) -> JPackage | JClass | None:
+    def _member(self, name: str) -> JPackage | JClass | None:
         full_name = f"{self.__name__}.{name}".removeprefix(".")
         if is_package(full_name):
             return JPackage(full_name)
@@ -51,20 +51,19 @@ class JPackage(ModuleType):
                 return None
         except TypeError:
             return None
-        return JClass(full_name, initialize=initialize)
+        return JClass(full_name)
 
-    def _names(self) -> tuple[set[str], set[str]]:
-        return running.machine().state(Packages).members(self.__name__.replace(".", "/"))
-
-    def _public_classes(self) -> list[str]:
+    def _importable(self) -> list[str]:
         found = []
-        for name in sorted(self._names()[1]):
-            with suppress(JException):  # it needs a library that is absent
-                found += [name + "_" * _is_keyword(name)] * bool(self._member(name))
+        for name in dir(self):
+            with suppress(AttributeError, ImportError, JException):  # it is not public, or needs an absent library
+                getattr(self, name)
+                found.append(name)
         return found
 
     def __dir__(self) -> list[str]:
-        return [name + "_" * _is_keyword(name) for names in self._names() for name in names]
+        members = running.machine().state(Packages).members(self.__name__.replace(".", "/"))
+        return [name + "_" * _is_keyword(name) for names in members for name in names]
 
     def __call__(self, *_: Any, **__: Any) -> None:
         raise TypeError(f"Package `{self.__name__}` is not callable")

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import closing, suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from pyjava.jpype import running
+from pyjava.jpype.classes import JClass
 from pyjava.jpype.errors import JVMNotFoundException
+from pyjava.jpype.objects import JException
 from pyjava.launcher.class_path import expand_wildcards
 from pyjava.vm.image.home import JavaHomeError, find_java_home
 
@@ -16,12 +20,29 @@ _added: list[str] = []
 
 
 def addClassPath(path1: str | os.PathLike[str]) -> None:
-    """Append a folder, a jar or `folder/*`, even to a running VM. A relative one starts at the calling file's folder."""
+    """Append a folder, a jar or `folder/*`, even to a running VM. A relative one is beside the calling file."""
     path = str(Path(sys._getframe(1).f_code.co_filename).parent.resolve() / path1)
     _added.append(path)
     if running.isJVMStarted():
-        for entry in expanded([path]):
-            running.vm().add_to_class_path(entry)
+        with without_complaints():
+            for entry in expanded([path]):
+                running.vm().add_to_class_path(entry)
+        _register_new_drivers()
+
+
+@contextmanager
+def without_complaints() -> Iterator[None]:
+    """Packages list entries that may be absent, and their users cannot help it. A missing class still names them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the class-path entry")
+        yield
+
+
+def _register_new_drivers() -> None:
+    """DriverManager looks for JDBC drivers only once."""
+    if any("java/sql/DriverManager" in loader.classes for loader in list(running.machine().classes.loaders)):
+        with suppress(JException):  # a broken driver, which DriverManager too passes over
+            list(JClass("java.util.ServiceLoader").load(JClass("java.sql.Driver")))
 
 
 def getClassPath(env: bool = True) -> str:
@@ -36,7 +57,7 @@ def expanded(entries: list[str]) -> list[str]:
 
 
 def getDefaultJVMPath() -> str:
-    """Where HotSpot would be in PYJAVA_HOME, else in JAVA_HOME if pyjava runs that release, else in the default home."""
+    """Where HotSpot would be in PYJAVA_HOME, else in a JAVA_HOME that pyjava can run, else in the default home."""
     if not os.environ.get("PYJAVA_HOME"):
         with suppress(JavaHomeError):
             return _jvm_path_in(os.environ.get("JAVA_HOME"))

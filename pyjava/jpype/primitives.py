@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
-from pyjava.api.objects import JObject
 from pyjava.api.primitives import is_char
 from pyjava.jpype.classes import StandIn
 
@@ -16,8 +15,7 @@ from pyjava.jpype.classes import StandIn
 def _number(value: Any, java_type: type) -> Any:
     if isinstance(value, Char):
         return ord(value)
-    is_text = isinstance(value, str | bytes) or (isinstance(value, JObject) and not isinstance(value, int | float))
-    if is_text or not (hasattr(value, "__float__") or hasattr(value, "__index__") or hasattr(value, "__int__")):
+    if not (isinstance(value, str) or any(hasattr(value, name) for name in ("__float__", "__index__", "__int__"))):
         raise TypeError(f"cannot convert {type(value).__name__} to {java_type.__name__}")
     return value
 
