@@ -7,7 +7,7 @@ import pytest
 from support.class_writer import OBJECT, PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HOME, launch
-from support.machine_code import COUNTING_PYTHON, IMPATIENT, ONLY_MADE, OPTIMISED, only
+from support.machine_code import AT_LOOPS, COUNTING_PYTHON, IMPATIENT, ONLY_MADE, OPTIMISED, only
 from support.random_methods import DESCRIPTOR, random_class
 
 EXHAUSTIVE = pytest.mark.exhaustive
@@ -142,6 +142,24 @@ def test_an_exception_that_nothing_reads_is_not_made(counting, hotspot, tmp_path
     assert counting.exits("IgnoredExceptions.halfWay") > 900  # though the rest of its block is not linked
     assert counting.exits("python fail_zero") < 100
     assert counting.exits("python fail_index") > 900
+
+
+@pytest.mark.parametrize("entry", [{}, AT_LOOPS], ids=["methods", "loops"])
+def test_an_initialiser_s_work_stays_in_machine_code(counting, hotspot, tmp_path, entry):
+    program = ("-cp", classes_of("tiers/BusyInitialisers"), "BusyInitialisers")
+    env = IMPATIENT | COUNTING_PYTHON | only("BusyInitialisers") | entry
+    assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot(*program))
+    for use in ("read", "write", "call", "create", "inlining", "readDoomed") if not entry else ("looping",):
+        assert counting.exits(f"BusyInitialisers.{use}") > 900, use
+    assert counting.exits("python resume") < 100
+
+
+def test_an_interface_s_special_calls_stay_in_machine_code(counting, hotspot, tmp_path):
+    program = ("-cp", classes_of("linking/ForeignReceivers"), "ForeignReceivers")
+    env = IMPATIENT | COUNTING_PYTHON | only("Shape")
+    assert str(launch(counting.command, *OPTIMISED, *program, cwd=tmp_path, env=env)) == str(hotspot(*program))
+    assert counting.exits("Shape.special", "Shape.superInterface", "Shape.superObject") > 800
+    assert 0 < counting.exits("python check_and_call") < 20  # for the receivers that do not fit
 
 
 def test_routines_do_the_usual_cases_of_natives(counting, hotspot, tmp_path):

@@ -247,6 +247,7 @@ def _checking_receiver(interface: JavaClass, method: Method) -> Function:
             )
         return method.entry()(receiver, *arguments)
 
+    check_and_call.checks_receiver = interface, method  # type: ignore[attr-defined]  # for machine code to do itself
     return check_and_call
 
 

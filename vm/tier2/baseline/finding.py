@@ -71,5 +71,6 @@ class KeptCode:
                 self.vm.events.report(BaselineLoaded(pool.owner, len(added), is_new))
 
     def initialisation_ended(self, klass: JavaClass) -> None:
+        self.methods.initialisation_ended(klass)
         for aside, position in self._asides.pop(klass, ()):
             aside[position] = 0

@@ -113,7 +113,7 @@ class Table:
             self._aside[2 * position + 1], self._aside[2 * position] = word, get_ident()
 
     def _keep(self, function: Any, kinds: str, result: str) -> Linkage:
-        link = call_site_link(self.methods.runtime, function, kinds, result)
+        link = call_site_link(self.methods, function, kinds, result)
         self._kept.append(link)
         return link.address, None
 

@@ -41,7 +41,7 @@ def call(scope: UnitScope, node: Call, *values: Value) -> Value:
         return _call_method(scope, node, callee, arguments)
     if isinstance(callee, Selector):
         return _call_virtually(scope, node, callee, arguments)
-    link = call_site_link(scope.frame.methods.runtime, callee, "".join([each.kind for each in arguments]), node.kind)
+    link = call_site_link(scope.frame.methods, callee, "".join([each.kind for each in arguments]), node.kind)
     return _call_link(scope, node, scope.frame.link(link), arguments)
 
 

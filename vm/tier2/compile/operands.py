@@ -10,7 +10,7 @@ from _thread import get_ident
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.array_classes import array_class_of
-from pyjava.vm.classes.java_class import INITIALISED, JavaClass
+from pyjava.vm.classes.java_class import BEING_INITIALISED, INITIALISED, JavaClass
 from pyjava.vm.classfile.model import CLASS
 from pyjava.vm.classfile.opcodes import ARRAY_TYPES
 from pyjava.vm.execution.binding import bindings_of
@@ -44,6 +44,7 @@ class Resolved:
         self.classes: dict[Node, JavaClass] = {}
         self.fields: dict[Node, Field] = {}
         self.callees: dict[Node, Method | Selector | Function] = {}
+        self.unfinished: list[JavaClass] = []  # being initialised, so that only one thread may use them yet
 
 
 def operands_for(methods: Methods, record: MethodRecord, root: Method) -> Operands:
@@ -80,11 +81,11 @@ class Operands:
                     if isinstance(node, nodes.LoadConstant):
                         found.constants[node] = self._constant(node, may_link)
                     elif isinstance(node, nodes.Call):
-                        found.callees[node] = self._callee(node, may_link)
+                        found.callees[node] = self._callee(node, may_link, found)
                     elif isinstance(node, _FIELD_ACCESSES):
-                        found.fields[node] = self._field(node, may_link)
+                        found.fields[node] = self._field(node, may_link, found)
                     elif isinstance(node, nodes.Linked):
-                        found.classes[node] = self._class(node, may_link)
+                        found.classes[node] = self._class(node, may_link, found)
             except (_Unlinked, Thrown):
                 return found, position
         return found, None
@@ -97,25 +98,25 @@ class Operands:
             self._require(node, node.index, may_link)
         return self.pool.constant_at(node.index)
 
-    def _field(self, node: nodes.Linked, may_link: bool) -> Field:
+    def _field(self, node: nodes.Linked, may_link: bool, found: Resolved) -> Field:
         is_static = isinstance(node, nodes.GetStatic | nodes.PutStatic)
         self._require(node, self.pool.entries[node.index][1], may_link)
         field = field_operand(self.pool, node.index, is_static, self.body.method.name if node.kind == "V" else None)
         if is_static:
-            self._require_initialised(field.owner)
+            self._require_initialised(field.owner, found)
         return field
 
-    def _class(self, node: nodes.Linked, may_link: bool) -> JavaClass:
+    def _class(self, node: nodes.Linked, may_link: bool, found: Resolved) -> JavaClass:
         pool = self.pool
         if node.use == "newarray":
             return array_class_of(pool.owner.vm.classes.primitives[ARRAY_TYPES[node.index]])
         self._require(node, node.index, may_link)
         if node.use == "new":
-            self._require_initialised(class_to_instantiate(pool, node.index))
+            self._require_initialised(class_to_instantiate(pool, node.index), found)
         klass = pool.class_at(node.index)
         return array_class_of(klass) if node.use == "anewarray" else klass
 
-    def _callee(self, node: nodes.Call, may_link: bool) -> Method | Selector | Function:
+    def _callee(self, node: nodes.Call, may_link: bool, found: Resolved) -> Method | Selector | Function:
         pool, use, index = self.pool, node.use, node.index
         if use in ("dynamic", "polymorphic", "checked"):
             function: Function = self._bound(node)
@@ -129,7 +130,7 @@ class Operands:
         if is_virtual:
             return virtual_callee(self.methods, method, pool.class_at(pool.entries[index][1]))
         if use == "static":
-            self._require_initialised(method.owner)
+            self._require_initialised(method.owner, found)
         return method
 
     def _bound(self, node: nodes.Linked) -> Any:
@@ -148,6 +149,10 @@ class Operands:
         if not may_link or not (class_index in pool.resolved or not element or element in pool.owner.loader.classes):
             raise _Unlinked
 
-    def _require_initialised(self, klass: JavaClass) -> None:
-        if klass.state != INITIALISED and klass is not self.running_class:
+    def _require_initialised(self, klass: JavaClass, found: Resolved) -> None:
+        state = klass.state
+        if state == INITIALISED or klass is self.running_class:
+            return
+        if state != BEING_INITIALISED:
             raise _Unlinked
+        found.unfinished.append(klass)

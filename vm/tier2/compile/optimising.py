@@ -18,6 +18,7 @@ from pyjava.vm.tier2.compile.values import Scalarised, Value
 from pyjava.vm.tier2.runtime.traps import trap_link
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.ir.graph import Block
     from pyjava.vm.tier2.compile.analysis import Analysis
     from pyjava.vm.tier2.runtime.records import MethodRecord
@@ -90,6 +91,8 @@ class OptimisingLowering(Lowering, UnitScope):
         if unlinked is not None and not (unlinked and block.number in self.record.resumptions):
             self._trap(block)
             return
+        for klass in self.resolved.unfinished:
+            self._trap_unless_initialising(klass, block)
         self.frame.has_loops |= block.is_header
         if block.is_header and unlinked is None and (counter := counter_of(block, self.analysis.blocks)):
             strip = self.strips[block] = Strip(self, counter)
@@ -99,6 +102,18 @@ class OptimisingLowering(Lowering, UnitScope):
         self._lower_statements(block, unlinked)
         if unlinked is not None:
             self._trap(block, unlinked)
+
+    def _trap_unless_initialising(self, klass: JavaClass, block: Block) -> None:
+        """JVMS 5.5, step 3. What passes the test lasts for the frame's life, since that initialisation is below it.
+
+        Once it has ended every thread traps, which leads to a new unit without the test.
+        """
+        out, cell = self.out, self.frame.methods.initialiser_of(klass)
+        place = out.symbol(cell, cell.buffer_info()[0])
+        if place not in self.frame.non_null:
+            is_other = out.compute(f"icmp ne i64 {out.compute(f'load i64, ptr {place}')}, {out.call('pthread_self')}")
+            self._rarely(is_other, lambda: self._trap_if("true", lambda: self._trap(block)))
+            self.frame.non_null.add(place)
 
     def _pause_in_loop(self, block: Block, handler: str) -> None:
         out, flag = self.out, self.frame.unit.is_stale

@@ -1,4 +1,4 @@
-"""The links for calls that the VM has linked to a function. VarHandles and concatenation have routines."""
+"""The links for calls that the VM has linked to a function. VarHandles, concatenation and checks have routines."""
 
 from __future__ import annotations
 
@@ -14,14 +14,15 @@ from pyjava.vm.tier2.runtime.offsets import HANDLE_WORDS
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
     from pyjava.vm.invoke.var_handles import FieldAccess
-    from pyjava.vm.tier2.runtime.environment import Runtime
+    from pyjava.vm.tier2.runtime.methods import Methods
 
 _ROUTINES = {"get": "get", "set": "set", "getAndSet": "set", "getAndAdd": "add", "compareAndSet": "compare"}
 _WIDTHS = {"I": 32, "J": 64}  # of the integers that can be added to
 
 
-def call_site_link(runtime: Runtime, function: Function, kinds: str, result: str) -> Link:
+def call_site_link(methods: Methods, function: Function, kinds: str, result: str) -> Link:
     """A VarHandle's link learns the first handle that it meets, which is nearly always the only one."""
+    runtime = methods.runtime
     link, describe = runtime.link_to(function, kinds, result), getattr(function, "field_access", None)
 
     def learn_and_call(handle: Any, *arguments: Any) -> Any:
@@ -38,6 +39,10 @@ def call_site_link(runtime: Runtime, function: Function, kinds: str, result: str
         link.lead_to(learn_and_call)
     elif recipe := getattr(function, "concatenates", None):
         join_in_machine_code(runtime, link, *recipe)
+    elif checked := getattr(function, "checks_receiver", None):  # which keeps both alive
+        interface, method = checked
+        link.extend((id(interface), methods.record_of(method).link.address))
+        link[CODE] = runtime.addresses["call_if_instance"]
     return link
 
 

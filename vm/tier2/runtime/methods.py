@@ -13,6 +13,7 @@ from pyjava.vm.tier2.runtime.links import CODE, COUNTDOWN, Link, kinds_of
 from pyjava.vm.tier2.runtime.records import MethodRecord, Unit
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.tier2.runtime.environment import Runtime
 
@@ -40,6 +41,18 @@ class Methods:
         self.runtime = runtime
         self.policy = policy
         self._lock = runtime.vm.classes.lock
+        self._initialisers: dict[JavaClass, array[int]] = {}
+
+    def initialiser_of(self, klass: JavaClass) -> array[int]:
+        """A word with the ident of the thread that is initialising the class. It is 0 once that has ended."""
+        with self._lock:
+            if not (thread := klass.initialising_thread):
+                return array("q", [0])
+            return self._initialisers.setdefault(klass, array("q", [thread.ident]))
+
+    def initialisation_ended(self, klass: JavaClass) -> None:
+        if cell := self._initialisers.pop(klass, None):
+            cell[0] = 0
 
     def record_of(self, method: Method) -> MethodRecord:
         if method.record is None:

@@ -157,6 +157,23 @@ define ptr @select(ptr %receiver, ptr %selector) {
   ret ptr %link
 }
 
+; The code for an `invokespecial` in an interface, which is how Scala calls every method of a trait. After its kinds,
+; the link has that interface and the callee's link. Its function throws for any other receiver.
+define {i64, i64} @call_if_instance($parameters) noinline {
+  %count = call i64 @word_at(ptr %link, i64 $link_count)
+  %kinds = getelementptr i64, ptr %link, i64 $link_kinds
+  %own = getelementptr i64, ptr %kinds, i64 %count
+  %interface = call ptr @pointer_at(ptr %own, i64 0)
+  %receiver = inttoptr i64 %first to ptr
+  %fits = call i1 @is_non_null_instance(ptr %receiver, ptr %interface)
+  br i1 %fits, label %call, label %refuse, !prof $likely
+refuse:
+  $fall_back
+call:
+  %target = call ptr @pointer_at(ptr %own, i64 1)
+  $pass_to_target
+}
+
 ; The code of a selector (see `selectors.py`).
 define {i64, i64} @dispatch($parameters) noinline {
   %receiver = inttoptr i64 %first to ptr
