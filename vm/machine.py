@@ -74,3 +74,4 @@ class Machine:
         if not self.options.owns_process:  # the launcher's daemon threads may still be unwinding
             self.classes.boot_path.close()
             self.home.close()
+            self.classes.clear_static_fields()

@@ -62,6 +62,16 @@ class MethodArea:
         with self.lock:
             return [klass for loader in self.loaders for klass in loader.defined]
 
+    def clear_static_fields(self) -> None:
+        """Once no Java code can run. Reference counts then free what the program's classes held, in one pass.
+
+        Python's collector would take many, and makes them when the process exits if not before.
+        """
+        for klass in self.loaded():
+            for field in klass.fields.values() if klass.loader.object is not None else ():
+                if field.is_static and field.descriptor[0] in "L[":
+                    field.value = None
+
     def verifies(self, loader: Loader) -> bool:
         verify = self.vm.options.verify
         return not loader.is_for_reflection and (verify == "all" or (verify == "remote" and loader.object is not None))

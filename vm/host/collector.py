@@ -28,6 +28,7 @@ _OLDEST = 2
 _FEW_OBJECTS = 4000  # with what they refer to, they are still in the processor's cache
 _WORTH_FINDING = 1 / 3  # of a turn's objects
 _MOST_SKIPPED = 15
+_FROZEN_BY_PYTHON = 1000  # 3.12 sets some hundred immortal objects aside. `gc.freeze` takes thousands at the least.
 
 
 class _YoungCollections:
@@ -77,6 +78,19 @@ def take_over_collector() -> None:
     gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
     gc.callbacks.append(_young.take_turn)
     gc.enable()
+
+
+def postpone_full_collection() -> bool:
+    """In a process that is not the VM's alone, just after Python has collected both of its young generations.
+
+    Python searches the whole heap each time that it has grown by a quarter, provided that it has counted ten such
+    collections. Freezing and thawing start that count again, and change no setting. False if that cannot be done,
+    since thawing would take back what the program has frozen, or Python's collector is the incremental one.
+    """
+    if not gc.get_threshold()[_OLDEST] or gc.get_freeze_count() > _FROZEN_BY_PYTHON:
+        return False
+    deque(map(call, (gc.freeze, gc.unfreeze)), maxlen=0)
+    return True
 
 
 def all_objects() -> list[Any]:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from pyjava.vm.execution.allocators import allocate_with
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
 from pyjava.vm.host.address_space import Reserve, let_libraries_finish
-from pyjava.vm.host.collector import run_collector
+from pyjava.vm.host.collector import postpone_full_collection, run_collector
 from pyjava.vm.host.locks import is_held
 from pyjava.vm.host.memory_use import LARGEST_BLOCK, Reading, available_memory
 from pyjava.vm.memory.metaspace import Metaspace
@@ -76,6 +76,7 @@ class Memory:
         self._diverted: list[JavaClass] = []
         self._reserve = Reserve()
         self._has_run_out = False
+        self._may_postpone = not options.owns_process  # the launcher has switched Python's full collections off
         gc.callbacks.append(self._count_objects)
 
     def close(self) -> None:
@@ -209,11 +210,14 @@ class Memory:
         next_total = min(before + allowed, max(self.ceiling, before + before // _SLACK))
         return growth > self._headroom() or now.total + size > next_total
 
-    def _count_objects(self, phase: str, _: dict[str, int]) -> None:
+    def _count_objects(self, phase: str, facts: dict[str, int]) -> None:
         """Python collects its young objects each time that so many more exist, which counts them at no cost."""
         try:
-            if phase == "stop" and get_ident() in self.vm.threads.running:
+            if phase == "stop" and (thread := self.vm.threads.running.get(get_ident())):
                 self._debit_young_objects()
+                # The VM decides when to search the whole heap, unless its collection is still waiting for Java code.
+                if facts["generation"] == 1 and thread.is_stoppable and self._may_postpone and not self._diverted:
+                    self._may_postpone = postpone_full_collection()
         except (MemoryError, RecursionError):  # Python would print them. The program's next step meets the limit too.
             pass
 
