@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 from own_features import CHECKS
 from tools import DEFAULT_LIBRARY, Vm, home_without_hotspot, jdk, pyjava_home
-from workloads import NATIVE, QUICK, WORKLOADS
+from workloads import NATIVE, PYTHON, QUICK, WORKLOADS
+from workloads.python_packages import SCRIPTS
 
 _SHOWN_DIFFERENCES = 40
 _ORDINARY_RUNS = 5
@@ -81,18 +82,24 @@ def check(name: str, home: Path) -> bool:
 @click.argument("names", nargs=-1, type=click.Choice([*WORKLOADS, *CHECKS]))
 @click.option("--quick", is_flag=True, help="Only the workloads that CI runs.")
 @click.option("--native", is_flag=True, help="Only the workloads with native code.")
+@click.option("--python", is_flag=True, help="Only the Python packages: against JPype, and PySpark.")
 @click.option("--warm", is_flag=True, help="Time pyjava as its cache fills, against `java -Xint`.")
-def main(names: tuple[str, ...], quick: bool, native: bool, warm: bool) -> None:
+def main(names: tuple[str, ...], quick: bool, native: bool, python: bool, warm: bool) -> None:
     """Exits with status 1 if any result differs. Needs a JDK 25 and Maven."""
+    chosen = names or (NATIVE if native else PYTHON if python else (*(QUICK if quick else WORKLOADS), *CHECKS))
+    if warm and (python or PYTHON.keys() & names):
+        raise click.UsageError("--warm gives options to `java`, which the Python packages do not take.")
+    chosen = [name for name in chosen if not (warm and name in PYTHON)]
     columns, run = (_WARM_COLUMNS, measure) if warm else (_COLUMNS, compare)
     print(f"| Workload | Result | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
     with tempfile.TemporaryDirectory() as folder:
         home = home_without_hotspot(Path(folder))
         default_homes = (DEFAULT_LIBRARY, pyjava_home(DEFAULT_LIBRARY, Path(folder, "default")))
-        chosen = names or (NATIVE if native else (*(QUICK if quick else WORKLOADS), *CHECKS))
+        homes = dict.fromkeys(NATIVE, default_homes)
+        full_homes = (jdk(), pyjava_home(jdk(), Path(folder, "full")))
+        homes |= {name: full_homes if script.needs_full_jdk else default_homes for name, script in SCRIPTS.items()}
         agreed = [
-            check(name, home) if name in CHECKS else run(name, *(default_homes if name in NATIVE else (jdk(), home)))
-            for name in chosen
+            check(name, home) if name in CHECKS else run(name, *homes.get(name, (jdk(), home))) for name in chosen
         ]
     sys.exit(not all(agreed))
 

@@ -108,12 +108,17 @@ class Vm:
         return self.headline_seconds or self.seconds
 
     def start(self, *arguments: object, cwd: Path, output: IO[bytes]) -> subprocess.Popen[bytes]:
+        return self.start_command([self.home / "bin/java", *self.options, *arguments], {}, cwd, output, output)
+
+    def start_command(
+        self, command: list[object], settings: dict[str, str], cwd: Path, output: IO[bytes], errors: IO[bytes]
+    ) -> subprocess.Popen[bytes]:
+        """Any program, with this home as its JAVA_HOME and these further variables."""
         environment = {name: value for name, value in os.environ.items() if name != "PYJAVA_HOME"}
-        environment |= {"JAVA_HOME": str(self.home), "LC_ALL": "C.UTF-8"}
-        command = [str(self.home / "bin/java"), *self.options, *map(str, arguments)]
+        environment |= {"JAVA_HOME": str(self.home), "LC_ALL": "C.UTF-8", **settings}
         self.seconds -= time.perf_counter()
         return subprocess.Popen(
-            command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+            list(map(str, command)), cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
         )
 
     def wait(self, child: subprocess.Popen[bytes]) -> int:

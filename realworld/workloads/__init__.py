@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tools import Vm
 
-from workloads import build_tools, command_lines, languages, libraries, native_code, servers, suites
+from workloads import build_tools, command_lines, languages, libraries, native_code, python_packages, servers, suites
 
 NATIVE = {name: partial(native_code.run_program, program) for name, program in native_code.NATIVE_PROGRAMS.items()}
+PYTHON = {name: partial(python_packages.run_script, script) for name, script in python_packages.SCRIPTS.items()}
 WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     "spring-boot-3.5": partial(servers.spring_boot, "3.5.6"),
     "spring-boot-3.1": partial(servers.spring_boot, "3.1.12"),
@@ -24,5 +25,6 @@ WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     **{name: partial(suites.run_suite, suite) for name, suite in suites.SUITES.items()},
     **{name: partial(command_lines.run_tool, tool) for name, tool in command_lines.TOOLS.items()},
     **NATIVE,
+    **PYTHON,
 }
 QUICK = ("spring-boot-3.5", "javac", "h2", "junit-mockito", "kotlin", "sqlite-jdbc", "pdfbox")

@@ -71,7 +71,7 @@ def _class_path(main_class: str, coordinates: str) -> str:
     return class_path(compiled(_SOURCES / "RequireLibraries.java", []), *ours, *jars)
 
 
-def _document(name: str) -> Path:
+def document(name: str) -> Path:
     maker, coordinates = _MAKERS[name]
     path = _class_path(maker, coordinates)
     with stored(name, path) as (folder, is_new):
@@ -85,7 +85,7 @@ def run_program(program: Program, vm: Vm, folder: Path) -> list[str]:
     main_class, *arguments = program.command.split()
     (folder / "out").mkdir()
     for name in arguments:
-        if (source := _document(name) if name in _MAKERS else _SOURCES / name).is_file():
+        if (source := document(name) if name in _MAKERS else _SOURCES / name).is_file():
             shutil.copy(source, folder)
     settings = {
         "java.awt.headless": "true",
