@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
+from pyjava.api.objects import JException
 from pyjava.api.vm import VM
 from pyjava.dbapi import errors
 from pyjava.dbapi.cursor import Cursor
@@ -27,9 +28,16 @@ class Connection:
         self, vm: VM, jdbc: Any, autocommit: bool = False, on_close: Callable[[], None] = lambda: None
     ) -> None:
         """Take over a `java.sql.Connection`."""
-        self._session = Session(vm, jdbc, on_close)
-        with suppress(errors.NotSupportedError), self._session:  # a database without transactions
-            jdbc.setAutoCommit(bool(autocommit))
+        self._open(Session(vm, jdbc, on_close), autocommit)
+
+    def _open(self, session: Session, autocommit: bool) -> None:
+        self._session = session
+        with session as jdbc:
+            try:
+                jdbc.setAutoCommit(bool(autocommit))
+            except JException as error:
+                if errors.standard_type(error) is not errors.NotSupportedError:  # a database may have no transactions
+                    raise
         self._finalizer = weakref.finalize(self, _abandon, self._session, os.getpid())
         self._finalizer.atexit = False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import Any, Self
@@ -25,6 +25,8 @@ _IN, _IN_OUT, _OUT = 1, 2, 4
 class Cursor:
     """A `with` block closes it."""
 
+    _statement: Any = None
+
     def __init__(self, connection: Any, session: Session) -> None:
         self.connection = connection
         self.arraysize = 1
@@ -34,7 +36,6 @@ class Cursor:
         self.lastrowid: Any = None
         self._session = session
         self._is_closed = False
-        self._statement: Any = None
         self._result_set: Any = None  # until its last row has been read
         self._readers: list[Reader] = []
 
@@ -98,9 +99,9 @@ class Cursor:
         """Run a statement, with a parameter for each `?`."""
         dialect = self._session.dialect
         with self._running(operation) as jdbc:
-            values = plain_row(parameters)
+            values = self._values(parameters)
             wants_keys = dialect.wants_keys(operation) and self._session.abilities.supportsGetGeneratedKeys()
-            self._statement = jdbc.prepareStatement(operation, *[_RETURN_GENERATED_KEYS] * wants_keys)
+            self._statement = self._prepared(jdbc.prepareStatement, operation, wants_keys)
             self._bind(values, self._parameter_count(values))
             self._take_result(self._statement.execute())
             if self.description is None:
@@ -114,12 +115,11 @@ class Cursor:
         with self._running(operation) as jdbc:
             if not isinstance(seq_of_parameters, Iterable):
                 raise ProgrammingError(f"executemany takes rows of parameters, not {type(seq_of_parameters).__name__}")
-            self._statement = jdbc.prepareStatement(operation)
+            self._statement = self._prepared(jdbc.prepareStatement, operation)
             total, is_known = 0, True
-            for count in self._run_for_each(map(plain_row, seq_of_parameters)):
+            for count in self._run_for_each(map(self._values, seq_of_parameters)):
                 total, is_known = total + count, is_known and count >= 0
             self.rowcount = self._session.dialect.update_count(operation, total) if is_known else -1
-            self._close_statement()
         return self
 
     def _run_for_each(self, rows: Iterator[list[Any]]) -> Iterator[int]:
@@ -139,27 +139,37 @@ class Cursor:
 
     def callproc(self, procname: str, parameters: Iterable[Any] = ()) -> Row:
         """Call a stored procedure, whose name becomes part of the SQL. Gives the parameters, with OUT ones replaced."""
-        dialect = self._session.dialect
         with self._running(procname) as jdbc:
             given = list(parameters) if isinstance(parameters, Iterator) else parameters
-            values = plain_row(given)
-            statement = self._statement = jdbc.prepareCall(f"{{call {procname}({', '.join('?' * len(values))})}}")
+            values = self._values(given)
+            call = f"{{call {procname}({', '.join('?' * len(values))})}}"
+            statement = self._statement = self._prepared(jdbc.prepareCall, call)
             outputs: dict[int, Reader] = {}
             for index, (value, mode) in enumerate(zip(values, self._modes(len(values)), strict=True), 1):
                 if mode != _OUT:
-                    dialect.bind(statement, index, value)
+                    self._bind_one(index, value)
                 if mode in (_IN_OUT, _OUT):
                     declared = statement.getParameterMetaData()
                     statement.registerOutParameter(index, code := declared.getParameterType(index))
-                    outputs[index] = dialect.reader(statement, index, SqlType(code), "")
+                    outputs[index] = self._output_reader(index, code)
             self._take_result(statement.execute())
-            return tuple(outputs[index]() if index in outputs else each for index, each in enumerate(given or (), 1))
+            originals = enumerate(given if values else (), 1)
+            return tuple(outputs[index]() if index in outputs else each for index, each in originals)
+
+    def _output_reader(self, index: int, code: int) -> Reader:
+        return self._session.dialect.reader(self._statement, index, SqlType(code), "")
 
     def _modes(self, count: int) -> list[int]:
         with suppress(JException):  # a driver that cannot tell them
             if count and self._session.dialect.tells_parameter_modes:
                 return list(map(self._statement.getParameterMetaData().getParameterMode, range(1, count + 1)))
         return [_IN] * count
+
+    def _values(self, parameters: Any) -> list[Any]:
+        return plain_row(parameters)
+
+    def _prepared(self, prepare: Callable[..., Any], sql: str, wants_keys: bool = False) -> Any:
+        return prepare(sql, _RETURN_GENERATED_KEYS) if wants_keys else prepare(sql)
 
     def _parameter_count(self, values: Sequence[Any]) -> int:
         """Where the driver is not asked, it complains itself."""
@@ -169,9 +179,11 @@ class Cursor:
     def _bind(self, values: Sequence[Any], count: int) -> None:
         if len(values) != count:
             raise ProgrammingError(f"the statement takes {count} parameter{'s' * (count != 1)}, not {len(values)}")
-        statement, bind = self._statement, self._session.dialect.bind
         for index, value in enumerate(values, 1):
-            bind(statement, index, value)
+            self._bind_one(index, value)
+
+    def _bind_one(self, index: int, value: Any) -> None:
+        self._session.dialect.bind(self._statement, index, value)
 
     def _take_result(self, has_rows: bool) -> None:
         if not has_rows:

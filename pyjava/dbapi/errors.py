@@ -100,7 +100,7 @@ def standard_type(error: JException) -> type[Error]:
             return _BY_CLASS[each.name]
     if not is_sql_exception(error):
         return InternalError
-    if found := _BY_STATE.get((error.getSQLState() or "")[:2]):
+    if found := _BY_STATE.get(str(error.getSQLState())[:2]):
         return found
     if is_a(error, "java/sql/BatchUpdateException"):
         for inner in (error.getNextException(), error.__cause__):

@@ -23,8 +23,11 @@ class Session:
         self.abandoned: deque[Any] = deque()  # the statements of cursors that Python has collected
         with Translation():
             self.abilities = jdbc.getMetaData()
-            self.dialect = BY_DRIVER.get(self.abilities.getDriverName(), Dialect)(vm, jdbc)
+            self.dialect = self._dialect_type()(vm, jdbc)
         self._translation = Translation(self.dialect.error_type)
+
+    def _dialect_type(self) -> type[Dialect]:
+        return BY_DRIVER.get(self.abilities.getDriverName(), Dialect)
 
     def check_open(self) -> None:
         if self.is_closed:

@@ -47,9 +47,10 @@ def stored(cursor, sql_type, values):
     cursor.execute(f"create table t (n integer, v {sql_type})")
     cursor.executemany("insert into t values (?, ?)", enumerate(values))
     # From its sixth run on, PostgreSQL's driver gets a query's values in binary.
-    first, *others = [[value for (value,) in cursor.execute("select v from t order by n")] for _ in range(7)]
-    assert others[-1] == first
-    return first
+    runs = 7 if "postgresql" in cursor.connection.jdbc.getMetaData().getURL() else 1
+    results = [[value for (value,) in cursor.execute("select v from t order by n")] for _ in range(runs)]
+    assert results == [results[0]] * runs
+    return results[0]
 
 
 def typed(values):

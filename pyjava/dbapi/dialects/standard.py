@@ -203,14 +203,18 @@ class Dialect:
 
     def _temporal_reader(self, source: Any, index: int, class_name: str, old_getter: str) -> Reader:
         get = partial(source.getObject, index, self.vm.load_class(class_name).class_)
+        has_worked = False
 
         def read() -> Any:
-            nonlocal get
+            nonlocal get, has_worked
             try:
                 value = get()
             except JException:
+                if has_worked:  # so the value is at fault, and not the driver's age
+                    raise
                 get = partial(getattr(source, old_getter), index)
                 value = get()
+            has_worked = has_worked or value is not None
             return None if value is None else converted(value)
 
         return read
