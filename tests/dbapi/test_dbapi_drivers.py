@@ -5,6 +5,7 @@ import re
 import threading
 from datetime import date
 from decimal import Decimal
+from uuid import UUID
 
 import pytest
 from support.databases import H2, HSQLDB, SQLITE, USER
@@ -44,7 +45,7 @@ def test_connections_without_a_vm_see_each_others_locks(tmp_path, capfd):
     assert (vm.is_closed, capfd.readouterr().err) == (True, "")
 
 
-def test_a_driver_is_added_to_a_running_vm_and_has_out_parameters():
+def test_a_driver_with_no_dialect_is_added_to_a_running_vm():
     with pyjava.VM() as vm:
         with pytest.raises(dbapi.InterfaceError):
             dbapi.connect("jdbc:hsqldb:mem:a", vm=vm)
@@ -54,6 +55,9 @@ def test_a_driver_is_added_to_a_running_vm_and_has_out_parameters():
             "set c = date '2024-02-29'; end"
         )
         assert cursor.callproc("p", [1, 2, None]) == (1, 3, date(2024, 2, 29))
+        cursor.execute("create table t (a uuid)")  # it has no key to generate, and its driver fails if asked for one
+        assert cursor.execute("insert into t values (?)", [UUID(int=1)]).lastrowid is None
+        assert cursor.execute("select * from t").fetchall() == [(UUID(int=1),)]
     with pytest.raises(dbapi.InterfaceError, match="VM is closed"):
         cursor.execute("values 1")
     connection.close()

@@ -15,7 +15,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import jpype
-from jpype import dbapi2
+import jpype.dbapi2 as dbapi2
 from pytest import raises
 
 jpype.startJVM(classpath=sys.argv[1:])
@@ -60,4 +60,4 @@ print(keeper.cursor().execute("select count(*) from t").fetchone())
 def test_a_program_written_for_jpype(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM, encoding="utf-8")
     outcome = launch([sys.executable, "-m", "pyjava.jpype", "program.py"], *fetch_jars([H2]), cwd=tmp_path)
-    assert outcome == ("[0]\n", "", 0)
+    assert outcome == ("[0]\n", "", 0), outcome.stderr

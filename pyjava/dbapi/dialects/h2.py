@@ -20,9 +20,6 @@ class H2(Dialect):
         else:
             super().bind(statement, index, value)
 
-    def column_type(self, columns: Any, index: int) -> SqlType:
-        return SqlType.OTHER if columns.getColumnTypeName(index) == "UUID" else super().column_type(columns, index)
-
     def reader(self, source: Any, index: int, code: SqlType, type_name: str) -> Reader:
         if code == SqlType.OTHER and type_name.startswith(("JSON", "INTERVAL YEAR", "INTERVAL MONTH")):
             return partial(source.getString, index)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
@@ -87,8 +88,10 @@ class Dialect:
         return code.startswith(("insert", "replace", "merge")) and not re.search(r"\b(returning|output)\b", code)
 
     def generated_key(self, statement: Any) -> Any:
-        rows = [] if (keys := statement.getGeneratedKeys()) is None else self.all_rows(keys)
-        return rows[0][0] if rows else None
+        with suppress(JException):  # some drivers fail where there is none, and yet the row is inserted
+            if (keys := statement.getGeneratedKeys()) is not None and (rows := self.all_rows(keys)):
+                return rows[0][0]
+        return None
 
     def update_count(self, sql: str, count: int) -> int:
         return count
@@ -169,7 +172,8 @@ class Dialect:
     def column_type(self, columns: Any, index: int) -> SqlType:
         code = SqlType(columns.getColumnType(index))
         is_unsigned = code == SqlType.BIGINT and columns.getColumnClassName(index) == "java.math.BigInteger"
-        return SqlType.OTHER if is_unsigned else code
+        is_uuid = code == SqlType.BINARY and columns.getColumnTypeName(index) == "UUID"
+        return SqlType.OTHER if is_unsigned or is_uuid else code
 
     def readers(self, rows: Any) -> list[Reader]:
         columns = rows.getMetaData()
@@ -223,10 +227,10 @@ class Dialect:
         """Through its result set, since `getArray` would give dates as java.sql's classes."""
         try:
             rows = array.getResultSet()
+            read = self.readers(rows)[1]
         except JException:
             return python_value(array)
         with rows:
-            read = self.readers(rows)[1]
             return [read() for _ in iter(rows.next, False)]
 
     def _value(self, value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from threading import get_ident
 from typing import Any, Self
@@ -60,6 +60,10 @@ class Cursor(dbapi.Cursor):
         _check(rows, Iterable, "the rows of parameters")
         return super().executemany(operation, rows)
 
+    def _run_for_each(self, rows: Iterator[list[Any]]) -> Iterator[int]:
+        with raising(ProgrammingError):
+            yield from super()._run_for_each(rows)
+
     def callproc(self, procname: str, parameters: Any = (), *, types: Types = None) -> Any:
         self._begin(procname, types, False)
         return list(super().callproc(procname, parameters))
@@ -106,13 +110,12 @@ class Cursor(dbapi.Cursor):
         return lambda: _by_type(self.connection.converters)(getter.get(self._statement, index, True))
 
     def _take_result(self, has_rows: bool) -> None:
-        if not has_rows:
-            self.rowcount = int(self._statement.getUpdateCount())
-            return
-        self._result_set, self._column_types, self.rownumber = self._statement.getResultSet(), None, 0
-        meta = self._result_set.getMetaData()
-        columns: Any = [_description(meta, index) for index in range(1, meta.getColumnCount() + 1)]
-        self.description = columns
+        if has_rows:
+            self._result_set, self._column_types = self._statement.getResultSet(), None
+            meta = self._result_set.getMetaData()
+            columns: Any = [_description(meta, index) for index in range(1, meta.getColumnCount() + 1)]
+            self.description = columns
+        self.rowcount = int(self._statement.getUpdateCount())
 
     @property
     def lastrowid(self) -> Any:
