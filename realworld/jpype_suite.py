@@ -29,7 +29,7 @@ PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
 # Most files import JPype's extension module, and conftest.py switches on its C++ stack traces. The layer has neither.
 _EXTENSION_STAND_IN = "def enableStacktraces(is_on):\n    pass\n"
 # A private module or attribute of JPype's, or a class of its own jar.
-_PRIVATE = re.compile(r"\b_jpype\b|(?<!self)(?<!cls)\._[a-zA-Z]|org\.jpype\.(JPype|html|javadoc|manager|pickle|ref)")
+_PRIVATE = re.compile(r"\b_jpype\b|(?<!self)\._[a-zA-Z]|org\.jpype\.(JPype|html|javadoc|manager|pickle|ref)")
 
 
 def installed(name: str, *requirements: str) -> Path:

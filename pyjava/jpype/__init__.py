@@ -16,7 +16,7 @@ SITE = os.path.join(os.path.dirname(__file__), "site")  # with this on its path,
 _PUBLIC = ("beans", "config", "dbapi2", "imports", "nio", "pickle", "protocol", "types")
 # Packages import public names from these private modules of JPype's.
 _PRIVATE = ("_classpath", "_core", "_jarray", "_jclass", "_jobject", "_jpackage", "_jproxy", "_jstring", "_jvmfinder")
-_MODULES = {
+MODULES = {
     **{f"jpype.{name}": f"{__name__}.{name}" for name in _PUBLIC},
     **{f"jpype.{name}": f"{__name__}.interface" for name in _PRIVATE},
     "jpype": f"{__name__}.interface",
@@ -28,7 +28,7 @@ class _Finder:
 
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, cls, is_package=name == "jpype") if name in _MODULES else None  # type: ignore[arg-type]
+        return ModuleSpec(name, cls, is_package=name == "jpype") if name in MODULES else None  # type: ignore[arg-type]
 
     @staticmethod
     def create_module(spec: ModuleSpec) -> None:
@@ -36,7 +36,7 @@ class _Finder:
 
     @staticmethod
     def exec_module(placeholder: ModuleType) -> None:
-        sys.modules[placeholder.__name__] = import_module(_MODULES[placeholder.__name__])
+        sys.modules[placeholder.__name__] = import_module(MODULES[placeholder.__name__])
 
 
 def install(*, jdk: str | None = None, java_home: str | os.PathLike[str] | None = None) -> None:
@@ -45,7 +45,7 @@ def install(*, jdk: str | None = None, java_home: str | os.PathLike[str] | None 
     `jdk` names a release to fetch, and `java_home` an installed one. Either becomes PYJAVA_HOME.
     """
     imported = sys.modules.get("jpype")
-    if imported is not None and imported.__name__ != _MODULES["jpype"]:
+    if imported is not None and imported.__name__ != MODULES["jpype"]:
         raise ImportError("JPype itself is already imported: call pyjava.jpype.install() before anything imports it")
     if jdk is not None and java_home is not None:
         raise TypeError("give either jdk or java_home, not both")

@@ -126,7 +126,7 @@ class NumericArray(JArray):
         return content.cast(rows[0].format, (len(rows), *rows[0].shape))
 
     def __bytes__(self) -> bytes:
-        return self.__buffer__().tobytes()
+        return bytes(self.__buffer__())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy  # only NumPy calls this
@@ -181,7 +181,7 @@ def _items(klass: JavaClass, source: Any) -> Any:
     if isinstance(source, JArray) and source._class is klass:
         return source._copy()
     if not klass.name.endswith(";") and (view := _numbers_in(source)) is not None:
-        return _from_buffer(klass, memoryview(view.tobytes()), view.format, view.shape or ())
+        return _from_buffer(klass, memoryview(view.tobytes()), view.format.replace("c", "b"), view.shape or ())
     if isinstance(source, Mapping | JClass) or not hasattr(source, "__len__"):
         raise TypeError(f"an array is made from a length or a sequence, not from {type(source).__name__}")
     if element.descriptor == "C" and isinstance(source, str):
@@ -195,7 +195,7 @@ def _numbers_in(source: Any) -> memoryview | None:
         view = None if isinstance(source, JArray) else memoryview(source)
     except (TypeError, ValueError):
         return None
-    return view if view is not None and view.format.lstrip("@=<>!") in tuple("?bBhHiIlLqQnNefd") else None
+    return view if view is not None and view.format.lstrip("@=<>!") in tuple("?cbBhHiIlLqQnNefd") else None
 
 
 def _from_buffer(klass: JavaClass, content: memoryview, item_format: str, shape: tuple[int, ...]) -> Any:

@@ -14,9 +14,11 @@ from pyjava.api.results import from_java
 from pyjava.jpype.classes import JClass, StandIn, View, class_for
 from pyjava.jpype.primitives import READERS
 from pyjava.vm.classfile.descriptors import source_name
+from pyjava.vm.classfile.model import ACC_ABSTRACT
 from pyjava.vm.invoke.boxing import WRAPPED
 
 if TYPE_CHECKING:
+    from pyjava.api.overloads import Overload
     from pyjava.vm.classes.java_class import JavaClass
 
 _LAST_RESORT = LOOSE + 1
@@ -27,6 +29,12 @@ _NAIVE_TIME, _AWARE_TIME = kinds.kind_of(datetime.min), kinds.kind_of(datetime.m
 
 def reader_for(descriptor: str) -> Any:
     return None if descriptor == "V" else READERS.get(descriptor, from_java)
+
+
+def is_virtual(overload: Overload, receiver: Any) -> bool:
+    """`Base.method(instance)` runs the code of that class, as in Python, where it has any."""
+    method, is_own = overload.method, getattr(receiver, "_class", overload.receiver) is overload.receiver
+    return is_own or method.owner.is_interface or bool(method.flags & ACC_ABSTRACT)
 
 
 # A program's own conversions
@@ -162,6 +170,8 @@ def _bool(kind: Kind, target: JavaClass) -> Fit | None:
 def _object(kind: Kind, target: JavaClass) -> Fit | None:
     """A primitive also fits the wrapper of any type that holds its value."""
     klass = kind.detail
+    if klass.name == "java/lang/Double" and target.descriptor == "F":  # as it is a Python float too
+        return standard_fit(kinds.FLOAT, target)
     if not klass.is_primitive:
         return standard_fit(kind, target)
     found = standard_fit(Kind("primitive", klass.descriptor), target)
@@ -187,7 +197,14 @@ def _bytes(kind: Kind, target: JavaClass) -> Fit | None:
     """Where no array is wanted, they are text in UTF-8."""
     if target.component:
         return standard_fit(Kind("buffer", "B"), target) if target.name == "[B" else None
-    return _after(bytes.decode, _LAST_RESORT, standard_fit(kinds.TEXT, target))
+    return _after(_decoded, _LAST_RESORT, standard_fit(kinds.TEXT, target))
+
+
+def _decoded(content: bytes) -> str:
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        raise ValueError("these bytes would be a Java String, but are not UTF-8: pass JArray(JByte)(...)") from error
 
 
 def _time(kind: Kind, target: JavaClass) -> Fit | None:

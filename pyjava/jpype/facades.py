@@ -28,10 +28,14 @@ _THROWABLE, _STRING = "java/lang/Throwable", "java/lang/String"
 _ALSO_PYTHON_ERRORS = {"java/lang/IndexOutOfBoundsException": IndexError, "java/lang/NullPointerException": ValueError}
 _BOXES: dict[str, type] = {"Z": Boolean, "C": Char, "F": float, "D": float} | dict.fromkeys("BSIJ", int)
 
+_being_customised: dict[JavaClass, JClass] = {}
+
 
 def create_facade(klass: JavaClass, converts_strings: bool) -> JClass:
     if klass.is_primitive:
         return PRIMITIVES[klass.descriptor]  # type: ignore[no-any-return]
+    if klass in _being_customised:  # a customiser has asked for it
+        return _being_customised[klass]
     gate, name = klass.vm.state(Gate), source_name(klass.descriptor)
     package, _, simple_name = name.rpartition(".")
     members = members_of(gate, klass)
@@ -52,8 +56,11 @@ def create_facade(klass: JavaClass, converts_strings: bool) -> JClass:
     facade = new_type(name.replace("$", "."), _bases(klass), namespace)
     facade._wrap = staticmethod(exception_for if issubclass(facade, JException) else _wrapper(facade))
     facade._from_java = staticmethod(text_of if converts_strings and klass.name == _STRING else facade._wrap)
-    klass.facade = facade  # a customiser may ask for it
-    customizers.customise(facade)
+    _being_customised[klass] = facade
+    try:
+        customizers.customise(facade)
+    finally:
+        del _being_customised[klass]
     return facade  # type: ignore[no-any-return]
 
 

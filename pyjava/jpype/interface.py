@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from pyjava.jpype import config, containers, nio, protocol, types  # noqa: F401 (importing `containers` registers them)
+from pyjava.jpype import MODULES, config, containers, nio, protocol, types  # noqa: F401 (importing `containers` registers them)
 from pyjava.jpype.arrays import JArray
 from pyjava.jpype.classes import JClass
 from pyjava.jpype.conversions import JConversion
@@ -44,10 +44,7 @@ def shutdownGuiEnvironment() -> None:
 
 
 def __getattr__(name: str) -> Any:
-    """JPype has imported these by now."""
-    if name.startswith(("_j", "_c")):
-        try:
-            return import_module(f"jpype.{name}")
-        except ImportError:
-            pass
-    raise AttributeError(f"module 'jpype' has no attribute {name!r}")
+    """For `from jpype import dbapi2`, which Python would look for under this module's own name."""
+    if f"jpype.{name}" not in MODULES:
+        raise AttributeError(f"module 'jpype' has no attribute {name!r}")
+    return import_module(MODULES[f"jpype.{name}"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import re
+import shlex
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -54,6 +55,8 @@ def startJVM(
         raise TypeError("the VM's options must be strings")
     class_path = _class_path(options, classpath)
     options = [each for each in options if each and not each.startswith(_CLASS_PATH_OPTION)]
+    options = [*_options_in("JAVA_TOOL_OPTIONS"), *options, *_options_in("_JAVA_OPTIONS")]
+    options += ["--enable-native-access=ALL-UNNAMED"]  # as JPype does
     options += ["-XX:+IgnoreUnrecognizedVMOptions"] * bool(ignoreUnrecognized)
     home = paths.home_around(jvmpath or paths.getDefaultJVMPath())
     try:
@@ -75,6 +78,11 @@ def startJVM(
         _at_start.pop(0)()
 
 
+def _options_in(variable: str) -> list[str]:
+    """A VM that JNI creates reads these two variables, and so JPype's does."""
+    return shlex.split(os.environ.get(variable, ""))
+
+
 def _class_path(options: list[str], classpath: Any) -> list[str]:
     given = [each.removeprefix(_CLASS_PATH_OPTION) for each in options if each.startswith(_CLASS_PATH_OPTION)]
     if given and classpath is not None:
@@ -91,7 +99,7 @@ def _adopt_rules(vm: VM, converts_strings: bool) -> None:
     makers, gate = vm._machine.state(Makers), vm._machine.state(Gate)
     makers.facade = partial(create_facade, converts_strings=converts_strings)
     makers.kind_of, makers.fit, makers.reader_for = conversions.kind_of, conversions.fit, conversions.reader_for
-    makers.declared_proxy = proxy_converter
+    makers.declared_proxy, makers.is_virtual = proxy_converter, conversions.is_virtual
     usual_ending = gate.ending
 
     def ending() -> VMClosed:

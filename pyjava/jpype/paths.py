@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from glob import escape, glob
 from pathlib import Path
+from traceback import extract_stack
 
 from pyjava.jpype import running
 from pyjava.jpype.classes import JClass
 from pyjava.jpype.errors import JVMNotFoundException
 from pyjava.jpype.objects import JException
-from pyjava.launcher.class_path import expand_wildcards
 from pyjava.vm.image.home import JavaHomeError, find_java_home
 
 _added: list[str] = []
@@ -21,7 +21,7 @@ _added: list[str] = []
 
 def addClassPath(path1: str | os.PathLike[str]) -> None:
     """Append a folder, a jar or `folder/*`, even to a running VM. A relative one is beside the calling file."""
-    path = str(Path(sys._getframe(1).f_code.co_filename).parent.resolve() / path1)
+    path = str(Path(extract_stack(limit=2)[0].filename).parent.resolve() / path1)
     _added.append(path)
     if running.isJVMStarted():
         with without_complaints():
@@ -51,9 +51,11 @@ def getClassPath(env: bool = True) -> str:
 
 
 def expanded(entries: list[str]) -> list[str]:
-    """A wildcard that matches no jar is left out."""
-    paths = expand_wildcards(os.pathsep.join(entries)).split(os.pathsep)
-    return [path for path in paths if path and os.path.basename(path) != "*"]
+    """A final `*` stands for the rest of a jar's name, so `lib/tika*` works too."""
+    paths = filter(None, os.pathsep.join(entries).split(os.pathsep))
+    return [
+        each for path in paths for each in (sorted(glob(escape(path[:-1]) + "*.jar")) if path[-1] == "*" else [path])
+    ]
 
 
 def getDefaultJVMPath() -> str:
