@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.logs import add_logs
 from pyjava.launcher.command_line import CommandLine
 from pyjava.launcher.errors import LaunchError, bad_vm_option
+from pyjava.launcher.failure_watch import LOADING_MAIN, EventsWithRemedies, tell_remedy
 from pyjava.launcher.launcher_helper import (
     HELPER,
     answer_requests,
@@ -25,17 +25,12 @@ from pyjava.runtime_lib.host_locale import host_locale
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm import boot
 from pyjava.vm.classes.java_class import JavaClass
-from pyjava.vm.events import Event, Events, ExceptionUncaught, PhaseEntered, PhaseLeft, VmHalting
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.host.descriptor_limit import raise_soft_limit
 from pyjava.vm.machine import Machine
 
-if TYPE_CHECKING:
-    from pyjava.launcher.remedy_notice import RemedyNotice
-
 _CHECK_AND_LOAD_MAIN = "checkAndLoadMain(ZILjava/lang/String;)Ljava/lang/Class;"
 _JNI_ERROR = b"Error: A JNI error has occurred, please check your installation and try again\n"
-_LOADING_MAIN = "load the main class"
 
 
 def create_vm(line: CommandLine, java_home: str | None) -> Machine:
@@ -55,7 +50,7 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
     if options.flags.get("MaxFDLimit", True):
         raise_soft_limit()
     vm = Machine(options, LibraryNatives())
-    vm.events = _EventsWithRemedies(vm)
+    vm.events = EventsWithRemedies(vm)
     if line.disables_files and vm.release.launcher_refuses_disabling_files:
         raise bad_vm_option("Unrecognized option: --disable-@files")
     warn_of_old_spellings(line.old_spellings, vm.release)
@@ -70,35 +65,6 @@ def create_vm(line: CommandLine, java_home: str | None) -> Machine:
 
         vm.events.listeners += [CacheNotice(vm.cache.store), suggest_explanation]
     return vm
-
-
-class _EventsWithRemedies(Events):
-    """Sees failures in the few events that a VM always reports. As a listener, it would turn on all the others."""
-
-    def __init__(self, vm: Machine) -> None:
-        super().__init__()
-        self._vm = vm
-        self._is_loading_main = False
-
-    def report(self, event: Event) -> None:
-        super().report(event)
-        match event:
-            case PhaseEntered(name=name) | PhaseLeft(name=name) if name == _LOADING_MAIN:
-                self._is_loading_main = isinstance(event, PhaseEntered)
-            case VmHalting() if self._is_loading_main:
-                _tell(self._vm, lambda notice: notice.after_failed_launch())
-            case ExceptionUncaught(throwable=throwable):
-                _tell(self._vm, lambda notice: notice.after_uncaught(throwable))
-
-
-def _tell(vm: Machine, action: Callable[[RemedyNotice], None]) -> None:
-    try:
-        with vm.stack.extended():
-            from pyjava.launcher.remedy_notice import RemedyNotice
-
-            action(vm.state(RemedyNotice))
-    except (OSError, ImportError, MemoryError):  # the program has used up descriptors or memory, or stderr is closed
-        pass
 
 
 def choose_target(vm: Machine, line: CommandLine) -> None:
@@ -133,18 +99,14 @@ def run_java_main(
     """Run JavaMain on a new thread, as `java` does, until the VM ends. Returns the exit status."""
 
     def java_main() -> None:
-        try:
-            start_vm(vm)
-        except LaunchError:
-            _tell(vm, lambda notice: notice.after_failed_launch())
-            raise
+        start_vm(vm)
         on_started()
         destroy_vm(vm, launch(vm, line))
 
     try:
         vm.threads.run_on_new_stack(java_main)
         if 0 < (vm.threads.exit_status or 0) < 128 and not vm.threads.fault:
-            _tell(vm, lambda notice: notice.after_failing_exit())
+            tell_remedy(vm, lambda notice: notice.after_failing_exit())
         if on_ended and not vm.threads.fault:
             on_ended(vm)
     finally:
@@ -161,6 +123,7 @@ def start_vm(vm: Machine) -> None:
         try:
             boot.start(vm)
         except boot.BootLayerError:
+            tell_remedy(vm, lambda notice: notice.after_failed_launch())
             raise LaunchError from None
         except Thrown as thrown:
             raise start_failure(thrown.throwable) from None
@@ -193,7 +156,7 @@ def run_program(vm: Machine, program: Program, is_dry_run: bool = False) -> int:
 
 def load_main_class(vm: Machine, program: Program) -> JavaClass:
     """The library finds and checks the class. If it is unusable, the library says why and exits by itself."""
-    with vm.events.phase(_LOADING_MAIN):
+    with vm.events.phase(LOADING_MAIN):
         mirror = vm.calls.static(HELPER, _CHECK_AND_LOAD_MAIN, True, program.mode, platform_string(vm, program.target))
     main_class: JavaClass = mirror.vm_peer
     return main_class

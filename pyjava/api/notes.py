@@ -18,9 +18,9 @@ def add_notes(throwable: JavaObject, exception: BaseException) -> None:
         return
     vm = throwable.vm_class.vm
     with vm.stack.extended():
-        from pyjava.diagnostics.remedies import remedy_for
+        from pyjava.diagnostics.remedies import API_OPTION, remedy_for
 
-        remedy = remedy_for(vm, throwable, 'jdk="{}"')
+        remedy = remedy_for(vm, throwable, API_OPTION)
     missing = vm.state(ClassPath).missing
     for note in filter(None, [remedy, *(missing if missing and _comes_of_a_missing_class(exception) else ())]):
         if f"pyjava: {note}" not in exception.__notes__:  # one of a Python class may cross more than once

@@ -36,6 +36,7 @@ from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.logs import add_logs
 from pyjava.launcher.command_line import vm_arguments_among
 from pyjava.launcher.errors import LaunchError
+from pyjava.launcher.failure_watch import EventsWithRemedies
 from pyjava.launcher.program import LM_CLASS, LM_JAR, Program
 from pyjava.launcher.vm_arguments import parse_vm_arguments
 from pyjava.runtime_lib.descriptors import Descriptors
@@ -345,10 +346,12 @@ def _create_machine(
     options.interruptions = (KeyboardInterrupt, Signalled, Expiry)
     options.callback_modules = tuple(f"pyjava.api.{name}" for name in _CALLING_THE_PROGRAM)
     machine = Machine(options, RestrictedNatives(restrictions) if restrictions else LibraryNatives())
+    machine.events = EventsWithRemedies(machine)
     machine.state(Descriptors).sinks.update(streams.sinks)
     makers = machine.state(Makers)
     makers.facade, makers.function_proxy, makers.declared_proxy = create_facade, function_proxy, declared_proxy
     makers.kind_of, makers.fit, makers.reader_for = kind_of, standard_fit, reader_for
+    makers.is_virtual = lambda overload, receiver: True
     makers.subclass, makers.stream = extend, stream_over
     machine.state(Gate).escape_watchers.append(add_notes)
     add_logs(machine, settings.logs.values())

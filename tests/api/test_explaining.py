@@ -1,6 +1,7 @@
 """The questions of `--explain` as methods, and what a Java exception tells Python."""
 
 import gc
+import io
 import json
 import pickle
 import time
@@ -132,6 +133,15 @@ def test_what_the_library_lacks_is_noted_with_its_remedy(vm):
     with pytest.raises(pyjava.JException) as raised:
         vm.load_class("java.nio.charset.Charset").forName("x-MacRoman")
     assert "jdk.charsets" in raised.value.__notes__[-1] and 'use jdk="' in raised.value.__notes__[-1]
+
+
+def test_a_start_or_a_program_that_fails_for_that_reason_prints_the_remedy():
+    errors = io.StringIO()
+    with pytest.raises(pyjava.StartError):
+        pyjava.VM(options=["--add-modules=jdk.incubator.vector"], stdout=errors, stderr=errors).start()
+    assert pyjava.VM(stderr=errors).run_main("com.sun.tools.javac.Main") == 1
+    lines = [line for line in errors.getvalue().splitlines() if line.startswith("pyjava: ")]
+    assert ["jdk.incubator.vector" in lines[0], "jdk.compiler" in lines[1], 'use jdk="' in lines[1]] == [True] * 3
 
 
 def test_a_stack_trace_has_the_causes_as_java_prints_them(vm, sample):
