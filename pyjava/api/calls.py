@@ -108,7 +108,7 @@ class _Group:
             vm.classes.initialised(method.owner)
         elif values[0] is None:
             raise vm.exceptions.new("java/lang/NullPointerException")
-        else:
+        elif self.makers.is_virtual(match.overload, arguments[0]):
             method = select_method(values[0].vm_class, method)
             # Python finds a subclass's override by itself, so this call is `super().name()` or `Base.name(self)`.
             method = getattr(type(arguments[0]), "_overridden", {}).get(method, method)

@@ -22,10 +22,11 @@ class Makers:
     facade: Callable[[JavaClass], JClass]
     function_proxy: Callable[[JavaClass, range | None], Convert | None]
     declared_proxy: Callable[[type, JavaClass], Convert | None]
-    # The layer for JPype has rules of its own for these three.
+    # The layer for JPype has rules of its own for these four.
     kind_of: Callable[[Any], Any]
     fit: Callable[[Any, JavaClass], Any]
     reader_for: Callable[[str], Callable[[Any], Any] | None]
+    is_virtual: Callable[[Any, Any], bool]  # for an overload and its receiver
 
     subclass: Callable[..., JClass]
     stream: Callable[[Machine, str, Any], JavaObject]

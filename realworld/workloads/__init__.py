@@ -17,6 +17,8 @@ WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     "javac": build_tools.javac,
     "javap-and-jar": build_tools.javap_and_jar,
     "maven": build_tools.maven_build,
+    "gradle": build_tools.gradle_build,
+    "lombok": build_tools.lombok,
     "h2": libraries.h2,
     "junit-mockito": libraries.junit,
     "kotlin": languages.kotlin,
