@@ -15,10 +15,12 @@ What this cannot see:
 - Branches that a release never takes for any other reason: their members must exist, or be listed as optional.
 - Names made wholly at run time, class names with dots, the types of fields, and whether a member is static.
 
-The signatures of natives and intrinsics are left to test_natives.py.
+The signatures of natives and intrinsics are left to test_natives.py. Fetching touches no Java object, and the DB-API
+modules call only JDBC's public interfaces, through the API.
 """
 
 import ast
+import sys
 from contextlib import closing
 from importlib import import_module
 
@@ -30,6 +32,9 @@ from support.library_members import LOOKALIKES, NEEDED, OPTIONAL
 
 from pyjava.vm.image.home import find_java_home
 
+# Importing one of the last two would change how this process imports.
+NOT_AUDITED = ("pyjava.fetching", "pyjava.dbapi", "pyjava.jpype.dbapi2", "pyjava.jpype.imports", "pyjava.jpype.site")
+
 
 @pytest.fixture(scope="module")
 def library():
@@ -38,10 +43,12 @@ def library():
 
 
 def product_sources():
-    sources = {}
+    sources, finders = {}, list(sys.meta_path)
     for path in source_files():
         name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
-        sources[name] = ast.parse((ROOT / path).read_bytes()), vars(import_module(name))
+        if not name.startswith(NOT_AUDITED):
+            sources[name] = ast.parse((ROOT / path).read_bytes()), vars(import_module(name))
+    assert sys.meta_path == finders
     return sources
 
 

@@ -23,12 +23,15 @@ HOST_TYPES = (
 )  # fmt: skip
 HOST_ATTRIBUTES = {
     "standard library": "_at_fork_reinit _module_locks acquire argtypes restype pid returncode rowcount fullmatch",
+    "properties": "setter",
+    "dates and UUIDs": "year month day days hour minute second microsecond microseconds tzinfo bytes",
+    "imports, slices, options": "loader_state stop min is_module jdk",
     "subprocess": "closed stdin",
-    "named tuples, paths, thread locals": "_fields _make read_bytes departure",
+    "named tuples, paths, thread locals": "_fields _make read_bytes stem parents departure",
     "ctypes, and z_stream": "raw adler msg fegetenv fesetenv sigaltstack",
     "mallinfo2": "hblkhd uordblks",
     "click": "is_flag nargs opts params",
-    "a linked call site": "field_access concatenates",
+    "a linked call site": "field_access concatenates checks_receiver",
     "rich": "is_terminal",
     "construct": "fmtstr parsefunc subcon",
     "llvmlite": "llvm_version_info loop_unrolling slp_vectorization target_data triple",

@@ -21,6 +21,8 @@ NEEDED = {
     "java/io/File": "path toPath()Ljava/nio/file/Path;",
     "java/io/FileDescriptor": "fd append",
     "java/io/FileInputStream java/io/FileOutputStream java/io/RandomAccessFile": "fd",
+    "java/io/InputStream java/io/Reader": "read([*II)I",
+    "java/io/OutputStream java/io/Writer": "write([*II)V",
     "java/io/FileSystem": "SPACE_FREE SPACE_TOTAL SPACE_USABLE",
     **{
         name: f"""
@@ -44,7 +46,7 @@ NEEDED = {
     "java/lang/StringBuilder": f"count append({STRING})Ljava/lang/StringBuilder;",
     "java/lang/Thread": f"""
         contextClassLoader eetop interrupted name parkBlocker tid <init>(Ljava/lang/ThreadGroup;{STRING})V
-        dispatchUncaughtException({THROWABLE})V exit()V run()V""",
+        dispatchUncaughtException({THROWABLE})V exit()V join()V run()V""",
     "java/lang/Thread 17": "daemon priority stackSize threadStatus",
     "java/lang/Thread 17 21": "inheritedAccessControlContext",
     "java/lang/Thread 21 25": "holder",
@@ -82,9 +84,12 @@ NEEDED = {
     "java/net/InterfaceAddress": "address",
     "java/net/NetworkInterface": "addrs childs index",
     "java/nio/Buffer": "address capacity",
+    "java/nio/DirectByteBuffer": "att",
     "java/util/ArrayList java/util/LinkedHashSet": f"<init>()V add({OBJECT})Z",
     "java/util/LinkedHashMap java/util/Properties": f"<init>()V put({OBJECT}{OBJECT}){OBJECT}",
     "java/util/Locale": "baseLocale",
+    "java/util/concurrent/ConcurrentHashMap": "table",
+    "java/util/concurrent/ConcurrentHashMap$Node": "val",
     "java/util/concurrent/locks/AbstractOwnableSynchronizer": "exclusiveOwnerThread",
     "java/util/jar/Attributes": f"getValue({STRING}){STRING}",
     "java/util/jar/Manifest": "getMainAttributes()Ljava/util/jar/Attributes;",
@@ -116,6 +121,7 @@ NEEDED = {
     "sun/nio/fs/UnixFileStoreAttributes": "f_bavail f_bfree f_blocks f_frsize",
     "sun/nio/fs/UnixMountEntry": "dir fstype name opts",
     "sun/util/locale/BaseLocale": "language",
+    "sun/util/locale/provider/LocaleProviderAdapter": "adapterInstances",
 }
 
 # The source names these in every release, but asks whether they are there, or only recognises them. With no member,
