@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from array import array
 from collections.abc import Iterator, Mapping, Sequence, Sized
-from operator import index
+from operator import attrgetter, index
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.conversion import Converter
@@ -55,6 +55,11 @@ class JArray(Instance):
             raise ValueError("the array is null")
         return self._java.data, range(len(self._java.data))
 
+    @property
+    def _exact_class(self) -> Any:
+        """A `String[]` that was cast to `Object[]` still takes only strings."""
+        return self._java.vm_class
+
     def __len__(self) -> int:
         return len(self._window[1])
 
@@ -63,7 +68,7 @@ class JArray(Instance):
     def __getitem__(self, key: Any) -> Any:
         data, places = self._window
         if isinstance(key, slice):
-            part: Any = object.__new__(view_of(facade_of(self._class), _Slice))
+            part: Any = object.__new__(view_of(self._gate.run(facade_of, self._exact_class), _Slice))
             vars(part)["_window"] = data, places[key]
             return part
         return self._gate.run(reader_for(self._class.name[1:]), data[places[index(key)]])
@@ -76,9 +81,9 @@ class JArray(Instance):
     def __setitem__(self, key: Any, value: Any) -> None:
         data, places = self._window
         if not isinstance(key, slice):
-            data[places[index(key)]] = self._gate.run(Converter(self._class.component), value)  # type: ignore[arg-type]
+            data[places[index(key)]] = self._gate.run(Converter(self._exact_class.component), value)
             return
-        places, items = places[key], self._gate.run(_items, self._class, value)
+        places, items = places[key], self._gate.run(_items, self._exact_class, value)
         if len(items) != len(places):
             raise ValueError(f"Slice assignment must be of equal lengths: {len(places)} != {len(items)}")
         if places:
@@ -94,7 +99,7 @@ class JArray(Instance):
         return f"<java array '{type(self).__name__}'>"
 
     def clone(self) -> Any:
-        return self._gate.run(lambda: wrap(_array_with(self._class, self._copy())))
+        return self._gate.run(lambda: wrap(_array_with(self._exact_class, self._copy())))
 
     def _copy(self) -> Any:
         data, places = self._window
@@ -106,6 +111,7 @@ Sequence.register(JArray)
 
 class _Slice:
     _window: Any = None
+    _exact_class = property(attrgetter("_class"))
 
     @property
     def _java(self: Any) -> JavaObject:

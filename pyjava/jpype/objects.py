@@ -35,9 +35,8 @@ class Box:
         return str.__str__(self) if isinstance(self, str) else repr(self)
 
     def __reduce_ex__(self: Any, protocol: Any) -> Any:
-        plain = (
-            bool if isinstance(self, Boolean) else next(each for each in (int, float, str) if isinstance(self, each))
-        )
+        plain = next(each for each in (int, float, str) if isinstance(self, each))
+        plain = bool if isinstance(self, Boolean) else plain
         return plain, (plain(self),)
 
 
@@ -106,9 +105,11 @@ class JObject(metaclass=StandIn, stands_for="java.lang.Object"):
         value, wanted = arguments if len(arguments) > 1 else (*arguments, None)
         if wanted is not None:
             return boxed(class_for(wanted)) @ value
+        if isinstance(value, api.JObject):
+            return value
         shown = cls @ value
-        if isinstance(value, api.JObject) or value is None:
-            return value if value is not None else shown
+        if value is None:
+            return shown
         if interfaces := getattr(value, "_java_interfaces", ()):
             return JClass(interfaces[0]) @ shown
         return JClass(shown.getClass()) @ shown

@@ -154,9 +154,11 @@ def test_imports():
     jpype.imports.registerDomain("jutil", alias="java.util")
     from java.lang.Math import PI
     from java.util.Map import Entry
+    from jpype import dbapi2
     from jutil.concurrent import TimeUnit
 
     assert (round(PI, 2), Entry, TimeUnit) == (3.14, java.util.Map.Entry, JClass("java.util.concurrent.TimeUnit"))
+    assert dbapi2.apilevel == "2.0"
     with pytest.raises(ImportError):
         from java.util import NoSuchClass  # noqa: F401
 
@@ -192,3 +194,10 @@ def test_beans():
     date = java.util.Date(5)
     date.time += 1
     assert date.getTime() == 6
+
+
+def test_a_method_named_through_a_superclass_is_that_classes():
+    items = java.util.ArrayList(["a"])
+    for _ in OFTEN:
+        assert java.lang.Object.toString(items).startsWith("java.util.ArrayList@")
+        assert (java.util.List.size(items), java.util.AbstractList.get(items, 0), items.toString()) == (1, "a", "[a]")

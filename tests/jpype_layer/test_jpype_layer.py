@@ -70,6 +70,10 @@ def test_a_life_beside_a_plain_vm(script):
         assert "absent.jar does not exist" in missing.__cause__.__notes__[-1]
         jpype.addClassPath({str(HELLO)!r})
         assert type(jpype.JClass("Hello").class_.getName()) is str
+        pytest.raises(ValueError, jpype.java.util.ArrayList().add, b"\\xff")
+        strings = jpype.JObject[:] @ jpype.JString[1]
+        for target in (strings, strings[:]):
+            pytest.raises(TypeError, target.__setitem__, 0, 1)
         with pyjava.VM() as vm:
             plain = vm.load_class("java.util.ArrayList")([1, "a"])
             assert [type(each) for each in (*plain, plain.size())] == [int, str, int] and not hasattr(plain, "pop")
@@ -84,8 +88,9 @@ def test_a_life_beside_a_plain_vm(script):
     assert (outcome.stdout, outcome.stderr) == ("awaited\nFalse False\n", "")
 
 
-def test_system_exit_ends_python(script):
-    outcome = script("import jpype; jpype.startJVM(); jpype.java.lang.System.exit(3); print('on')")
+def test_options_from_the_environment_and_system_exit(script):
+    source = "import jpype; jpype.startJVM(); java = jpype.java.lang; java.System.exit(java.Integer.getInteger('n'))"
+    outcome = script(source, env={"JAVA_TOOL_OPTIONS": "-Dn=3"})
     assert (outcome.status, outcome.stdout, outcome.stderr) == (3, "", "")
 
 
