@@ -59,7 +59,7 @@ bench-api: $(VENV)/installed
 bench-native: $(VENV)/installed
 	$(BIN)/python benchmarks/native.py $(ONLY)
 
-# make realworld ONLY="--warm javac h2", or ONLY=--native
+# make realworld ONLY="--warm javac h2", ONLY=--native or ONLY=--python
 realworld: $(VENV)/installed
 	$(BIN)/python realworld/run.py $(ONLY)
 
