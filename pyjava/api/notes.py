@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyjava.api.class_path import ClassPath
@@ -17,7 +18,8 @@ def add_notes(throwable: JavaObject, exception: BaseException) -> None:
     if not isinstance(exception, JException):
         return
     vm = throwable.vm_class.vm
-    with vm.stack.extended():
+    remedy = None
+    with vm.stack.extended(), suppress(OSError, ImportError, MemoryError):  # descriptors or memory have run out
         from pyjava.diagnostics.remedies import API_OPTION, remedy_for
 
         remedy = remedy_for(vm, throwable, API_OPTION)

@@ -60,7 +60,11 @@ def test_the_record_outlasts_a_program_and_does_not_keep_its_vm():
     vm = pyjava.VM(classes_of("explain/Causes"), explain=True)
     machine = weakref.ref(vm._machine)
     assert vm.run_main("Causes") == 0
-    gc.collect()
+    for _ in range(200):  # its threads leave their last Python frames a little later
+        gc.collect()
+        if machine() is None:
+            break
+        time.sleep(0.02)
     assert machine() is None
     assert {"initPhase2", "main"} <= {each["name"] for each in vm.explain.startup()["phases"]}
     [base] = vm.explain.class_("Causes$Base")["classes"]
