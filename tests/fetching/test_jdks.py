@@ -21,6 +21,7 @@ from support.fixtures import classes_of
 from support.launch import HOME, PYJAVA, RELEASE, environment, full_jdk, launch, release_of
 from support.terminal import on_a_terminal
 
+from pyjava import VM
 from pyjava.fetching import installed, jdks
 from pyjava.fetching.errors import FetchError
 from pyjava.fetching.jdks import fetch_jdk
@@ -221,6 +222,14 @@ def test_a_terminal_sees_the_download(site):
     site.publish(f"{RELEASE}", small_jdk())
     first, second = (on_a_terminal("--jdk", f"{RELEASE}", "-version") for _ in range(2))
     assert [f"fetching {RELEASE}.tgz" in first, "100%" in first, "Download" in second] == [True, True, False]
+
+
+def test_the_api_runs_the_library(site):
+    site.publish(f"{RELEASE}", small_jdk())
+    with VM(jdk=RELEASE) as vm:
+        assert vm.load_class("java.lang.System").getProperty("java.home") == str(fetch_jdk(RELEASE))
+    with pytest.raises(TypeError, match="give one of them"):
+        VM(jdk=RELEASE, java_home=HOME)
 
 
 def test_the_option_runs_the_library_and_makes_a_home_of_it(site, pyjava, tmp_path):
