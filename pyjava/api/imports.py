@@ -11,12 +11,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.gate import Gate
+from pyjava.api.lookup import class_if_present
 from pyjava.api.objects import JClass, JException, python_name
 from pyjava.api.packages import Packages
 from pyjava.api.results import facade_of
-from pyjava.vm.classes import loading
 from pyjava.vm.classfile.model import ACC_PUBLIC
-from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -58,12 +57,7 @@ class JPackage(ModuleType):
         return JPackage(self._vm, package, f"{self.__name__}.{name}".removeprefix("."))
 
     def _class(self, name: str) -> JClass | None:
-        try:
-            klass = loading.find_class(self._vm.classes.loader_of(loading.system_loader(self._vm)), name, "reflection")
-        except Thrown as thrown:
-            if not thrown.is_a("java/lang/ClassNotFoundException"):
-                raise
-            return None
+        klass = class_if_present(self._vm, name)
         return facade_of(klass) if klass else None
 
     def _public_classes(self) -> list[str]:

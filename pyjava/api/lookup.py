@@ -43,11 +43,15 @@ def _load(vm: Machine, name: str, loader: JavaObject | None) -> JavaClass | None
     parts = name.split(".")
     for nested in range(len(parts) if "/" not in name else 0):
         outer = len(parts) - nested
-        try:
-            candidate = "$".join(["/".join(parts[:outer]), *parts[outer:]])
-            if klass := loading.find_class(vm.classes.loader_of(loader or system_loader(vm)), candidate, "reflection"):
-                return klass
-        except Thrown as thrown:
-            if not thrown.is_a(_NOT_FOUND):
-                raise
+        if klass := class_if_present(vm, "$".join(["/".join(parts[:outer]), *parts[outer:]]), loader):
+            return klass
     return None
+
+
+def class_if_present(vm: Machine, internal_name: str, loader: JavaObject | None = None) -> JavaClass | None:
+    try:
+        return loading.find_class(vm.classes.loader_of(loader or system_loader(vm)), internal_name, "reflection")
+    except Thrown as thrown:
+        if not thrown.is_a(_NOT_FOUND):
+            raise
+        return None

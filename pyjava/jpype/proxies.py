@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial, update_wrapper
-from keyword import iskeyword
 from operator import attrgetter
 from types import new_class
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyjava.api.kinds import INTERFACES
+from pyjava.api.objects import python_name
 from pyjava.api.proxies import declared_proxy
 from pyjava.api.results import facade_of
 from pyjava.jpype.classes import JClass
@@ -47,7 +47,7 @@ def _methods(interfaces: tuple[JClass, ...]) -> Iterator[tuple[JClass, str, bool
                 if method.flags & (ACC_PUBLIC | ACC_STATIC) == ACC_PUBLIC and signature not in seen:
                     seen.add(signature)
                     is_needed = bool(method.flags & ACC_ABSTRACT) and method.name not in _OF_OBJECT
-                    yield interface, method.name + "_" * iskeyword(method.name), is_needed
+                    yield interface, python_name(method.name), is_needed
 
 
 class _Implementation:
