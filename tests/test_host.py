@@ -130,3 +130,24 @@ def test_a_look_at_the_caller_leaves_no_cycle_of_frames(tmp_path):
             print(sum(isinstance(each, types.FrameType) for each in gc.get_objects()) < 100)
     """
     assert run_script(tmp_path, script).split() == ["True"]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="older frames keep no overwritten values")
+def test_overwritten_values_are_released_once_whatever_a_frame_holds_in_its_unused_part(tmp_path):
+    script = """
+        import gc, sys, types
+        from pyjava.vm.host.raw_memory import POINTERS
+        from pyjava.vm.host.variables import clear_variables
+
+        def run(held):
+            frame = sys._getframe()
+            frame.f_locals["held"] = None
+            [kept] = [each for each in gc.get_referents(frame) if type(each) is tuple]
+            POINTERS[(id(frame) + types.FrameType.__basicsize__) // 8 - 1] = id(kept)  # as an earlier object may leave
+            spare, before = [kept] * 5, sys.getrefcount(kept)
+            clear_variables(frame, [])
+            print(before - sys.getrefcount(kept), len(spare))
+
+        run(object())
+    """
+    assert run_script(tmp_path, script).split() == ["1", "5"]

@@ -12,6 +12,9 @@ from typing import Any
 from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.raw_memory import POINTERS
 
+# PyFrameObject.f_overwritten_fast_locals. A search could find a stale copy: the rest of a running frame is never set.
+_OVERWRITTEN = 64
+
 _release = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_DecRef", ctypes.pythonapi))
 if sys.version_info < (3, 13):
     _write_back = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(("PyFrame_LocalsToFast", ctypes.pythonapi))
@@ -57,11 +60,11 @@ def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = N
         snapshot.clear()
 
 
+@atomic
 def _release_overwritten(frame: FrameType) -> None:
     """Python 3.14 keeps the old values in a tuple, in case a callee has borrowed one. None borrows a dead variable."""
+    slot = (id(frame) + _OVERWRITTEN) // POINTERS.itemsize
     for kept in gc.get_referents(frame) if sys.version_info >= (3, 14) else ():
-        first, address = id(frame) // POINTERS.itemsize, id(kept)
-        for slot in range(first, first + FrameType.__basicsize__ // POINTERS.itemsize) if type(kept) is tuple else ():
-            if POINTERS[slot] == address:
-                POINTERS[slot] = 0
-                _release(kept)
+        if type(kept) is tuple and id(kept) == POINTERS[slot]:  # Atomic, so only one thread releases it
+            POINTERS[slot] = 0
+            _release(kept)
