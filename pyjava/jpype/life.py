@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import os
 import re
-import shlex
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,6 +22,7 @@ from pyjava.jpype.facades import create_facade
 from pyjava.jpype.primitives import PRIMITIVES
 from pyjava.jpype.proxies import proxy_converter
 from pyjava.jpype.threads import attachThreadToJVM
+from pyjava.launcher.argument_files import split_variable
 from pyjava.vm.machine import Machine
 
 Path = str | os.PathLike[str]
@@ -80,7 +80,9 @@ def startJVM(
 
 def _options_in(variable: str) -> list[str]:
     """A VM that JNI creates reads these two variables, and so JPype's does."""
-    return shlex.split(os.environ.get(variable, ""))
+    if (words := split_variable(os.environ.get(variable, ""))) is None:
+        raise RuntimeError(f"Unable to start JVM: Unmatched quote in {variable}")
+    return words
 
 
 def _class_path(options: list[str], classpath: Any) -> list[str]:

@@ -94,6 +94,12 @@ def test_options_from_the_environment_and_system_exit(script):
     assert (outcome.status, outcome.stdout, outcome.stderr) == (3, "", "")
 
 
+def test_a_variable_has_quotes_and_no_escapes(script):
+    source = "import jpype; jpype.startJVM(); print(jpype.java.lang.System.getProperty('pattern'))"
+    assert script(source, env={"JAVA_TOOL_OPTIONS": r"-Dpattern=\d' '\w"}).stdout == "\\d \\w\n"
+    assert "Unmatched quote in _JAVA_OPTIONS" in script(source, env={"_JAVA_OPTIONS": "-Dpattern='"}).stderr
+
+
 def test_the_choice_of_a_home(script, tmp_path):
     default = find_java_home()
     default.close()
