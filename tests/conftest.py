@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 
@@ -41,3 +42,11 @@ def same_as_java(pyjava, hotspot):
         return actual
 
     return compare
+
+
+@pytest.fixture
+def without_collector():
+    """Python frees no reference cycle by itself during the test."""
+    gc.disable()
+    yield
+    gc.enable()

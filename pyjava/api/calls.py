@@ -55,7 +55,10 @@ _SHORTCUT = """\
         thread = running.get(get_ident())
         if {guards} and thread and not thread.is_stoppable and not threads.has_ended:
 {crossing}
-            return finish(None, failure)
+            try:
+                return finish(None, failure)
+            finally:
+                del failure  # whose traceback has this frame
 """
 
 

@@ -125,7 +125,10 @@ class Gate:
                     self._settle(thread)
         except (VmStop, VmFault, Expiry, Signalled) as error:
             failure = error
-        raise self._as_seen_outside(failure)
+        try:
+            raise self._as_seen_outside(failure)
+        finally:
+            del failure  # as in `_work`
 
     def _work(self, thread: JavaThread, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
         failure: BaseException | None
@@ -141,9 +144,10 @@ class Gate:
             else:
                 if not (failure := thread.interruption) and not self.vm.threads.has_ended:
                     return result
+            raise VmStop if failure is None else failure
         finally:
-            thread.interruption = None
-        raise VmStop if failure is None else failure
+            # An exception that a frame of its own traceback holds would keep the callers' variables until a collection.
+            thread.interruption = failure = None
 
     def _escape(self, throwable: JavaObject) -> BaseException:
         exception: BaseException = from_java(throwable)

@@ -126,6 +126,9 @@ class Translation:
         error_type = self.classify(error) or standard_type(error)
         if not is_sql_exception(error):
             raise error_type(f"{error.java_class_name}: {error}") from error
-        translated = error_type(str(error))
-        translated.sqlstate, translated.vendor_code = error.getSQLState(), error.getErrorCode()
-        raise translated from error
+        raise _with_codes(error_type(str(error)), error) from error  # in a variable, it would hold its own traceback
+
+
+def _with_codes(translated: Error, error: JException) -> Error:
+    translated.sqlstate, translated.vendor_code = error.getSQLState(), error.getErrorCode()
+    return translated

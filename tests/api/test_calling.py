@@ -4,6 +4,7 @@ import collections.abc
 import pickle
 import pydoc
 import traceback
+import weakref
 from decimal import Decimal
 from pathlib import Path
 
@@ -194,3 +195,20 @@ def test_pythons_habits(vm, sample):
     assert vm.load_class("long[]")(3).length == 3
     error = vm.load_class("java.lang.Error")()
     assert sample.same(error) in {error}
+
+
+def test_a_caught_exception_keeps_no_variable_of_the_caller(new_vm, without_collector):
+    parse = new_vm().load_class("java.lang.Integer").parseInt
+
+    def fail():
+        variable = set()
+        try:
+            parse("x")
+        except pyjava.JException as error:
+            took_shortcut = "finish" in [each.name for each in traceback.extract_tb(error.__traceback__)]
+        return took_shortcut, weakref.ref(variable)
+
+    outcomes = [fail()]
+    assert sum(parse("1") for _ in range(1000)) == 1000
+    outcomes.append(fail())
+    assert [(took_shortcut, variable()) for took_shortcut, variable in outcomes] == [(False, None), (True, None)]

@@ -30,7 +30,7 @@ def test_the_examples_of_the_manual(tmp_path, monkeypatch):
     assert (failed, attempted > 8) == (0, True)
 
 
-def test_connections_without_a_vm_see_each_others_locks(tmp_path, capfd):
+def test_connections_without_a_vm_see_each_others_locks(tmp_path, capfd, without_collector):
     url, settings = f"jdbc:sqlite:{tmp_path}/db", {"dependencies": [SQLITE], "properties": {"busy_timeout": 0}}
     first, second = dbapi.connect(url, **settings), dbapi.connect(url, **settings)
     first.cursor().execute("create table t (a)")
