@@ -95,12 +95,22 @@ class ExceptionUncaught(Event):
         self.throwable = throwable
 
 
+class MemoryExhausted(Event):
+    """An OutOfMemoryError is about to be thrown, with `area` as its message. The stack has not been unwound."""
+
+    def __init__(self, area: str) -> None:
+        self.area = area
+
+
 class ThreadDumpRequested(Event):
     """SIGQUIT. This is reported on a thread that cannot run Java code."""
 
 
 class VmHalting(Event):
     """The last event. Shutdown hooks have run, and other threads have not been stopped yet."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
 
 
 class MethodCompiled(Event):

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pyjava.vm.events import MemoryExhausted
 from pyjava.vm.execution.allocators import allocate_with
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmStop
 from pyjava.vm.host.address_space import Reserve, let_libraries_finish
@@ -141,6 +142,9 @@ class Memory:
         self._heap.allowance = self._granted = 0
 
     def exhausted(self, area: str) -> Thrown:
+        if self.vm.events.listeners:
+            with self.vm.stack.extended():
+                self.vm.events.report(MemoryExhausted(area))
         if self.vm.options.flags.get("ExitOnOutOfMemoryError"):
             report = f"Terminating due to java.lang.OutOfMemoryError: {area}\n"
             os.write(self.vm.options.standard_streams[1], report.encode())

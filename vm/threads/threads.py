@@ -315,7 +315,7 @@ class Threads:
             return
         if not self.fault and get_ident() in self.running:
             with self.vm.stack.extended():
-                self.vm.events.report(VmHalting())
+                self.vm.events.report(VmHalting(status))
         self.has_ended, self.exit_status = True, status
         with self.vm.stack.extended():
             if self.host:

@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 _LISTENERS = {
     "startup": "startup:Timeline", "class": "history:History", "linkage": "linkage:Linkage",
     "loaders": "loaders:Loaders", "threads": "threads:StuckThreads", "code": "code:Disassembly",
+    "life": "life:Life", "memory": "memory:Areas", "heap": "heap:Heap", "profile": "profile:Profile",
+    "services": "services:Services",
 }  # fmt: skip
 _QUESTIONS = (*_LISTENERS, "class-path")
-_NEED_NAMES, _TAKE_NO_NAMES = ("class", "code"), ("startup", "threads")
+_NEED_NAMES, _TAKE_NO_NAMES = ("class", "code", "life"), ("startup", "threads")
 
 
 class Questions:
@@ -30,8 +32,8 @@ class Questions:
         """Answers go to the file at `path`, or else to stderr."""
         self.asked = [_parse(each) for each in asked]
         kinds = {question for question, _ in self.asked}
-        if form == "trace" and kinds != {"startup"}:
-            raise DiagnosticsError("--explain-format=trace is only for --explain=startup")
+        if form == "trace" and kinds not in ({"startup"}, {"profile"}):
+            raise DiagnosticsError("--explain-format=trace is only for --explain=startup or --explain=profile")
         self.need_no_vm = "class-path" in kinds or (kinds == {"code"} and not has_program)
         if self.need_no_vm and (others := kinds - {"class-path", "code"}):
             raise DiagnosticsError(f"--explain=class-path runs no program, so it cannot be asked with {min(others)}")
