@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.launcher.command_line import CommandLine, parse_command_line
 from pyjava.launcher.errors import LaunchError
-from pyjava.launcher.program import LM_JAR, LM_SOURCE
+from pyjava.launcher.program import LM_CLASS, LM_JAR, LM_SOURCE
 from pyjava.vm.host.build import UnsupportedPython, check_build
 from pyjava.vm.image.errors import JavaHomeError
 
@@ -72,7 +72,9 @@ def run_command(arguments: list[str]) -> int:
 
         line.dependencies = jars_of(own_options["dependency"])
     if questions and questions.need_no_vm:
-        return questions.answer_from_files(java_home, line.class_path, line.mode == LM_JAR and bool(line.target))
+        target = line.target or ""
+        main_class, is_main_jar = target if line.mode == LM_CLASS else "", line.mode == LM_JAR and bool(target)
+        return questions.answer_from_files(java_home, line.class_path, main_class, is_main_jar)
     vm = create_vm(line, java_home)
     if questions:
         questions.listen_to(vm)

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from pyjava.diagnostics.explain.catalogue import QUESTIONS
 from pyjava.launcher.command_line import LAUNCHER_OPTIONS
 from pyjava.launcher.own_options import COMMAND
 from pyjava.launcher.vm_arguments import VM_OPTIONS
@@ -37,6 +38,8 @@ def help_text() -> str:
     context = click.Context(COMMAND, max_content_width=120)
     page = context.make_formatter()
     page.write(USAGE)
+    with page.section("Questions, as --explain=<question>"):
+        page.write_dl([(each.name + each.argument, each.summary) for each in QUESTIONS.values()])
     sections: dict[str, Any] = {"Launching": LAUNCHER_OPTIONS.options, "The virtual machine": VM_OPTIONS.options}
     for title, options in sections.items():
         with page.section(title):

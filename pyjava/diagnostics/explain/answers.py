@@ -25,7 +25,7 @@ class _Shown:
 
     def _recorded(self, width: int | None) -> Console:
         console = Console(file=io.StringIO(), width=width, record=True, force_jupyter=False)
-        console.print(self)
+        console.print(self, soft_wrap=True)
         return console
 
     def __repr__(self) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyjava.diagnostics.errors import DiagnosticsError
+from pyjava.diagnostics.explain.catalogue import QUESTIONS, Question
 from pyjava.diagnostics.explain.hint import suggest_explanation
 from pyjava.diagnostics.explain.names import Names
 from pyjava.diagnostics.explain.output import Output
@@ -16,40 +17,30 @@ from pyjava.vm.image.home import find_java_home
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
-# The module and class of each. Only those that are asked for are imported, so that the timeline costs little.
-_LISTENERS = {
-    "startup": "startup:Timeline", "class": "history:History", "linkage": "linkage:Linkage",
-    "loaders": "loaders:Loaders", "threads": "threads:StuckThreads", "code": "code:Disassembly",
-    "life": "life:Life", "memory": "memory:Areas", "heap": "heap:Heap", "profile": "profile:Profile",
-    "services": "services:Services",
-}  # fmt: skip
-_QUESTIONS = (*_LISTENERS, "class-path")
-_NEED_NAMES, _TAKE_NO_NAMES = ("class", "code", "life"), ("startup", "threads")
-
 
 class Questions:
     def __init__(self, asked: Iterable[str], form: str, path: str | None, has_program: bool) -> None:
         """Answers go to the file at `path`, or else to stderr."""
-        self.asked = [_parse(each) for each in asked]
-        kinds = {question for question, _ in self.asked}
-        if form == "trace" and kinds not in ({"startup"}, {"profile"}):
-            raise DiagnosticsError("--explain-format=trace is only for --explain=startup or --explain=profile")
-        self.need_no_vm = "class-path" in kinds or (kinds == {"code"} and not has_program)
-        if self.need_no_vm and (others := kinds - {"class-path", "code"}):
-            raise DiagnosticsError(f"--explain=class-path runs no program, so it cannot be asked with {min(others)}")
+        self.asked = [_parse(each) for each in dict.fromkeys(asked)]
+        questions = [question for question, _ in self.asked]
+        if form == "trace" and (len(questions) > 1 or not questions[0].has_trace):
+            raise DiagnosticsError("--explain-format=trace is only for --explain=startup or --explain=profile, alone")
+        of_files = [each.name for each in questions if not each.listener]
+        of_a_run = [each.name for each in questions if not each.reader]
+        if of_files and of_a_run:
+            raise DiagnosticsError(f"--explain={of_files[0]} runs no program, so it cannot be asked with {of_a_run[0]}")
+        self.need_no_vm = bool(of_files) or not (of_a_run or has_program)
         self.output = Output(form, path)
 
     def listen_to(self, vm: Machine) -> None:
         listeners = vm.events.listeners
-        if suggest_explanation in listeners and any(question == "linkage" for question, _ in self.asked):
+        if suggest_explanation in listeners and any(question.name == "linkage" for question, _ in self.asked):
             listeners.remove(suggest_explanation)
         for question, names in self.asked:
-            listeners.append(resolve_name(f"{__package__}.{_LISTENERS[question]}")(vm, names, self.output))
+            listeners.append(_imported(question.listener)(vm, names, self.output))
 
-    def answer_from_files(self, java_home: str | None, class_path: str, is_main_jar: bool) -> int:
+    def answer_from_files(self, java_home: str | None, class_path: str, main_class: str, is_main_jar: bool) -> int:
         """The exit status is 1 if the class path has a problem, or if no class has the name."""
-        from pyjava.diagnostics.explain.class_path import check
-        from pyjava.diagnostics.explain.code import show_from_files
         from pyjava.diagnostics.explain.places import Places
 
         home = find_java_home(java_home)
@@ -57,17 +48,26 @@ class Questions:
         places = finder.of_class_path(class_path)
         if is_main_jar:
             places[:1] = finder.with_contents(places[0])
-        answerers = {"class-path": check, "code": show_from_files}
-        return max([answerers[question](home, places, names, self.output) for question, names in self.asked])
+        statuses = []
+        for question, names in self.asked:
+            if question.name == "reachable" and not (names or is_main_jar):
+                if not main_class:
+                    raise DiagnosticsError("--explain=reachable needs a main class, or -jar")
+                names = Names(main_class)
+            statuses.append(int(_imported(question.reader)(home, places, names, self.output)))
+        return max(statuses)
 
 
-def _parse(text: str) -> tuple[str, Names]:
-    question, _, names = text.partition(":")
-    question = question.lower()
-    if question not in _QUESTIONS:
-        raise DiagnosticsError(f"--explain has no question '{plain(question)}'. It has: {', '.join(_QUESTIONS)}")
-    if question in _NEED_NAMES and not names:
-        raise DiagnosticsError(f"--explain={question} needs a class name, as in --explain={question}:com.example.*")
-    if question in _TAKE_NO_NAMES and names:
-        raise DiagnosticsError(f"--explain={question} takes no names")
+def _imported(name: str) -> Any:
+    return resolve_name(f"{__package__}.{name}")
+
+
+def _parse(text: str) -> tuple[Question, Names]:
+    name, _, names = text.partition(":")
+    if not (question := QUESTIONS.get(name := name.lower())):
+        raise DiagnosticsError(f"--explain has no question '{plain(name)}'. It has: {', '.join(QUESTIONS)}")
+    if question.argument.startswith(":") and not names:
+        raise DiagnosticsError(f"--explain={name} needs a class name, as in --explain={name}:com.example.*")
+    if names and not question.argument:
+        raise DiagnosticsError(f"--explain={name} takes no names")
     return question, Names(names)
