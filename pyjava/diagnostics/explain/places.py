@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -25,6 +26,7 @@ MAX_ENTRY_BYTES = 512 << 20
 _ANY_VERSION = 0xFFFF
 _VERSIONS = "META-INF/versions/"
 _UNREADABLE = (KeyError, ValueError, OSError)
+_MAVEN_PROPERTIES = re.compile(r"META-INF/maven/[^/]+/([^/]+)/pom\.properties")
 
 
 class Jar:
@@ -48,8 +50,10 @@ class Place:
         self.manifest: dict[str, str] = {}
         self.entries: list[str] = []  # of a whole archive
         self.readers: dict[str, Callable[[], bytes]] = {}  # by class name
+        self.is_folder = os.path.isdir(location)  # on disk, or in an archive
+        self._packed_in: tuple[Jar, str] | None = None  # with the prefix of its entries
         try:
-            if os.path.isdir(location):
+            if self.is_folder:
                 files = sorted(Path(location).rglob("*.class"))
                 self.readers = {str(each.relative_to(location))[: -len(".class")]: each.read_bytes for each in files}
             else:
@@ -62,6 +66,7 @@ class Place:
         outer, _, inner = self.location.rpartition("!")
         is_folder = bool(outer) and not os.path.exists(self.location) and inner not in open_archive(outer).entries
         archive, prefix = (open_archive(outer), inner + "/") if is_folder else (open_archive(self.location), "")
+        self.is_folder, self._packed_in = is_folder, (archive, prefix)
         self.entries = [] if is_folder else list(archive.entries)
         if MANIFEST_NAME in self.entries:
             with suppress(ValueError):
@@ -78,6 +83,53 @@ class Place:
             return self.readers[name]()
         except _UNREADABLE:
             return b""
+
+    @cached_property
+    def resources(self) -> list[str]:
+        """The paths of its files that are not classes."""
+        if self._packed_in:
+            archive, prefix = self._packed_in
+            paths = [each.removeprefix(prefix) for each in archive.entries if each.startswith(prefix)]
+        else:
+            walk = os.walk(self.location)
+            paths = sorted(os.path.relpath(f"{at}/{each}", self.location) for at, _, names in walk for each in names)
+        return [each for each in paths if each and not each.endswith((".class", "/"))]
+
+    def resource(self, path: str) -> bytes | None:
+        try:
+            if self._packed_in:
+                return self._packed_in[0].read(self._packed_in[1] + path)
+            file = Path(self.location, path)
+            return file.read_bytes() if file.is_file() else None
+        except _UNREADABLE:
+            return None
+
+    @cached_property
+    def artifacts(self) -> dict[str, str]:
+        """The version of each Maven artifact that has left its record here. A shaded jar has many."""
+        found = {}
+        for match in filter(None, map(_MAVEN_PROPERTIES.fullmatch, self.entries)):
+            if version := re.search(rb"^version=(\S+)", self.resource(match[0]) or b"", re.MULTILINE):
+                found[match[1]] = version[1].decode(errors="replace")
+        return found
+
+    @cached_property
+    def version(self) -> str | None:
+        """As the jar states it, in its manifest or in Maven's record, and else as its file's name suggests."""
+        stated = list(self.artifacts.values()) if len(self.artifacts) == 1 else []
+        named = re.search(r"-(\d[^/!]*)\.jar$", self.location)
+        in_manifest = self.manifest.get("implementation-version") or self.manifest.get("bundle-version")
+        if named and stated and not named[1].startswith(stated[0]):
+            stated = [in_manifest or named[1]]  # the record is that of a library shaded into this one
+        return next(filter(None, [*stated, in_manifest, named and named[1]]), None)
+
+    @property
+    def title(self) -> str:
+        """A jar's own name, with its version unless the name has that. A folder's path."""
+        if self.is_folder:
+            return self.name
+        name = re.split(r"[/!]", self.name)[-1]
+        return f"{name} ({self.version})" if self.version and not re.search(r"-\d", name) else name
 
     def parsed(self, name: str) -> ClassFile | None:
         try:
