@@ -63,9 +63,13 @@ class Machine:
             self._states.setdefault(create, create(self))
         return self._states[create]  # type: ignore[no-any-return]
 
+    def states(self) -> list[Any]:
+        """Those that have been made, oldest first."""
+        return list(self._states.values())
+
     def close(self) -> None:
         """Save the cache and release what the VM holds of the process. Its threads must have stopped."""
-        for state in reversed(list(self._states.values())):
+        for state in reversed(self.states()):
             if hasattr(state, "close"):
                 state.close()
         self.memory.close()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -121,6 +121,36 @@ def drop_unshared(table: dict[Any, Any], also_held: Collection[int]) -> None:
     # Atomic, so that no thread takes a value between its count and its removal.
     counts = map(sys.getrefcount, map(table.get, keys))
     deque(map(table.pop, compress(keys, map(le, counts, unused_counts))), maxlen=0)
+
+
+@atomic
+def held_by_running_code(candidates: list[Any]) -> list[Any]:
+    """Those with a reference that no object accounts for: a running frame has it, or machine code.
+
+    The list must be all that the caller holds of them.
+    """
+    if _young.take_turn in gc.callbacks:  # what start-up made, and `take_over_collector` set aside, holds some too
+        _young.take_back = gc.unfreeze
+    wanted, ids = set(map(id, candidates)), list(map(id, candidates))
+    objects: list[Any] = []
+    referents = map(id, chain.from_iterable(map(gc.get_referents, objects)))
+    referred: list[int] = []
+    counts: list[int] = []
+    # Atomic, so that no reference comes or goes between the two counts.
+    steps: list[Any] = [
+        _young.take_back,
+        partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None]))),
+        partial(referred.extend, filter(wanted.__contains__, referents)),
+        objects.clear,
+        partial(counts.extend, map(sys.getrefcount, candidates)),
+    ]
+    deque(map(call, steps), maxlen=0)
+    known = Counter(referred)
+    return [each for each, key, count in zip(candidates, ids, counts, strict=True) if count > known[key] + 1]
+
+
+def referents_of(holder: object) -> list[Any]:
+    return gc.get_referents(holder)
 
 
 class _Witness:

@@ -25,9 +25,13 @@ def variable_names(frame: FrameType) -> tuple[str, ...]:
     return frame.f_code.co_varnames
 
 
+@atomic
 def variables_of(frame: FrameType) -> Mapping[str, Any]:
-    """Those that are set."""
-    return frame.f_locals
+    """A copy of those that are set, in a function's frame."""
+    variables = {**frame.f_locals}  # Atomic, since another thread may empty the snapshot
+    if sys.version_info < (3, 13):  # the frame keeps that snapshot, and so objects that it has let go of since
+        clear_variables(frame, ())
+    return variables
 
 
 def parameter_of(frame: FrameType, position: int) -> Any:

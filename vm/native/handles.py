@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from _thread import allocate_lock
 from collections import deque
+from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +34,9 @@ class Unreused:
 
     def __getitem__(self, index: int) -> Any:
         return self._items.get(index)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(list(self._items.values()))
 
     def __setitem__(self, index: int, item: None) -> None:
         self._items.pop(index, None)

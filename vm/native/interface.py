@@ -63,6 +63,10 @@ class NativeInterface:
                 self._environments.add(thread.environment)
         return thread.environment  # type: ignore[no-any-return]
 
+    def global_references(self) -> list[Any]:
+        """What they keep alive. A vacant one is None."""
+        return list(self.globals.items)
+
     def caller(self, kinds: str, result: str, takes_env: bool = True) -> Callable[..., Any]:
         """As `Bridge.caller`, for a function that may use JNI. The kinds leave out a JNIEnv that it takes first."""
         words = words_for(POINTER * takes_env + kinds)[takes_env:]

@@ -1,0 +1,149 @@
+"""A VM's reachable objects and the strong references between them. Finding them runs no Java code."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import filterfalse
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.host.collector import held_by_running_code, instances_of
+from pyjava.vm.memory import edges
+from pyjava.vm.memory.census import instantiated_classes
+from pyjava.vm.memory.roots import OPERAND, Root, declared_roots, is_permanent
+
+if TYPE_CHECKING:
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.machine import Machine
+
+NO_PARENT = -1
+_Reader = Callable[[Any], Iterable[Any]]
+
+
+@contextmanager
+def heap_graph(vm: Machine, further_roots: Iterable[Root] = ()) -> Iterator[Graph]:
+    """Keep no object beyond the block. Other threads run on meanwhile, but wait if they need a collection."""
+    with vm.stack.extended(), vm.memory.lock:
+        graph = Graph()
+        try:
+            graph.add_roots([*declared_roots(vm), *further_roots])
+            graph.add_roots(_operands(vm, graph))
+            graph.add_weakly_reachable()
+            yield graph
+        finally:
+            vars(graph).clear()
+
+
+def _operands(vm: Machine, graph: Graph) -> list[Root]:
+    """Machine code keeps no map of its references, nor Python of a frame's operands. But both count them."""
+    types = {klass.python_type for klass in instantiated_classes(vm)}
+    unreached = list(filterfalse(graph.numbers.__contains__, instances_of(types)))
+    return [Root(each, OPERAND) for each in held_by_running_code(unreached)] if unreached else []
+
+
+class Graph:
+    """Objects are numbered as a breadth-first search finds them: those that are strongly reachable, then softly.
+
+    Then come those that only weak or phantom references reach. The first root that reaches an object has the say.
+    """
+
+    def __init__(self) -> None:
+        self.roots: list[Root] = []
+        self.objects: list[JavaObject] = []
+        self.numbers: dict[JavaObject, int] = {}
+        self.parents = array("i")  # the object through which each was found
+        self.strong_count = self.soft_count = 0  # the second includes the first
+        self._targets, self._starts = array("i"), array("q", [0])
+        self._readers: dict[type, _Reader] = {}
+        self._references: dict[str, list[JavaObject]] = {edges.SOFT: [], edges.WEAK: [], edges.PHANTOM: []}
+
+    def successors(self, number: int) -> array[int]:
+        """What an object refers to strongly. Its class is left out if that is never unloaded, and so a root."""
+        return self._targets[self._starts[number] : self._starts[number + 1]]
+
+    def path_to(self, number: int) -> list[int]:
+        """From the target of a root."""
+        path = []
+        while number != NO_PARENT:
+            path.append(number)
+            number = self.parents[number]
+        return path[::-1]
+
+    def add_roots(self, roots: list[Root]) -> None:
+        self.roots += roots
+        for root in roots:
+            self._add(root.target, NO_PARENT)
+        self._search()
+        self.strong_count = self.soft_count = len(self.objects)
+
+    def add_weakly_reachable(self) -> None:
+        soft = self._references[edges.SOFT]
+        self._follow([soft])
+        self.soft_count = len(self.objects)
+        self._follow(list(self._references.values()))
+
+    def _follow(self, queues: list[list[JavaObject]]) -> None:
+        while any(queues):
+            for queue in queues:
+                while queue:
+                    if (referent := edges.weak_referent(reference := queue.pop())) is not None:
+                        self._add(referent, self.numbers[reference])
+            self._search()
+
+    def _add(self, target: JavaObject, parent: int) -> None:
+        if target not in self.numbers:
+            self.numbers[target] = len(self.objects)
+            self.objects.append(target)
+            self.parents.append(parent)
+
+    def _search(self) -> None:
+        objects, numbers, parents, readers = self.objects, self.numbers, self.parents, self._readers
+        targets, starts = self._targets, self._starts
+        position, count = len(starts) - 1, len(objects)
+        while position < count:
+            source = objects[position]
+            read = readers.get(type(source)) or self._reader_for(type(source))
+            try:
+                found = read(source)
+            except AttributeError:  # another thread is allocating it
+                found = ()
+            for target in found:
+                if target is not None:
+                    number = numbers.setdefault(target, count)
+                    if number == count:
+                        objects.append(target)
+                        parents.append(position)
+                        count += 1
+                    targets.append(number)
+            starts.append(len(targets))
+            position += 1
+
+    def _reader_for(self, python_type: type[JavaObject]) -> _Reader:
+        """A quick form of `edges.references`, for the strong ones."""
+        klass = python_type.vm_class
+        slots = [field.slot for field in edges.strong_fields(klass)] + ["vm_class.mirror"] * (not is_permanent(klass))
+        read: _Reader = attrgetter(*slots) if len(slots) > 1 else _single(slots[0]) if slots else _nothing
+        if edges.has_reference_elements(klass):
+            read = _joined(read, attrgetter("data"))
+        elif edges.has_references_in_peer(python_type):
+            read = _joined(read, lambda source: [each.target for each in edges.references_in_peer(source)])
+        elif strength := edges.strength_of(klass):
+            note = self._references[strength].append
+            read = _joined(read, lambda source: note(source) or ())
+        self._readers[python_type] = read
+        return read
+
+
+def _nothing(_: JavaObject) -> Iterable[Any]:
+    return ()
+
+
+def _single(slot: str) -> _Reader:
+    read = attrgetter(slot)
+    return lambda source: (read(source),)
+
+
+def _joined(first: _Reader, second: _Reader) -> _Reader:
+    return lambda source: (*first(source), *second(source))
