@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.loader import Loader
     from pyjava.vm.classes.members import Method
+    from pyjava.vm.classfile.model import ClassFile
     from pyjava.vm.heap.objects import JavaObject
 
 
@@ -77,9 +79,100 @@ class InitialisationEnded(ClassEvent):
         self.failure = failure
 
 
-class ClassUnloaded(Event):
+class ClassFileParsed(Event):
+    """A class file was read from its bytes, and not taken from the cache."""
+
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+class DefinitionFailed(Event):
+    """A loader's bytes gave no class. `file` is None if they failed the format checks."""
+
+    def __init__(
+        self, loader: Loader, name: str | None, source: str | None, file: ClassFile | None, failure: JavaObject
+    ) -> None:
+        self.loader = loader
+        self.name = name
+        self.source = source
+        self.file = file
+        self.failure = failure
+
+
+class ClassFoundByName(ClassEvent):
+    """`Class.forName` found it, whether or not it was loaded before."""
+
+
+class VerificationStarted(ClassEvent):
+    def __init__(self, klass: JavaClass, file: ClassFile) -> None:
+        super().__init__(klass)
+        self.file = file  # its own, or one that is to replace it
+
+
+class VerifierAdvanced(ClassEvent):
+    """It began "type checking" or "type inference" of a class, or else the type checking of a `method`."""
+
+    def __init__(self, klass: JavaClass, way: str, method: str | None) -> None:
+        super().__init__(klass)
+        self.way = way
+        self.method = method  # its name and descriptor
+
+
+class VerifierConsulted(ClassEvent):
+    """The verifier of a class whose pool is watched needed to see `other`."""
+
+    def __init__(self, klass: JavaClass, other: JavaClass) -> None:
+        super().__init__(klass)
+        self.other = other
+
+
+class VerificationEnded(ClassEvent):
+    def __init__(self, klass: JavaClass, file: ClassFile, was_cached: bool, failure: JavaObject | None) -> None:
+        super().__init__(klass)
+        self.file = file
+        self.was_cached = was_cached
+        self.failure = failure
+
+
+class LinkingFailed(ClassEvent):
+    """Linking a supertype failed, or verifying the class, or preparing it."""
+
+    def __init__(self, klass: JavaClass, failure: JavaObject) -> None:
+        super().__init__(klass)
+        self.failure = failure
+
+
+class ReferenceResolved(Event):
+    """An entry of a watched pool (see `classes.watched_pool`) was resolved to `result`, or failed to be."""
+
+    def __init__(self, pool: ConstantPool, index: int, result: Any, failure: JavaObject | None) -> None:
+        self.pool = pool
+        self.index = index
+        self.result = result
+        self.failure = failure
+
+
+class CallSiteLinked(Event):
+    """`by_the_vm` if its bootstrap method did not run. `target` is what the instruction calls, unless that failed."""
+
+    def __init__(
+        self, pool: ConstantPool, index: int, by_the_vm: bool, target: object, failure: JavaObject | None
+    ) -> None:
+        self.pool = pool
+        self.index = index
+        self.by_the_vm = by_the_vm
+        self.target = target
+        self.failure = failure
+
+
+class ClassRedefined(ClassEvent):
+    """An agent replaced its code and its constant pool."""
+
+
+class ClassUnloaded(Event):
+    def __init__(self, name: str, loader_serial: int = 0) -> None:
+        self.name = name
+        self.loader_serial = loader_serial
 
 
 class LinkageFailed(Event):
