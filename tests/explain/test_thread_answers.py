@@ -4,33 +4,100 @@ import json
 import signal
 import subprocess
 import time
+from itertools import count
 
 import pytest
 from support.fixtures import classes_of
-from support.launch import PYJAVA, environment
+from support.launch import HANG_SECONDS, PYJAVA, environment
 
-CAUSES, STUCK = classes_of("explain/Causes"), classes_of("explain/Stuck")
+STUCK, KNOTS = classes_of("explain/Stuck"), classes_of("explain/Knots")
+AS_JSON = ["--explain=threads", "--explain-format=json"]
+REENTRANT = "a java.util.concurrent.locks.ReentrantLock$NonfairSync"
 
 
-@pytest.mark.parametrize("options", [["--explain=threads", "--explain-format=json"], ["--explain=threads"], []])
-def test_why_a_program_is_stuck(tmp_path, options):
-    command = [*PYJAVA, *options, "-cp", STUCK, "Stuck"]
-    subjects = ["the monitor of a Stuck$Left", "the initialisation of Stuck$Hen"]
-    report = tmp_path / "report"
-    with report.open("wb") as file, subprocess.Popen(command, stdout=file, stderr=file, env=environment()) as child:
+def quit_until(passes, folder, *arguments):
+    """Once the program has printed a line, sends SIGQUIT until all that follows that line passes."""
+    report, deadline = folder / "report", time.monotonic() + HANG_SECONDS
+    with (
+        report.open("wb") as file,
+        subprocess.Popen([*PYJAVA, *arguments], stdout=file, stderr=file, env=environment()) as child,
+    ):
         try:
-            while "holding" not in report.read_text() and child.poll() is None:
+            for turn in count():
+                _, has_printed, text = report.read_text().partition("\n")
+                if text.endswith("\n") and passes(text):
+                    return text
+                assert child.poll() is None and time.monotonic() < deadline, text
+                if has_printed and turn % 10 == 0:
+                    child.send_signal(signal.SIGQUIT)
                 time.sleep(0.05)
-            for _ in range(100):  # until each thread has got as far as its second lock
-                start = len(report.read_text())
-                child.send_signal(signal.SIGQUIT)
-                time.sleep(0.3)
-                text = report.read_text()[start:]
-                if text.lower().count("deadlock") == 2 or text.count('"held_by": "') == 8:
-                    break
         finally:
             child.kill()
-    if "--explain-format=json" in options:
-        cycles = json.loads(text.splitlines()[-1])["deadlocks"]
-        assert [{each["name"] for each in cycle} for cycle in cycles] == [{"left-first", "right-first"}, {"hen", "egg"}]
-    assert all(subject in text[text.lower().index("deadlock") :] for subject in subjects)
+
+
+def answer_of(folder, *arguments, deadlocks=0):
+    def latest(text):
+        return json.loads(text.splitlines()[-1])
+
+    answer = latest(quit_until(lambda text: len(latest(text)["deadlocks"]) >= deadlocks, folder, *AS_JSON, *arguments))
+    return answer, {each["name"]: each for each in answer["threads"]}
+
+
+def names_in(answer):
+    return sorted(sorted(each["name"] for each in cycle) for cycle in answer["deadlocks"])
+
+
+def test_monitors_and_initialisers(tmp_path):
+    answer, threads = answer_of(tmp_path, "-cp", STUCK, "Stuck", deadlocks=2)
+    assert (answer["fault"], names_in(answer)) == (True, [["egg", "hen"], ["left-first", "right-first"]])
+    assert threads["egg"]["waits_for"] == "the initialisation of Stuck$Hen"
+    assert threads["right-first"]["waits_for"] == "the monitor of a Stuck$Left"
+    assert threads["right-first"]["taken_in"].startswith("Stuck.lock(Stuck.java:")
+
+
+@pytest.mark.parametrize("options", [["--explain=threads"], []], ids=["the answer", "the thread dump"])
+def test_the_text_names_both_deadlocks(tmp_path, options):
+    subjects = ["Stuck$Left", "Stuck$Right", "the initialisation of Stuck$Hen"]
+
+    def names_all(text):
+        return all(each in text.partition("eadlock")[2] for each in subjects)
+
+    assert '"left-first"' in quit_until(names_all, tmp_path, *options, "-cp", STUCK, "Stuck").partition("eadlock")[2]
+
+
+def test_owned_locks_joins_and_an_upgrade(tmp_path):
+    answer, threads = answer_of(tmp_path, "-cp", KNOTS, "Knots", "stuck")
+    assert names_in(answer) == [["journal-first", "ledger-first"], ["ping", "pong"], ["upgrader"]]
+    ledger, journal = threads["ledger-first"], threads["journal-first"]
+    assert {ledger["waits_for"], journal["waits_for"]} == {f"{REENTRANT} #1", f"{REENTRANT} #2"}
+    assert (ledger["holds"], journal["holds"]) == ([journal["waits_for"]], [ledger["waits_for"]])
+    assert ledger["blocked_on"]["field"] == "the field Knots.journal"
+    assert journal["blocked_on"]["field"] == "the static field Knots.ledger"
+    assert ledger["own_frame"] == "Knots.both(Knots.java:38)"
+
+
+def test_a_deadlock_is_drawn_from_the_programs_own_lines(tmp_path):
+    arguments = "--explain=threads", "-cp", KNOTS, "Knots", "stuck"
+    text = quit_until(lambda text: text.count("Deadlock") > 3, tmp_path, *arguments)  # so the first answer is whole
+    deadlocks = text[text.index("Deadlock") :].partition('"Reference Handler"')[0]
+    assert "Knots.both(Knots.java:38)" in deadlocks
+    assert "Unsafe.park" not in deadlocks
+
+
+@pytest.mark.parametrize(("case", "cycles"), [("healthy", []), ("timed", [["impatient", "patient"]])])
+def test_a_wait_that_can_end_is_no_fault(tmp_path, case, cycles):
+    answer, threads = answer_of(tmp_path, "-cp", KNOTS, "Knots", case)
+    assert (answer["fault"], names_in(answer)) == (False, cycles)
+    assert threads["joins-idle"]["waits_for"] == 'the end of the thread "idle"'
+    assert threads["idle"]["blocked_on"]["field"] == "the static field Knots.never"
+
+
+@pytest.mark.slow
+def test_a_deadlock_with_the_lock_of_a_logging_library(tmp_path, planted):
+    path = ":".join(planted("LoggingKnot", "ch.qos.logback:logback-classic:1.5.18"))
+    answer, threads = answer_of(tmp_path, "-cp", path, "LoggingKnot", "together")
+    assert (answer["fault"], names_in(answer)) == (True, [["counter", "writer"]])
+    assert threads["writer"]["blocked_on"]["field"] == "the static field LoggingKnot.quota"
+    assert threads["counter"]["blocked_on"]["field"].endswith("OutputStreamAppender.streamWriteLock")
+    answer, _ = answer_of(tmp_path, "-cp", path, "LoggingKnot", "apart")
+    assert (answer["fault"], answer["deadlocks"]) == (False, [])
