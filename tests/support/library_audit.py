@@ -28,11 +28,11 @@ HOST_ATTRIBUTES = {
     "imports, slices, options": "loader_state stop min is_module jdk",
     "subprocess": "closed stdin",
     "named tuples, paths, thread locals": "_fields _make read_bytes stem parents departure",
-    "ctypes, and z_stream": "raw adler msg fegetenv fesetenv sigaltstack",
+    "ctypes, and z_stream": "raw adler msg fegetenv fesetenv sigaltstack usleep memcpy",
     "mallinfo2": "hblkhd uordblks",
     "click": "is_flag nargs opts params",
     "a linked call site": "field_access concatenates checks_receiver",
-    "rich": "is_terminal",
+    "rich": "is_terminal cell_len max_width no_wrap plain width",
     "construct": "fmtstr parsefunc subcon",
     "llvmlite": "llvm_version_info loop_unrolling slp_vectorization target_data triple",
 }
