@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from _thread import RLock
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -29,6 +30,7 @@ class Output:
         except OSError as error:
             raise DiagnosticsError(f"cannot write {plain(path or '')}: {error.strerror}") from None
         self._console = Console(file=self._file, markup=False, emoji=False, highlight=False)
+        self._holds_one_answer = form == "trace" and os.path.isfile(path or "")  # a viewer reads no second document
         self._lock = RLock()
 
     def write(self, question: str, answer: Answer, draw: Drawing) -> None:
@@ -44,6 +46,9 @@ class Output:
 
     def write_json(self, value: Any) -> None:
         with self._lock, suppress(OSError):
+            if self._holds_one_answer:
+                self._file.seek(0)
+                self._file.truncate()
             print(json.dumps(value), file=self._file, flush=True)
 
 
