@@ -191,12 +191,24 @@ class ExceptionUncaught(Event):
 class MemoryExhausted(Event):
     """An OutOfMemoryError is about to be thrown, with `area` as its message. The stack has not been unwound."""
 
-    def __init__(self, area: str) -> None:
+    def __init__(self, area: str, requested: int) -> None:
         self.area = area
+        self.requested = requested  # the bytes of the array that did not fit, or 0
 
 
 class ThreadDumpRequested(Event):
     """SIGQUIT. This is reported on a thread that cannot run Java code."""
+
+
+class UserThreadEnding(Event):
+    """The current thread, which is no daemon, is about to end. It still has its thread-locals."""
+
+    def __init__(self, is_last: bool) -> None:
+        self.is_last = is_last
+
+
+class ExitCalled(Event):
+    """`Runtime.exit` or `Runtime.halt` was called, perhaps for a signal. No shutdown hook has started for it."""
 
 
 class VmHalting(Event):

@@ -128,7 +128,7 @@ class Memory:
                 break
             if self._heap.pending:
                 time.sleep(0.05)  # finalizers and cleaners may let more go
-        raise self.exhausted("Java heap space")
+        raise self.exhausted("Java heap space", size)
 
     def prepare_to_run_out(self) -> None:
         # With no constructor run, it is immutable.
@@ -141,10 +141,10 @@ class Memory:
         self._has_run_out = True
         self._heap.allowance = self._granted = 0
 
-    def exhausted(self, area: str) -> Thrown:
+    def exhausted(self, area: str, requested: int = 0) -> Thrown:
         if self.vm.events.listeners:
             with self.vm.stack.extended():
-                self.vm.events.report(MemoryExhausted(area))
+                self.vm.events.report(MemoryExhausted(area, requested))
         if self.vm.options.flags.get("ExitOnOutOfMemoryError"):
             report = f"Terminating due to java.lang.OutOfMemoryError: {area}\n"
             os.write(self.vm.options.standard_streams[1], report.encode())

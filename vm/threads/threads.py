@@ -9,7 +9,7 @@ from functools import partial
 from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pyjava.vm.events import ExceptionUncaught, VmHalting
+from pyjava.vm.events import ExceptionUncaught, UserThreadEnding, VmHalting
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.threads import (
@@ -269,6 +269,8 @@ class Threads:
         """End the current Java thread: let the library clean up, and release whoever joins it."""
         thread, monitors = self.current(), self.vm.monitors
         thread_object: Any = thread.object
+        if self.vm.events.listeners and thread in self._user_threads:
+            self.vm.events.report(UserThreadEnding(len(self._user_threads) == 1))
         try:  # noqa: SIM105 (contextlib would slow the start)
             self._call_private(thread_object, "exit()V")
         except Thrown:
