@@ -5,7 +5,7 @@ import re
 from pyjava.diagnostics.log_output import DECORATORS, TAG_SETS, LogOutput
 from pyjava.launcher.errors import LaunchError, bad_vm_option
 
-_LEVEL_SHOWS_INFO = {"trace": True, "debug": True, "info": True, "warning": False, "error": False, "off": False}
+_LEVELS = ("trace", "debug", "info", "warning", "error", "off")  # each shows itself and those after it
 
 
 def configure_log(outputs: dict[str, LogOutput], setting: str) -> None:
@@ -27,13 +27,14 @@ def configure_log(outputs: dict[str, LogOutput], setting: str) -> None:
 
 def _select(output: LogOutput, selection: str, setting: str) -> None:
     pattern, _, level = selection.partition("=")
-    if (shown := _LEVEL_SHOWS_INFO.get(level or "info")) is None:
+    if (level := level or "info") not in _LEVELS:
         raise _invalid(setting, f"Invalid level '{level}' in log selection.")
     wanted = set(pattern.removesuffix("*").split("+"))
-    for tag_set in TAG_SETS:
+    for tag_set, written_at in TAG_SETS.items():
         tags = set(tag_set.split(","))
         if pattern == "all" or wanted == tags or (pattern.endswith("*") and wanted <= tags):
-            (output.tag_sets.add if shown else output.tag_sets.discard)(tag_set)
+            is_shown = _LEVELS.index(level) <= _LEVELS.index(written_at)
+            (output.tag_sets.add if is_shown else output.tag_sets.discard)(tag_set)
 
 
 def _parse_decorators(text: str, setting: str) -> tuple[str, ...]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 CLASS_LOAD = "class,load"
 CLASS_INIT = "class,init"
 CLASS_UNLOAD = "class,unload"
-TAG_SETS = (CLASS_LOAD, CLASS_INIT, CLASS_UNLOAD)  # all at level info; other tags are accepted, and stay silent
+CLASS_RESOLVE = "class,resolve"
+VERIFICATION = "verification"
+# The level at which each is written. Other tags are accepted, and stay silent.
+TAG_SETS = {CLASS_LOAD: "info", CLASS_INIT: "info", CLASS_UNLOAD: "info", CLASS_RESOLVE: "debug", VERIFICATION: "info"}
 
 # In the order in which a line shows them, each with its abbreviation.
 DECORATORS = {

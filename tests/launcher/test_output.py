@@ -35,7 +35,10 @@ def test_initialisations_logged_to_a_file(pyjava, hotspot, tmp_path):
     ("settings", "expected"),
     [
         (["gc*:file=gc.log:time,uptime:filecount=5"], {"file=gc.log": ""}),
-        (["class*=debug:stderr", "class+unload=off:stderr"], {"stderr": "class,init class,load"}),
+        (["class*=debug:stderr", "class+unload=off:stderr"], {"stderr": "class,init class,load class,resolve"}),
+        (["class*,verification"], {"stdout": "class,init class,load class,unload verification"}),
+        (["class+resolve"], {"stdout": ""}),
+        (["all=trace", "class*=info"], {"stdout": "class,init class,load class,unload verification"}),
         (['load+class:"a:b"'], {"file=a:b": "class,load"}),
         (["all=warning"], {"stdout": ""}),
         (["class+load", "disable"], {}),

@@ -9,11 +9,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.vm.cache.classes import ClassRecord
-from pyjava.vm.classes.constant_pool import ConstantPool
 from pyjava.vm.classes.derivation import read_class_file
 from pyjava.vm.classes.linking import link_class
 from pyjava.vm.classes.verification import verify
 from pyjava.vm.classfile.model import ACC_NATIVE, ClassFile
+from pyjava.vm.events import ClassRedefined
 from pyjava.vm.execution.functions import replace_function
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _relations(file: ClassFile) -> list[object]:
 def redefine(klass: JavaClass, record: ClassRecord) -> None:
     """Install what `check_redefinition` accepted."""
     vm, file = klass.vm, record.file
-    pool = ConstantPool(klass, record)
+    pool = type(klass.pool)(klass, record)  # a watched pool's successor is watched too
     with vm.stack.extended(), vm.classes.lock:
         pool.previous, klass.pool, klass.attributes = klass.pool, pool, file.attributes
         for field, info in zip(klass.fields.values(), file.fields, strict=True):
@@ -92,3 +92,5 @@ def redefine(klass: JavaClass, record: ClassRecord) -> None:
         for each in vm.classes.loaded():
             if klass in each.supertypes:
                 each.mirror.classRedefinedCount += 1  # the library then drops what it cached for reflection
+    if vm.events.listeners:
+        vm.events.report(ClassRedefined(klass))

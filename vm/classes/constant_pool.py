@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class ConstantPool:
     __slots__ = ("bindings", "entries", "failures", "file", "owner", "previous", "record", "resolved")
 
+    is_watched = False  # see `watched_pool`
+
     def __init__(self, owner: JavaClass, record: ClassRecord) -> None:
         self.owner = owner
         self.record = record

@@ -15,7 +15,8 @@ from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classes.preparation import lay_out_fields
 from pyjava.vm.classes.supertypes import check_final_methods, check_superclass, check_superinterface
 from pyjava.vm.classfile.model import ClassFile, ClassFileError
-from pyjava.vm.events import ClassLoaded
+from pyjava.vm.events import ClassFileParsed, ClassLoaded, DefinitionFailed
+from pyjava.vm.heap.objects import Thrown
 
 if TYPE_CHECKING:
     from pyjava.vm.cache.classes import ClassRecord
@@ -38,10 +39,17 @@ def define_class(
         original = given = data
         if vm.classes.transform:
             original, data = vm.classes.transform(loader, name, data, protection_domain)
-        record = read_class_file(loader, name, data, vm.classes.verifies(loader))
-        if name is not None and record.file.name != name:
-            raise vm.exceptions.new("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, record.file.name))
-        klass = derive_class(loader, record, source, protection_domain, original)
+        file = None
+        try:
+            record = read_class_file(loader, name, data, vm.classes.verifies(loader))
+            file = record.file
+            if name is not None and file.name != name:
+                raise vm.exceptions.new("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, file.name))
+            klass = derive_class(loader, record, source, protection_domain, original)
+        except Thrown as thrown:
+            if vm.events.listeners:
+                vm.events.report(DefinitionFailed(loader, name, source, file, thrown.throwable))
+            raise
         if is_patch or data is not given:
             vm.execution.alterations.note_class(klass)
         return klass
@@ -69,12 +77,16 @@ def parse(vm: Machine, data: bytes, name: str | None, checked: bool, loader: Loa
             if checked:
                 from pyjava.vm.classfile.checks import parse_checked
 
-                return parse_checked(data, name, vm.release.max_class_version, vm.options.enable_preview)
-            from pyjava.vm.classfile.parser import parse_class
+                file = parse_checked(data, name, vm.release.max_class_version, vm.options.enable_preview)
+            else:
+                from pyjava.vm.classfile.parser import parse_class
 
-            return parse_class(data)
+                file = parse_class(data)
     except ClassFileError as error:
         raise vm.exceptions.new(error.error_class, error.message, unreadable=name, loader=loader, data=data) from None
+    if vm.events.listeners:
+        vm.events.report(ClassFileParsed(file.name))
+    return file
 
 
 def derive_class(
@@ -135,7 +147,7 @@ def _build(
     pool = klass.pool = ConstantPool(klass, record)
     klass.fields = {(info[1], info[2]): Field(klass, index, info) for index, info in enumerate(file.fields)}
     klass.methods = {info[1] + info[2]: Method(pool, index, info) for index, info in enumerate(file.methods)}
-    if superclass and (loader.object or loader.vm.options.verify == "all"):
+    if superclass and loader.vm.classes.checks_supertypes(loader):
         check_superclass(klass, superclass)
         for interface in interfaces:
             check_superinterface(klass, interface)

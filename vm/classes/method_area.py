@@ -37,6 +37,7 @@ class MethodArea:
         self.derivations: set[tuple[int, int, str]] = set()  # (thread, loader, name) whose supertypes are loading
         self.initialisation_waiters: dict[JavaThread, JavaClass] = {}
         self.transform: ClassTransformer | None = None  # an agent's view of each class file
+        self.reuses_verdicts = True  # or else the verifier runs even on a class that the cache has seen pass
 
     def boot_class(self, name: str) -> JavaClass:
         return self.boot_loader.classes.get(name) or load_class(self.boot_loader, name)
@@ -71,6 +72,9 @@ class MethodArea:
             for field in klass.fields.values() if klass.loader.object is not None else ():
                 if field.is_static and field.descriptor[0] in "L[":
                     field.value = None
+
+    def checks_supertypes(self, loader: Loader) -> bool:
+        return loader.object is not None or self.vm.options.verify == "all"
 
     def verifies(self, loader: Loader) -> bool:
         verify = self.vm.options.verify

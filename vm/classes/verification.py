@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from pyjava.vm.classes.loading import load_class
 from pyjava.vm.classes.resolution import look_up_field
 from pyjava.vm.classfile.model import ACC_PROTECTED, ClassFileError
+from pyjava.vm.events import VerificationEnded, VerificationStarted, VerifierAdvanced, VerifierConsulted
+from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.verifier.questions import answers_hold
 
 if TYPE_CHECKING:
@@ -17,17 +19,34 @@ if TYPE_CHECKING:
 
 def verify(klass: JavaClass, record: ClassRecord | None = None) -> None:
     """Verify a class's code, or the code in `record` that is to replace it."""
-    vm, record = klass.vm, record or klass.pool.record
-    context = LoaderContext(klass, record.file.name)
-    if record.questions is not None and answers_hold(record.questions, context):
+    events, record = klass.vm.events, record or klass.pool.record
+    if not events.listeners:
+        _verify(klass, record)
         return
+    events.report(VerificationStarted(klass, record.file))
+    try:
+        was_cached = _verify(klass, record)
+    except Thrown as thrown:
+        events.report(VerificationEnded(klass, record.file, False, thrown.throwable))
+        raise
+    events.report(VerificationEnded(klass, record.file, was_cached, None))
+
+
+def _verify(klass: JavaClass, record: ClassRecord) -> bool:
+    """Tells whether the verdict of an earlier run still held."""
+    vm, context = klass.vm, LoaderContext(klass, record.file.name)
+    if record.questions is not None and vm.classes.reuses_verdicts and answers_hold(record.questions, context):
+        return True
     with vm.stack.extended():
         from pyjava.vm.verifier.verify import verify_class  # a warm run only replays questions
     try:
-        record.questions = verify_class(record.file, context)
+        record.questions = verify_class(
+            record.file, context, lambda way, method: vm.events.report(VerifierAdvanced(klass, way, method))
+        )
     except ClassFileError as error:
         raise vm.exceptions.new(error.error_class, error.message, unverifiable=klass) from error
     vm.cache.changed(record)
+    return False
 
 
 class LoaderContext:
@@ -38,11 +57,13 @@ class LoaderContext:
         self._own_name = own_name  # as its class file has it; no loader could find a hidden class by it
 
     def _load(self, name: str) -> JavaClass:
-        return (
-            self._klass
-            if name == self._own_name
-            else load_class(self._klass.loader, name, "verification", self._own_name)
-        )
+        klass = self._klass
+        if name == self._own_name:
+            return klass
+        other = load_class(klass.loader, name, "verification", self._own_name)
+        if klass.pool.is_watched:
+            klass.vm.events.report(VerifierConsulted(klass, other))
+        return other
 
     def is_interface(self, name: str) -> bool:
         return self._load(name).is_interface

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.model import METHODREF, unpack_attributes
+from pyjava.vm.events import CallSiteLinked
 from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.invoke.kinds import INVOKE_STATIC
 
@@ -85,9 +86,26 @@ def link_call_site(pool: ConstantPool, method_index: int, offset: int) -> Method
     """A function, or a static method of an initialised class."""
     bytecode = unpack_attributes(pool.file.methods[method_index][3])["Code"][2]
     index = int.from_bytes(bytecode[offset + 1 : offset + 3])
-    site = CallSite(pool, index)
+    vm, by_the_vm = pool.owner.vm, True
+    try:
+        if (target := _link_without_bootstrap(CallSite(pool, index))) is None:
+            by_the_vm = False
+            with vm.stack.extended():
+                from pyjava.vm.invoke.polymorphic import link_through_bootstrap
+
+            target = link_through_bootstrap(pool, index)
+    except Thrown as thrown:
+        if vm.events.listeners:
+            vm.events.report(CallSiteLinked(pool, index, by_the_vm, None, thrown.throwable))
+        raise
+    if vm.events.listeners:
+        vm.events.report(CallSiteLinked(pool, index, by_the_vm, target, None))
+    return target
+
+
+def _link_without_bootstrap(site: CallSite) -> Method | Function | None:
     if stand_in := _STAND_INS.get(site.bootstrap_name or ""):
-        with pool.owner.vm.stack.extended():
+        with site.caller.vm.stack.extended():
             link = getattr(import_module(f"{__package__}.{stand_in[0]}"), stand_in[1])
         try:
             return link(site)  # type: ignore[no-any-return]
@@ -96,7 +114,4 @@ def link_call_site(pool: ConstantPool, method_index: int, offset: int) -> Method
         except Thrown as thrown:
             if not thrown.is_a("java/lang/IncompatibleClassChangeError"):  # the library words these differently
                 raise
-    with pool.owner.vm.stack.extended():
-        from pyjava.vm.invoke.polymorphic import link_through_bootstrap
-
-    return link_through_bootstrap(pool, index)
+    return None

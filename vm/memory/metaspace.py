@@ -72,11 +72,11 @@ class Metaspace:
         self.peak = max(self.peak, self.used)
         with self.vm.classes.lock:
             alive = set(map(_key, self.vm.classes.loaded()))
-            gone = [self._unloadable.pop(key) for key in list(self._unloadable) if key not in alive]
-            freed = sum([size for _, size in gone])
+            gone = {key: self._unloadable.pop(key) for key in list(self._unloadable) if key not in alive}
+            freed = sum([size for _, size in gone.values()])
             self.used -= freed
             self.unloaded_count += len(gone)
             self._collect_at = 2 * len(self._unloadable) + max(_CLASSES_PER_COLLECTION, len(alive))
         if self.vm.events.listeners:
-            for name, _ in gone:
-                self.vm.events.report(ClassUnloaded(name))
+            for (loader_serial, _), (name, _) in gone.items():
+                self.vm.events.report(ClassUnloaded(name, loader_serial))

@@ -45,7 +45,8 @@ class KeptCode:
         if not is_bytecode:
             return address if isinstance(machine_form_of(record.method), AsInstructions) else 0
         table.sites.bodies[body.index] = body
-        return 0 if record.refusal else address
+        # It reaches its class's own fields without resolving them, which would hide that from a listener.
+        return 0 if record.refusal or body.pool.is_watched else address
 
     def code_of(self, pool: ConstantPool) -> ClassCode:
         bindings = bindings_of(pool)

@@ -83,7 +83,7 @@ class Table:
         link.frombytes(bytes(link.itemsize * (1 + len(part.names))))
         address = link.address
         link[TABLE_WORDS:] = array("q", [address * is_call for is_call in part.calls])
-        if part.own_fields:
+        if part.own_fields and not pool.is_watched:  # whose baseline code never runs
             python_type, fields, owner = python_type_of(pool.owner), pool.file.fields, pool.owner
             for position, index in part.own_fields:
                 link[TABLE_WORDS + position] = slot_offset(python_type, owner.fields[fields[index][1:3]].slot)

@@ -61,7 +61,7 @@ class Operands:
         self.body = body
         self.pool = body.pool
         self.bindings = bindings_of(body.pool)
-        self.may_link = may_link
+        self.may_link = may_link and not body.pool.is_watched
         # Only the thread that initialises a class can be in one of its static methods before that is done.
         self.running_class = root.owner if root.is_static else None
         self.is_cold = root.owner.vm.options.compilation == "compiled" and not root.record.units

@@ -35,7 +35,8 @@ def trap_link(
         if is_root and unit.loop_offset is not None:
             methods.retire(unit)  # or tier 1 would come straight back, one frame deeper each time
         elif countdown == 0:
-            _resolve_type_tests(record, block)
+            if not record.body.pool.is_watched:
+                _resolve_type_tests(record, block)
             methods.policy.compile_again(unit)
 
     return resuming_link(methods.runtime, record, statement_number(block, position), kinds, count)

@@ -8,6 +8,7 @@ from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classes.initialisation import initialise_class
 from pyjava.vm.classes.loading import find_class
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
+from pyjava.vm.events import ClassFoundByName
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -26,6 +27,8 @@ def for_name(vm: Machine, name: str, initialise: int, loader: Loader, caller: Ja
     klass = find_class(loader, internal_name, "reflection") if _is_class_name(internal_name) else None
     if klass is None:
         raise vm.exceptions.new("java/lang/ClassNotFoundException", internal_name)
+    if vm.events.listeners:
+        vm.events.report(ClassFoundByName(klass))
     if initialise:
         initialise_class(klass, "reflection")
     return klass
