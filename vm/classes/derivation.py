@@ -44,7 +44,8 @@ def define_class(
             record = read_class_file(loader, name, data, vm.classes.verifies(loader))
             file = record.file
             if name is not None and file.name != name:
-                raise vm.exceptions.new("java/lang/NoClassDefFoundError", wrong_name_message(vm, name, file.name))
+                message = wrong_name_message(vm, name, file.name)
+                raise vm.exceptions.new("java/lang/NoClassDefFoundError", message, misnamed=file.name, source=source)
             klass = derive_class(loader, record, source, protection_domain, original)
         except Thrown as thrown:
             if vm.events.listeners:
@@ -163,7 +164,7 @@ def _load_supertypes(loader: Loader, name: str, file: ClassFile) -> tuple[JavaCl
     vm = loader.vm
     attempt = (get_ident(), loader.serial, name)
     if attempt in vm.classes.derivations or name == file.super_name or name in file.interface_names:
-        raise vm.exceptions.new("java/lang/ClassCircularityError", name)
+        raise vm.exceptions.new("java/lang/ClassCircularityError", name, circular=name, loader=loader)
     vm.classes.derivations.add(attempt)
     try:
         interfaces = tuple([load_class(loader, each, "supertype", name) for each in file.interface_names])

@@ -33,8 +33,9 @@ class Absences:
                     self._sought[name] = {"class": dotted(name), "because": because, "loaders_asked": [], "error": None}
                 asked = self._sought[name]["loaders_asked"]
                 asked += [each for each in self._requests.loaders_asked(name) if each not in asked]
-        elif isinstance(event, events.LinkageFailed) and event.throwable.vm_class.name.endswith("NoClassDefFoundError"):
-            if sought := self._sought.get(event.subjects.get("missing", "")):
+        elif isinstance(event, events.LinkageFailed) and "missing" in event.subjects:
+            sought = self._sought.get(event.subjects["missing"])
+            if sought and event.throwable.vm_class.name == "java/lang/NoClassDefFoundError":
                 sought["error"] = message_of(event.throwable)
 
     def among(self, names: Names, found: list[str]) -> list[Answer]:

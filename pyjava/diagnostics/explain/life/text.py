@@ -55,7 +55,8 @@ def _life(life: Answer) -> Iterator[Part]:
     faults = list(dict.fromkeys(_fault(each) for each in life["steps"] if "error" in each))
     more = [f"and {len(faults) - _SHOWN_FAULTS} more"] * (len(faults) > _SHOWN_FAULTS)
     yield facts([("failed", faults[:_SHOWN_FAULTS] + more), ("source", life["source"])])
-    rows, place = [], None
+    rows = []
+    place: str | None = None
     for step in life["steps"]:
         lines = list(_lines(step, life["defined_by"]))
         previous, place = place, step["at"][-1] if step["step"] == "resolution" and step["at"] else None
