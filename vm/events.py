@@ -170,7 +170,7 @@ class ClassRedefined(ClassEvent):
 
 
 class ClassUnloaded(Event):
-    def __init__(self, name: str, loader_serial: int = 0) -> None:
+    def __init__(self, name: str, loader_serial: int) -> None:
         self.name = name
         self.loader_serial = loader_serial
 
