@@ -57,6 +57,9 @@ class Compiler(Protocol):
     def locks_of(self, ident: int) -> list[tuple[tuple[JavaFrame, ...], list[int]]]:
         """The same, each with the addresses of the objects that it has locked, outermost first, and then junk."""
 
+    def words_of(self, ident: int) -> list[tuple[tuple[JavaFrame, ...], bytes]]:
+        """The same, each with the stack's memory that is nearest to it, where its variables may be."""
+
 
 class Execution:
     bind = staticmethod(bind_method)
@@ -67,6 +70,7 @@ class Execution:
         self.replaced_methods: WeakSet[Method] = WeakSet()  # those that run a function of someone else's
         self.alterations = Alterations(vm)
         self.expects_redefinition = False
+        self.is_profiled = False  # optimised code then polls often enough to tell which method took the time
         self.compiler: Compiler | None = None  # once something is hot
         # Gives a function that runs machine code from an earlier run, to take the place of a translation.
         self.kept_function: Callable[[Method], Function | None] | None = None

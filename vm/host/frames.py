@@ -157,7 +157,11 @@ def instruction_of(frame: PythonFrame) -> int:
 
 def is_entering(frame: PythonFrame, instruction: int, function: object) -> bool:
     """Whether the frame is a call of this function that, at that instruction, has done nothing yet."""
-    return instruction == 0 and frame.f_code is getattr(function, "__code__", None)
+    return instruction == 0 and is_call_of(frame, function)
+
+
+def is_call_of(frame: PythonFrame, function: object) -> bool:
+    return frame.f_code is getattr(function, "__code__", None)
 
 
 def module_of(frame: PythonFrame) -> str:

@@ -15,6 +15,7 @@ from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.entries import numbered_blocks
 from pyjava.vm.ir.flow import (
     find_loops,
+    is_in_loop,
     live_before_each,
     live_variables,
     reverse_postorder,
@@ -36,6 +37,7 @@ _RUNS_PYTHON = frozenset(
     (nodes.Call, nodes.New, nodes.NewArray, nodes.NewMultiArray, nodes.MonitorEnter, nodes.MonitorExit, nodes.Take)
 )
 _STORES = frozenset((nodes.PutField, nodes.PutStatic, nodes.ArrayStore))
+_WORTH_TIMING = 25  # operations in a method with no loop. For fewer, the polls would take as long as the method.
 
 
 class NotCompilable(Exception):
@@ -58,8 +60,21 @@ def _references(names: set[str]) -> set[str]:
     return {name for name in names if kind_of_variable(name) == "A"}
 
 
+def _operations(blocks: list[Block]) -> int:
+    statements = [each for block in blocks for each in (*block.statements, block.exit)]
+    return sum([bool(node.args) and not isinstance(node, nodes.Assign) for each in statements for node in each.walk()])
+
+
+def _follows_loop(block: Block) -> bool:
+    return not block.is_landing and any(each.loop and not is_in_loop(block, each.loop) for each in block.predecessors)
+
+
 class Analysis:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, is_profiled: bool = False) -> None:
+        """A profile credits time to the place of the next poll. So a *timed* method polls at its start, even if it is
+        inlined, after each loop, and before it returns.
+        """
+        self.is_profiled = is_profiled
         self.parameters = graph.parameters
         self.blocks = reverse_postorder(graph.entry)
         if not find_loops(self.blocks):
@@ -70,11 +85,13 @@ class Analysis:
         for block in self.blocks:
             self._note_assignments(block)
         self.has_loops = any(block.is_header for block in self.blocks)
+        self.is_timed = is_profiled and (self.has_loops or _operations(self.blocks) >= _WORTH_TIMING)
+        self.polls_after_loops = set(filter(_follows_loop, self.blocks)) if self.is_timed else set()
         self.owners: set[str] = {CAUGHT} if any(block.is_landing for block in self.blocks) else set()
         self.owning_temporaries: set[tuple[Block, nodes.Assign]] = (
             set()
         )  # a temporary is judged at each of its assignments
-        self.has_hazard = self.has_loops or bool(self.owners)
+        self.has_hazard = self.has_loops or self.is_timed or bool(self.owners)
         self._find_owners()
 
     def _note_assignments(self, block: Block) -> None:
@@ -127,7 +144,8 @@ class Analysis:
             if assigned:
                 exposed.discard(assigned.name)
             exposed |= _references(variables_read(statement)) | handled if calls else handled
-        return exposed | _references(self.live[block]) if block.is_header else exposed
+        polls = block.is_header or block in self.polls_after_loops
+        return exposed | _references(self.live[block]) if polls else exposed
 
     def _ends_of_owners(self, block: Block, statements: list[Node], live: list[set[str]]) -> set[int]:
         """The statements after which an operand that owns its object is dead, and so is released."""
@@ -148,8 +166,9 @@ class Analyses:
         self._known: WeakKeyDictionary[MethodRecord, Analysis] = WeakKeyDictionary()
 
     def of(self, record: MethodRecord) -> Analysis:
-        if record not in self._known:
+        is_profiled = record.method.owner.vm.execution.is_profiled
+        if record not in self._known or self._known[record].is_profiled != is_profiled:
             graph = build_graph(record.body.pool.file, record.body.index)
             numbered_blocks(graph)
-            self._known[record] = Analysis(graph)
+            self._known[record] = Analysis(graph, is_profiled)
         return self._known[record]

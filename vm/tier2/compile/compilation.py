@@ -42,7 +42,7 @@ class Compilation:
             numbered_blocks(graph)
             self.loop_block = graph.blocks[loop_offset].number
             rest, names = entered_at(graph, self.loop_block)
-            analysis = Analysis(rest)
+            analysis = Analysis(rest, record.method.owner.vm.execution.is_profiled)
         # Every object is taken not to escape, until an attempt shows that it does.
         escaping: set[Site] = set()
         for attempt in range(_ATTEMPTS_TO_SCALARISE + 1):

@@ -14,7 +14,8 @@ from pyjava.vm.tier2.compile.heap_access import constant_of
 from pyjava.vm.tier2.compile.lowering import Lowering
 from pyjava.vm.tier2.compile.operands import Resolved, operands_for
 from pyjava.vm.tier2.compile.unit_scope import UnitFrame, UnitScope
-from pyjava.vm.tier2.compile.values import Scalarised, Value
+from pyjava.vm.tier2.compile.values import FRAGILE, LASTING, NOTHING, Scalarised, Value
+from pyjava.vm.tier2.compile.writer import TYPES
 from pyjava.vm.tier2.runtime.traps import trap_link
 
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ class OptimisingLowering(Lowering, UnitScope):
         frame, analysis = self.frame, self.frame.analyses.of(callee)
         if analysis.has_hazard or callee.method.flags & ACC_SYNCHRONIZED:
             arguments = [frame.hold(each) for each in arguments]
+        if analysis.is_timed:
+            self._poll_for_profile(node, self.handler)
         frame.inlined.append(callee)
         frame.inlined_size += callee.size
         inner = OptimisingLowering(frame, callee, analysis, self.site(node), self.is_in_loop)
@@ -97,11 +100,32 @@ class OptimisingLowering(Lowering, UnitScope):
         if block.is_header and unlinked is None and (counter := counter_of(block, self.analysis.blocks)):
             strip = self.strips[block] = Strip(self, counter)
             self.labels[block] = strip.turn  # only the jumps back are still to be written
-        elif block.is_header:
+        elif block.is_header or block in self.analysis.polls_after_loops:
             self._poll(block)
         self._lower_statements(block, unlinked)
         if unlinked is not None:
             self._trap(block, unlinked)
+
+    def _lower_exit(self, block: Block, owners: set[str]) -> None:
+        if not (self.analysis.is_timed and isinstance(block.exit, nodes.Return)):
+            super()._lower_exit(block, owners)
+            return
+        result = self.evaluate(block.exit.args[0]) if block.exit.args else NOTHING
+        if result.life != LASTING:  # a variable that is read for the last time may have borrowed it
+            result = self.frame.hold(result.living(min(result.life, FRAGILE)))
+        if result.kind in "IJFD":  # or LLVM would put off computing it until after the poll
+            self.out.emit(f"store volatile {result.typed}, ptr {self.out.variable(TYPES[result.kind])}")
+        self._poll_for_profile(block.exit, self.unwind)
+        self._return(result)
+
+    def _poll_for_profile(self, node: nodes.Node, handler: str) -> None:
+        def pause() -> None:
+            self.frame.set_site(self.site(node))
+            self._pause(handler, "1")
+
+        self._rarely(
+            self.out.compute(f"icmp ne i64 {self.out.compute('load volatile i64, ptr @poll_request')}, 0"), pause
+        )
 
     def _trap_unless_initialising(self, klass: JavaClass, block: Block) -> None:
         """JVMS 5.5, step 3. What passes the test lasts for the frame's life, since that initialisation is below it.

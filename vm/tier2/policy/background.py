@@ -25,6 +25,7 @@ _FIRST_PAUSE = 0.02
 _PAUSE, _LONGEST_PAUSE = 0.001, 0.1
 _PAUSE_BESIDE_C = 0.006  # a thread that calls C hands over the interpreter lock at once, and not after 5 ms
 _SWITCH_INTERVAL = 0.0001  # while compiling: each call into LLVM ends with a wait for the interpreter lock
+_USUAL_SWITCH_INTERVAL = 0.005  # Python's own. Reading it might give what an `Alarm` has set for a moment.
 
 _FIRST_REST = 0.5  # after a failure, and twice as long after each further one
 
@@ -143,14 +144,13 @@ class CompilerThread:
 
     @contextmanager
     def _quick_switching(self) -> Iterator[None]:
-        interval = sys.getswitchinterval()
         if self.vm.options.owns_process:
             sys.setswitchinterval(_SWITCH_INTERVAL)
         try:
             yield
         finally:
             if self.vm.options.owns_process:
-                sys.setswitchinterval(interval)
+                sys.setswitchinterval(_USUAL_SWITCH_INTERVAL)
 
     def _compile(self, hot: Hot) -> bool:
         """Take up the next request, if there is one."""

@@ -39,6 +39,7 @@ class Unit:
         self.referents: list[object] = []
         self.is_outdated = False  # whether it traps so often that it is to be compiled again
         self.has_calls = self.has_loops = False
+        self.is_timed = record.method.owner.vm.execution.is_profiled
         self.state_names: list[str] = []  # the variables that it takes at a loop
 
 
