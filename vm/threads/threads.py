@@ -240,7 +240,7 @@ class Threads:
 
     def _enter(self, thread: JavaThread) -> None:
         thread.native_id, thread.cpu_clock = own_id_and_clock()
-        thread.ident = get_ident()
+        thread.ident, thread.stack_size = get_ident(), self.vm.stack.size
         self.running[thread.ident] = thread
         self.last_asked[0] = None  # the system uses an ident again
         thread.is_stoppable = True
