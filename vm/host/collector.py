@@ -6,7 +6,7 @@ import gc
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, compress
@@ -80,6 +80,12 @@ def take_over_collector() -> None:
     gc.enable()
 
 
+def include_start_up() -> None:
+    """From now on, searches also see the objects that `take_over_collector` set aside."""
+    if _young.take_turn in gc.callbacks:
+        _young.take_back = gc.unfreeze
+
+
 def postpone_full_collection() -> bool:
     """In a process that is not the VM's alone, just after Python has collected both of its young generations.
 
@@ -114,6 +120,22 @@ def instances_of(types: Collection[type], among: list[Any] | None = None) -> lis
 
 
 @atomic
+def group_instances(groups: dict[type, list[Any]], then: Iterable[Callable[[], object]] = ()) -> None:
+    """Add each object of these types to its type's list. No thread runs before the last of `then`, if those are C's."""
+    objects: list[Any] = []
+    found: list[Any] = []
+    steps: list[Any] = [
+        _young.take_back,
+        partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None]))),
+        partial(found.extend, compress(objects, map(groups.__contains__, map(type, objects)))),
+        objects.clear,
+        partial(deque, map(list.append, map(groups.__getitem__, map(type, found)), found), 0),
+        *then,
+    ]
+    deque(map(call, steps), maxlen=0)  # Atomic
+
+
+@atomic
 def drop_unshared(table: dict[Any, Any], also_held: Collection[int]) -> None:
     """Remove the values that only the table refers to. One other reference is ignored for the ids in `also_held`."""
     keys = list(table)
@@ -129,8 +151,6 @@ def held_by_running_code(candidates: list[Any]) -> list[Any]:
 
     The list must be all that the caller holds of them.
     """
-    if _young.take_turn in gc.callbacks:  # what start-up made, and `take_over_collector` set aside, holds some too
-        _young.take_back = gc.unfreeze
     wanted, ids = set(map(id, candidates)), list(map(id, candidates))
     objects: list[Any] = []
     referents = map(id, chain.from_iterable(map(gc.get_referents, objects)))
@@ -141,8 +161,8 @@ def held_by_running_code(candidates: list[Any]) -> list[Any]:
         _young.take_back,
         partial(objects.extend, chain.from_iterable(map(gc.get_objects, [None]))),
         partial(referred.extend, filter(wanted.__contains__, referents)),
-        objects.clear,
         partial(counts.extend, map(sys.getrefcount, candidates)),
+        objects.clear,  # only now, since that list is one of the objects
     ]
     deque(map(call, steps), maxlen=0)
     known = Counter(referred)

@@ -57,6 +57,7 @@ class StackDepth(_local):
         self.c_room = ctypes.c_int.from_address(address + 2 * ctypes.sizeof(ctypes.c_int)) if counts_c_frames else None
         self.in_reserve = 0  # how many `with` blocks deep, from the one that took the reserve
         self.loans = 0
+        self.size = 0  # see `limit_to`
 
     def room_cell(self) -> memoryview:
         """This thread's `room` as item 0 of a view, which is quicker to change."""
@@ -64,6 +65,7 @@ class StackDepth(_local):
 
     def limit_to(self, stack_size: int) -> None:
         """Give this thread, whose C stack must be large enough, the depth of a Java stack of that many bytes."""
+        self.size = stack_size
         self.room.value = stack_size // BYTES_PER_FRAME
         if self.c_room is not None:
             self.c_room.value = 4 * (self.room.value + _RESERVE)

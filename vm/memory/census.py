@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 OBJECT_HEADER, ARRAY_HEADER, ALIGNMENT = 12, 16, 8
-_VALUE_SIZES = {"Z": 1, "B": 1, "C": 2, "S": 2, "I": 4, "F": 4, "L": 4, "[": 4, "J": 8, "D": 8}
+VALUE_SIZES = {"Z": 1, "B": 1, "C": 2, "S": 2, "I": 4, "F": 4, "L": 4, "[": 4, "J": 8, "D": 8}
 
 
 def instantiated_classes(vm: Machine) -> Iterator[JavaClass]:
@@ -32,16 +32,20 @@ def instantiated_classes(vm: Machine) -> Iterator[JavaClass]:
 
 
 def instance_size(klass: JavaClass) -> int:
-    return _aligned(OBJECT_HEADER + sum([_VALUE_SIZES[field.descriptor[0]] for field in klass.layout]))
+    return _aligned(OBJECT_HEADER + sum([VALUE_SIZES[field.descriptor[0]] for field in klass.layout]))
 
 
 def element_size(array_class: JavaClass) -> int:
-    return _VALUE_SIZES[array_class.name[1]]
+    return VALUE_SIZES[array_class.name[1]]
+
+
+def array_size(array_class: JavaClass, length: int) -> int:
+    return _aligned(ARRAY_HEADER + element_size(array_class) * length)
 
 
 def size_of(target: JavaObject) -> int:
     klass = target.vm_class
-    return _aligned(ARRAY_HEADER + element_size(klass) * len(target.data)) if klass.component else instance_size(klass)
+    return array_size(klass, len(target.data)) if klass.component else instance_size(klass)
 
 
 def heap_size(vm: Machine) -> int:

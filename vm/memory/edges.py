@@ -12,7 +12,7 @@ from pyjava.vm.classes.java_class import JavaClass
 from pyjava.vm.classes.loader import Loader
 from pyjava.vm.classes.members import Field, Method
 from pyjava.vm.execution.bodies import Body
-from pyjava.vm.heap.objects import JavaObject, Thrown
+from pyjava.vm.heap.objects import JavaObject, JavaString, Thrown
 from pyjava.vm.heap.references import referent_of
 from pyjava.vm.host.collector import referents_of
 
@@ -114,7 +114,9 @@ def _references_of_class(klass: JavaClass) -> Iterator[Reference]:
     yield from (Reference(each, PEER) for each in java_objects_in(kept))
     pool: ConstantPool | None = getattr(klass, "pool", None)
     while pool:
-        linked = [*pool.bindings.globals.values()] if pool.bindings else []
+        bound = [*pool.bindings.globals.values()] if pool.bindings else []
+        # The value of a final static is bound into code too, but that field keeps it, and the pool has the field.
+        linked = [each for each in bound if isinstance(each, JavaString) or not isinstance(each, JavaObject)]
         constants = java_objects_in([pool.resolved, pool.failures, linked])
         yield from (Reference(each, CONSTANT) for each in constants if each is not klass.mirror)
         pool = pool.previous

@@ -5,20 +5,20 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import filterfalse
+from itertools import compress, filterfalse
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.host.collector import held_by_running_code, instances_of
+from pyjava.vm.classes.java_class import JavaClass
+from pyjava.vm.host.collector import held_by_running_code, include_start_up, instances_of
 from pyjava.vm.memory import edges
 from pyjava.vm.memory.census import instantiated_classes
-from pyjava.vm.memory.roots import OPERAND, Root, declared_roots, is_permanent
+from pyjava.vm.memory.roots import OPERAND, Root, declared_roots, is_permanent, machine_words
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
-NO_PARENT = -1
 _Reader = Callable[[Any], Iterable[Any]]
 
 
@@ -38,69 +38,61 @@ def heap_graph(vm: Machine, further_roots: Iterable[Root] = ()) -> Iterator[Grap
 
 def _operands(vm: Machine, graph: Graph) -> list[Root]:
     """Machine code keeps no map of its references, nor Python of a frame's operands. But both count them."""
+    include_start_up()  # whose objects may be what holds one
+    places = machine_words(vm)
     types = {klass.python_type for klass in instantiated_classes(vm)}
-    unreached = list(filterfalse(graph.numbers.__contains__, instances_of(types)))
-    return [Root(each, OPERAND) for each in held_by_running_code(unreached)] if unreached else []
+    candidates = list(filterfalse(graph.numbers.__contains__, instances_of(types)))
+    candidates += compress(graph.objects, map(places.__contains__, map(id, graph.objects))) if places else ()
+    return [Root(each, OPERAND, None, *places.get(id(each), ())) for each in held_by_running_code(candidates)]
 
 
 class Graph:
-    """Objects are numbered as a breadth-first search finds them: those that are strongly reachable, then softly.
-
-    Then come those that only weak or phantom references reach. The first root that reaches an object has the say.
-    """
+    """Objects are numbered: first those that are strongly reachable, then softly, then only in a weaker way."""
 
     def __init__(self) -> None:
         self.roots: list[Root] = []
         self.objects: list[JavaObject] = []
         self.numbers: dict[JavaObject, int] = {}
-        self.parents = array("i")  # the object through which each was found
         self.strong_count = self.soft_count = 0  # the second includes the first
-        self._targets, self._starts = array("i"), array("q", [0])
+        self.targets, self.starts = array("i"), array("q", [0])  # the successors of all, and where those of each begin
+        self.soft_referents: dict[int, int] = {}  # by the number of the SoftReference
         self._readers: dict[type, _Reader] = {}
         self._references: dict[str, list[JavaObject]] = {edges.SOFT: [], edges.WEAK: [], edges.PHANTOM: []}
 
     def successors(self, number: int) -> array[int]:
         """What an object refers to strongly. Its class is left out if that is never unloaded, and so a root."""
-        return self._targets[self._starts[number] : self._starts[number + 1]]
-
-    def path_to(self, number: int) -> list[int]:
-        """From the target of a root."""
-        path = []
-        while number != NO_PARENT:
-            path.append(number)
-            number = self.parents[number]
-        return path[::-1]
+        return self.targets[self.starts[number] : self.starts[number + 1]]
 
     def add_roots(self, roots: list[Root]) -> None:
         self.roots += roots
         for root in roots:
-            self._add(root.target, NO_PARENT)
+            self._add(root.target)
         self._search()
         self.strong_count = self.soft_count = len(self.objects)
 
     def add_weakly_reachable(self) -> None:
-        soft = self._references[edges.SOFT]
-        self._follow([soft])
+        self._follow(edges.SOFT)
         self.soft_count = len(self.objects)
-        self._follow(list(self._references.values()))
+        self._follow(*self._references)
 
-    def _follow(self, queues: list[list[JavaObject]]) -> None:
-        while any(queues):
-            for queue in queues:
-                while queue:
-                    if (referent := edges.weak_referent(reference := queue.pop())) is not None:
-                        self._add(referent, self.numbers[reference])
-            self._search()
+    def _follow(self, *strengths: str) -> None:
+        while strength := next(filter(self._references.get, strengths), None):
+            reference = self._references[strength].pop()
+            if (referent := edges.weak_referent(reference)) is not None:
+                number = self._add(referent)
+                if strength == edges.SOFT:
+                    self.soft_referents[self.numbers[reference]] = number
+                self._search()
 
-    def _add(self, target: JavaObject, parent: int) -> None:
+    def _add(self, target: JavaObject) -> int:
         if target not in self.numbers:
             self.numbers[target] = len(self.objects)
             self.objects.append(target)
-            self.parents.append(parent)
+        return self.numbers[target]
 
     def _search(self) -> None:
-        objects, numbers, parents, readers = self.objects, self.numbers, self.parents, self._readers
-        targets, starts = self._targets, self._starts
+        objects, numbers, targets, starts = self.objects, self.numbers, self.targets, self.starts
+        readers = self._readers
         position, count = len(starts) - 1, len(objects)
         while position < count:
             source = objects[position]
@@ -114,7 +106,6 @@ class Graph:
                     number = numbers.setdefault(target, count)
                     if number == count:
                         objects.append(target)
-                        parents.append(position)
                         count += 1
                     targets.append(number)
             starts.append(len(targets))
@@ -128,12 +119,19 @@ class Graph:
         if edges.has_reference_elements(klass):
             read = _joined(read, attrgetter("data"))
         elif edges.has_references_in_peer(python_type):
-            read = _joined(read, lambda source: [each.target for each in edges.references_in_peer(source)])
+            read = _joined(read, _through_peer)
         elif strength := edges.strength_of(klass):
             note = self._references[strength].append
             read = _joined(read, lambda source: note(source) or ())
         self._readers[python_type] = read
         return read
+
+
+def _through_peer(source: JavaObject) -> Iterable[Any]:
+    """The statics of a class that is never unloaded are roots, and so do not count again."""
+    peer = getattr(source, "vm_peer", None)
+    left_out = edges.STATIC if isinstance(peer, JavaClass) and is_permanent(peer) else None
+    return [each.target for each in edges.references_in_peer(source) if each.kind != left_out]
 
 
 def _nothing(_: JavaObject) -> Iterable[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +25,7 @@ STATIC = "static"  # the Field, of a class that is never unloaded
 THREAD = "thread"  # a live thread's Thread
 FRAME = "frame"  # the name of the variable (see `ir.variables`), or None for an argument of machine code
 RUNNING_CLASS = "running class"  # the mirror of a class with a method on the stack
-OPERAND = "operand"  # in a register or slot of machine code, or on an operand stack. Only `graph` finds these.
+OPERAND = "operand"  # held by machine code or an operand stack. Only `graph` finds these, and their frame is a guess.
 MONITOR = "monitor"  # one that a thread waits for, or has entered through JNI
 JNI_LOCAL, JNI_GLOBAL = "JNI local", "JNI global"
 PERMANENT_CLASS = "permanent class"  # the mirror of a class that is never unloaded
@@ -79,7 +80,7 @@ def _roots_of_thread(thread: JavaThread) -> Iterator[Root]:
 def _roots_on_stack(thread: JavaThread, top: PythonFrame | None) -> Iterator[Root]:
     """Outermost first, since those frames last the longest."""
     frames = list(walk_stack(top, thread.ident))
-    entries = [each for (_, offset), each in java_positions(top) if offset == IN_MACHINE_CODE]
+    entries = [(body.method, each) for (body, offset), each in java_positions(top) if offset == IN_MACHINE_CODE]
     running = set()
     for depth, (frame, python_frame) in reversed(list(enumerate(frames))):
         if (owner := frame[0].method.owner) not in running:
@@ -89,9 +90,23 @@ def _roots_on_stack(thread: JavaThread, top: PythonFrame | None) -> Iterator[Roo
             for name, value in variables_of(python_frame).items():
                 held = () if value is None or isinstance(value, int | float) else java_objects_in(value)
                 yield from (Root(each, FRAME, name, thread, frame, depth) for each in held)
-        elif entries and (depth + 1 == len(frames) or frames[depth + 1][1]):  # tier 1 has called machine code here
-            arguments = java_objects_in(list(variables_of(entries.pop()).values()))
+        elif entries and entries[-1][0] is frame[0].method:  # tier 1 has called machine code here
+            arguments = java_objects_in(list(variables_of(entries.pop()[1]).values()))
             yield from (Root(each, FRAME, None, thread, frame, depth) for each in arguments)
+
+
+def machine_words(vm: Machine) -> dict[int, tuple[JavaThread, JavaFrame, int]]:
+    """Each word in the frames of machine code, with the thread, frame and depth that most likely own it."""
+    places = {}
+    if compiler := vm.execution.compiler:
+        for thread in vm.threads.all():
+            if parts := compiler.words_of(thread.ident):
+                with AllStacks() as tops:
+                    stack = walk_stack(tops.get(thread.ident), thread.ident)
+                    depths = {frame: depth for depth, (frame, _) in enumerate(stack)}
+                for (*_, frame), words in parts:
+                    places.update(dict.fromkeys(array("Q", words), (thread, frame, depths.get(frame, -1))))
+    return places
 
 
 def _tables(vm: Machine) -> Iterator[tuple[str, object]]:

@@ -45,6 +45,7 @@ class JavaThread:
         self.vm = vm
         self.ident = 0  # Python's, once it runs
         self.native_id = self.cpu_clock = 0
+        self.stack_size = 0  # in bytes, unless the stack is a Python program's
         self.sampled_seconds = 0.0  # of that clock, when tier 2 last looked
         self.object: JavaObject | None = None
         self.fields: Any = None  # where the library keeps its status, priority and group

@@ -6,41 +6,63 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
-from rich.tree import Tree
-
+from pyjava.diagnostics.explain.drawing import Part, Tree, facts, folded, heading
 from pyjava.diagnostics.explain.names import Names, loader_name, source_of
-from pyjava.diagnostics.explain.output import Answer, Output, facts, folded, heading, tree
-from pyjava.diagnostics.explain.reachability import Edge, chains_to
+from pyjava.diagnostics.explain.occasions import Occasion, OnOccasions, is_main
+from pyjava.diagnostics.explain.output import Answer, Output
+from pyjava.diagnostics.explain.reachability import Chains, Edge, chain_rows, host_roots
 from pyjava.vm import events
 from pyjava.vm.heap.strings import text_of
+from pyjava.vm.memory.graph import heap_graph
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
     from pyjava.vm.machine import Machine
 
-_SHOWN_SOURCES, _SHOWN_CHILDREN = 5, 50  # the JSON form has all
+_SHOWN_SOURCES, _SHOWN_CHILDREN, _SHOWN_CHAINS = 5, 50, 20  # the JSON form has all
 
 
-class Loaders:
+class Loaders(OnOccasions):
+    answers_errors = False
+
     def __init__(self, vm: Machine, names: Names, output: Output) -> None:
-        self.vm = vm
+        super().__init__(vm)
         self.names = names
         self.output = output
+        self._kept_by_main: dict[int, Answer] = {}  # by the loader's serial, if other threads outlived main
 
     def __call__(self, event: events.Event) -> None:
-        if isinstance(event, events.VmHalting | events.ThreadDumpRequested):
-            self.report()
+        super().__call__(event)
+        is_outlived = isinstance(event, events.UserThreadEnding) and not event.is_last
+        if is_outlived and self.names and is_main(self.vm.threads.current()):
+            self._note_what_main_keeps()
+
+    def answer(self, occasion: Occasion) -> None:
+        self.report()
 
     def report(self, further_roots: Iterable[Edge] = ()) -> None:
         self.output.write("loaders", self._answer(further_roots), _draw)
 
+    def _loaders(self) -> list[Loader]:
+        with self.vm.classes.lock:
+            return sorted(self.vm.classes.loaders, key=lambda each: each.serial)
+
+    def _note_what_main_keeps(self) -> None:
+        if any(self._is_named(each) for each in self._loaders() if not each.is_builtin):
+            with heap_graph(self.vm) as graph:
+                chains, main = Chains(graph), self.vm.threads.current().object
+                for loader in self._loaders():
+                    path = chains.path_to(loader.object)
+                    if path and graph.objects[path[0]] is main and self._is_named(loader):
+                        self._kept_by_main[loader.serial] = {"loader": loader_name(loader), "chain": chains.steps(path)}
+
     def _answer(self, further_roots: Iterable[Edge]) -> Answer:
-        vm = self.vm
-        with vm.classes.lock:
-            loaders = sorted(vm.classes.loaders, key=lambda each: each.serial)
-        chains = chains_to(vm, [each.object for each in loaders if not each.is_builtin], further_roots)
-        alive = [each for each in loaders if each.is_builtin or each.object in chains]
+        with heap_graph(self.vm, host_roots(further_roots)) as graph:
+            return self._answer_with(Chains(graph))
+
+    def _answer_with(self, chains: Chains) -> Answer:
+        vm, loaders = self.vm, self._loaders()
+        alive = [each for each in loaders if each.is_builtin or chains.reaches(each.object)]
         children: dict[Loader, list[Loader]] = defaultdict(list)
         for loader in alive:
             if loader.object is not None:
@@ -55,15 +77,20 @@ class Loaders:
                 "children": [describe(each) for each in children[loader]],
             }
 
+        def chain_of(loader: Loader) -> list[str]:
+            is_builtin = loader.is_builtin
+            return ["the VM, which never unloads it"] if is_builtin else chains.steps(chains.path_to(loader.object))
+
+        named = [each for each in alive if self.names and self._is_named(each)]
+        singles_out = bool(self.names.text.strip("*"))  # as loaders that should be gone
+        serials = {each.serial for each in alive}
         return {
+            "fault": singles_out and not all(each.is_builtin for each in named),
             "tree": describe(vm.classes.boot_loader),
             "unreachable": len(loaders) - len(alive),
             "names": self.names.text,
-            "kept_alive": [
-                {"loader": loader_name(each), "chain": chains.get(each.object, ["the VM, which never unloads it"])}
-                for each in alive
-                if self.names and self._is_named(each)
-            ],
+            "kept_alive": [{"loader": loader_name(each), "chain": chain_of(each)} for each in named],
+            "kept_until_main_ended": [kept for serial, kept in self._kept_by_main.items() if serial not in serials],
         }
 
     def _is_named(self, loader: Loader) -> bool:
@@ -87,14 +114,17 @@ def _add_loader(parent: Tree, loader: Answer) -> None:
         node.add(folded(f"and {len(loader['children']) - _SHOWN_CHILDREN} more loaders"))
 
 
-def _draw(answer: Answer) -> Iterator[RenderableType]:
-    root = tree(heading("Class loaders"))
+def _draw(answer: Answer) -> Iterator[Part]:
+    for key, words in (("kept_alive", "is kept alive by"), ("kept_until_main_ended", "was kept, until main ended, by")):
+        for each in answer[key][:_SHOWN_CHAINS]:
+            yield heading(f"{each['loader']} {words}")
+            yield facts(chain_rows(each["chain"]))
+        if len(answer[key]) > _SHOWN_CHAINS:
+            yield folded(f"and {len(answer[key]) - _SHOWN_CHAINS} more such loaders")
+    if answer["names"] and not answer["kept_alive"] and not answer["kept_until_main_ended"]:
+        yield heading(f"Nothing keeps a loader that matches {answer['names']} alive")
+    root = Tree(heading("Class loaders"))
     _add_loader(root, answer["tree"])
     yield root
     if answer["unreachable"]:
         yield folded(f"Unreachable loaders, which the next collection unloads: {answer['unreachable']}")
-    if answer["names"] and not answer["kept_alive"]:
-        yield heading(f"Nothing keeps a loader that matches {answer['names']} alive")
-    for each in answer["kept_alive"]:
-        yield heading(f"{each['loader']} is kept alive by")
-        yield facts(("->" if position else "root", step) for position, step in enumerate(each["chain"]))

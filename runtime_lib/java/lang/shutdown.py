@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.events import ExitCalled
 from pyjava.vm.heap.objects import VmStop
 
 if TYPE_CHECKING:
@@ -12,7 +13,12 @@ if TYPE_CHECKING:
 
 natives = NativeClass("java/lang/Shutdown")
 
-natives.constant(None, "beforeHalt()V")  # HotSpot tells its flight recorder
+
+@natives.method("beforeHalt()V")
+def before_halt(vm: Machine) -> None:
+    if vm.events.listeners:
+        with vm.stack.extended():
+            vm.events.report(ExitCalled())
 
 
 @natives.method("halt0(I)V")

@@ -65,6 +65,7 @@ class Scheduler:
         self.initialisation_ended = self.kept.initialisation_ended
         self.sites_of = self.runtime.sites_of
         self.locks_of = self.runtime.locks_of
+        self.words_of = self.runtime.words_of
         self._is_eager = vm.options.compilation == "compiled"
         self._may_broaden = vm.options.compiles_in_background and not self._is_eager
         self._eager_patterns = compile_only_patterns(vm.options.flags) if self._is_eager else []

@@ -16,6 +16,7 @@ from pyjava.vm.execution.allocators import python_type_of
 from pyjava.vm.heap.objects import Header, JavaArray, Thrown
 from pyjava.vm.host.layout import WORD, slot_offset
 from pyjava.vm.host.raw_memory import POINTERS
+from pyjava.vm.tier2.runtime.convention import LOCK_NOTES
 from pyjava.vm.tier2.runtime.huge_pages import use_huge_pages
 from pyjava.vm.tier2.runtime.images import Image
 from pyjava.vm.tier2.runtime.links import CODE, Link
@@ -167,16 +168,23 @@ class Runtime:
     def _further_sites(self, ident: int) -> Iterator[Site | None]:
         yield from self.innermost_sites(ident)[_FEW_FRAMES:]
 
-    def innermost_sites(self, ident: int, limit: int = _ALL, notes: list[bytes] | None = None) -> list[Site | None]:
-        listed = self.sites_and_keys(ident, limit, notes)
+    def innermost_sites(self, ident: int, limit: int = _ALL, memory: list[bytes] | None = None) -> list[Site | None]:
+        listed = self.sites_and_keys(ident, limit, memory)
         return [None if sites is None else sites[key] for sites, key in zip(listed[::2], listed[1::2], strict=True)]
 
-    def sites_and_keys(self, ident: int, limit: int, notes: list[bytes] | None = None) -> list[Any]:
+    def sites_and_keys(self, ident: int, limit: int, memory: list[bytes] | None = None) -> list[Any]:
         listed: list[Any] = []
-        self._list_sites(ident, listed, 2 * limit, notes)
+        self._list_sites(ident, listed, 2 * limit, memory)
         return listed
 
     def locks_of(self, ident: int) -> list[tuple[Site, list[int]]]:
-        notes: list[bytes] = []
-        frames = [site for site in self.innermost_sites(ident, notes=notes) if site is not None]
-        return [(site, array("Q", words).tolist()[::-1]) for site, words in zip(frames, notes, strict=True)]
+        memory: list[bytes] = []
+        frames = zip(self.innermost_sites(ident, memory=memory), memory, strict=True)
+        return [(site, array("Q", words)[::-1][:LOCK_NOTES].tolist()) for site, words in frames if site is not None]
+
+    def words_of(self, ident: int) -> list[tuple[Site, bytes]]:
+        """What lies between two frames goes with the outer one, whose registers the inner one may have saved there."""
+        memory: list[bytes] = []
+        sites = self.innermost_sites(ident, memory=memory)
+        owners = [site or callee for site, callee in zip(sites, [None, *sites], strict=False)]
+        return [(site, words) for site, words in zip(owners, memory, strict=True) if site]

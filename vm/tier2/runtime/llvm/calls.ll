@@ -380,13 +380,13 @@ done:
 }
 
 ; Append to a list two items for each of a thread's frames, innermost first: its sites, and the key of the current one.
-; Each run of frames ends with None and a number. It stops at `%limit` items. Unless it is None, `notes` gets the bytes before
-; each frame.
-define void @list_sites(i64 %thread, ptr %list, i64 %limit, ptr %notes) {
+; Each run of frames ends with None and a number. It stops at `%limit` items. Unless it is None, `%memory` gets for each
+; pair the stack's bytes from the frame that it called up to its own, and its notes of locks at the least.
+define void @list_sites(i64 %thread, ptr %list, i64 %limit, ptr %memory) {
 start:
   br label %advance
 advance:
-  %passed = phi ptr [@callouts, %start], [%record, %compare], [%record, %append]
+  %passed = phi ptr [@callouts, %start], [%record, %compare], [%record, %follow]
   %record = load ptr, ptr %passed
   %is_end = icmp eq ptr %record, @callouts
   br i1 %is_end, label %done, label %compare
@@ -396,7 +396,8 @@ compare:
   %is_wanted = icmp eq i64 %owner, %thread
   br i1 %is_wanted, label %test, label %advance
 test:
-  %frame = phi ptr [%innermost, %compare], [%caller, %follow], [%caller, %copy_notes]
+  %frame = phi ptr [%innermost, %compare], [%caller, %follow]
+  %callee = phi ptr [%record, %compare], [%frame, %follow]
   %length = call i64 @length_of(ptr %list)
   %is_full = icmp uge i64 %length, %limit
   br i1 %is_full, label %done, label %read
@@ -412,20 +413,25 @@ append:
   %status = call i32 @PyList_Append(ptr %list, ptr %holder)
   %key_status = call i32 @PyList_Append(ptr %list, ptr %key)
   call void @release(ptr %key)
-  br i1 %is_entry, label %advance, label %follow
+  %skips_memory = icmp eq ptr %memory, @none
+  br i1 %skips_memory, label %follow, label %measure
+measure:
+  %notes = getelementptr i8, ptr %frame, i64 -$lock_note_bytes
+  %is_near = icmp ult ptr %notes, %callee
+  %low = select i1 %is_near, ptr %notes, ptr %callee
+  %begin = ptrtoint ptr %low to i64
+  %end = ptrtoint ptr %frame to i64
+  %size = sub i64 %end, %begin
+  %bytes = call ptr @PyBytes_FromStringAndSize(ptr %low, i64 %size)
+  %has_failed = icmp eq ptr %bytes, null
+  br i1 %has_failed, label %done, label %copy
+copy:
+  %memory_status = call i32 @PyList_Append(ptr %memory, ptr %bytes)
+  call void @release(ptr %bytes)
+  br label %follow
 follow:
   %caller = call ptr @pointer_at(ptr %frame, i64 $frame_caller)
-  %skips_notes = icmp eq ptr %notes, @none
-  br i1 %skips_notes, label %test, label %note
-note:
-  %before = getelementptr i8, ptr %frame, i64 -$lock_note_bytes
-  %bytes = call ptr @PyBytes_FromStringAndSize(ptr %before, i64 $lock_note_bytes)
-  %has_failed = icmp eq ptr %bytes, null
-  br i1 %has_failed, label %done, label %copy_notes
-copy_notes:
-  %notes_status = call i32 @PyList_Append(ptr %notes, ptr %bytes)
-  call void @release(ptr %bytes)
-  br label %test
+  br i1 %is_entry, label %advance, label %test
 done:
   ret void
 }
