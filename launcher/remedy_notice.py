@@ -6,7 +6,7 @@ import os
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from pyjava.diagnostics.remedies import API_OPTION, remedy_for, remedy_for_exit, remedy_for_launch
+from pyjava.diagnostics.remedies import full_jdk_option, remedy_for, remedy_for_exit, remedy_for_launch
 from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.own_command import is_script
 
@@ -52,9 +52,6 @@ def source_file_refusal(vm: Machine, source: str) -> LaunchError:
 
 
 def _full_jdk_option(vm: Machine) -> str:
-    """What to change, given how the library was chosen. `{}` stands for the release."""
-    if not vm.options.owns_process:
-        return API_OPTION
-    if is_script(os.path.join(vm.home.path, "bin", "java")):
+    if vm.options.owns_process and is_script(os.path.join(vm.home.path, "bin", "java")):
         return "a home made by pyjava --jdk {} --make-java-home"
-    return "--jdk {} in place of --java-home" if vm.options.java_home else "--jdk {}"
+    return full_jdk_option(vm)

@@ -46,7 +46,7 @@ _COMPILER = "the module jdk.compiler, so ToolProvider.getSystemJavaCompiler() is
 
 def remedy_for(vm: Machine, throwable: JavaObject, option: str = "--jdk {}") -> str | None:
     """None unless it or a cause of it comes of the library's gaps. `option` is how the user names a release."""
-    for text in map(_text_of, _with_causes(throwable)):
+    for text in map(_text_of, with_causes(throwable)):
         if lacked := _module(vm, text) or _class(vm, text) or _charset(vm, text) or _language(vm, text):
             return _line(vm, lacked, option)
         if _asked_for_compiler_in_vain(vm) and _NO_COMPILER.search(text):
@@ -66,6 +66,19 @@ def remedy_for_exit(vm: Machine, option: str) -> str | None:
     return _line(vm, _COMPILER, option) if _asked_for_compiler_in_vain(vm) else None
 
 
+def remedy_for_class(vm: Machine, name: str) -> str | None:
+    """None unless a full JDK has this class, and the library lacks its module."""
+    lacked = _module_with(vm, name)
+    return lacked and _line(vm, lacked, full_jdk_option(vm))
+
+
+def full_jdk_option(vm: Machine) -> str:
+    """What to change, given how the library was chosen. `{}` stands for the release."""
+    if not vm.options.owns_process:
+        return API_OPTION
+    return "--jdk {} in place of --java-home" if vm.options.java_home else "--jdk {}"
+
+
 def _line(vm: Machine, lacked: str, option: str) -> str:
     return f"This class library lacks {lacked}. For a full JDK, use {option.format(vm.home.feature)}"
 
@@ -83,12 +96,15 @@ def _module(vm: Machine, text: str) -> str | None:
 
 
 def _class(vm: Machine, text: str) -> str | None:
-    for name in _NO_CLASS.findall(text):
-        package, _, simple_name = name.replace("/", ".").rpartition(".")
-        for module, packages in _full_jdk()["modules"].items():
-            if simple_name in packages.get(package, "").split() and not vm.home.has_module(module):
-                further = f" and also needs --add-modules {module}" if module.startswith("jdk.incubator.") else ""
-                return f"the module {module}, which has {package}.{simple_name}{further}"
+    return next(filter(None, (_module_with(vm, name) for name in _NO_CLASS.findall(text))), None)
+
+
+def _module_with(vm: Machine, class_name: str) -> str | None:
+    package, _, simple_name = class_name.replace("/", ".").rpartition(".")
+    for module, packages in _full_jdk()["modules"].items():
+        if simple_name in packages.get(package, "").split() and not vm.home.has_module(module):
+            further = f" and also needs --add-modules {module}" if module.startswith("jdk.incubator.") else ""
+            return f"the module {module}, which has {package}.{simple_name}{further}"
     return None
 
 
@@ -134,10 +150,14 @@ def _loaded(vm: Machine, name: str) -> JavaClass | None:
         return next(filter(None, (loader.classes.get(name) for loader in vm.classes.loaders)), None)
 
 
-def _with_causes(throwable: JavaObject) -> list[JavaObject]:
+def with_causes(throwable: JavaObject, and_suppressed: bool = False) -> list[JavaObject]:
+    """It and all that it has wrapped, from the outside in."""
     found, root = [throwable], throwable.vm_class.vm.classes.boot_class("java/lang/Throwable")
     for each in found:
-        for cause in (getattr(each, field, None) for field in _CAUSE_FIELDS):
+        inner = [getattr(each, field, None) for field in _CAUSE_FIELDS]
+        if and_suppressed and (suppressed := getattr(each.suppressedExceptions, "elementData", None)):
+            inner += suppressed.data
+        for cause in inner:
             if root in getattr(cause, "vm_supertypes", ()) and cause not in found and len(found) < _MAX_CAUSES:
                 found.append(cause)  # type: ignore[arg-type]
     return found

@@ -72,10 +72,14 @@ def test_a_class_that_is_too_new_and_one_that_does_not_verify(ask, tmp_path):
 
 
 def test_a_program_that_links(ask):
-    assert ask("linkage", "-cp", "app.jar:new.jar", "Conflict", "fine") == [{"question": "linkage", "error": None}]
+    [answer] = ask("linkage", "-cp", "app.jar:new.jar", "Conflict", "fine")
+    assert answer == {"question": "linkage", "error": None, "fault": False}
 
 
 def test_only_a_terminal_is_told_of_the_flag(pyjava, tmp_path):
     write_jar(tmp_path / "app.jar", APPLICATION | OLD)
     assert "--explain" not in pyjava("-cp", "app.jar", "Conflict", "method").stderr
+    hint = on_a_terminal("-cp", "app.jar", "Conflict", "reflected", cwd=tmp_path).splitlines()[-1]
+    followed = pyjava(hint.split()[-1], "-cp", "app.jar", "Conflict", "reflected")
+    assert "libnew.Greeter in app.jar" in followed.stderr
     assert "--explain=linkage" in on_a_terminal("-cp", "app.jar", "Conflict", "method", cwd=tmp_path).splitlines()[-1]

@@ -39,7 +39,7 @@ def check_class_access(accessor: JavaClass, target: JavaClass) -> None:
             f"failed to access class {target.java_name} from class {accessor.java_name} "
             f"({where_both_are(target, accessor)})"
         )
-    raise accessor.vm.exceptions.new("java/lang/IllegalAccessError", message, supplier=target)
+    raise accessor.vm.exceptions.new("java/lang/IllegalAccessError", message, supplier=target, accessor=accessor)
 
 
 def module_access_problem(accessor: JavaClass, target: JavaClass) -> str:

@@ -54,6 +54,11 @@ def _impose(first: Loader, second: Loader, name: str) -> bool:
         return True
 
 
+def rivals_for(name: str, *loaders: Loader) -> dict[Loader, JavaClass | None]:
+    """The class that the name denotes in each loader, or that its constraints bind it to."""
+    return {each: each.constraints.get(name, Constraint(each)).agreed_class(name) for each in loaders}
+
+
 def record_initiating_loader(loader: Loader, klass: JavaClass) -> JavaClass:
     """Gives the class that the name denotes in `loader` from now on."""
     with loader.vm.classes.lock:
@@ -66,6 +71,7 @@ def record_initiating_loader(loader: Loader, klass: JavaClass) -> JavaClass:
         f"loader constraint violation: loader {loader.description} wants to load {kind_of(klass)} {klass.java_name}. "
         f"A different {kind_of(other)} with the same name was previously loaded by {other.loader.description}. "
         f"({where_is(other, with_parent=True)})",
+        rivals={loader: klass, other.loader: other},
     )
 
 
@@ -77,5 +83,6 @@ def record_defining_loader(klass: JavaClass) -> JavaClass:
             "java/lang/LinkageError",
             f"loader {loader.description} attempted duplicate {kind_of(klass)} definition for {klass.java_name}. "
             f"({where_is(klass, with_parent=True)})",
+            duplicates=(recorded, klass),
         )
     return recorded

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from pyjava.vm.classes.constraints import impose_constraints
+from pyjava.vm.classes.constraints import impose_constraints, rivals_for
 from pyjava.vm.classes.descriptions import kind_of, where_is
 from pyjava.vm.classes.selection import can_override, plainly_selected
 from pyjava.vm.classfile.descriptors import NARROWING
@@ -113,4 +113,6 @@ def _constrain(klass: JavaClass, method: Method, inherited: Method, is_new_inter
         "java/lang/LinkageError",
         f"loader constraint violation{parties} have different Class objects for the type {disputed.replace('/', '.')} "
         f"used in the signature ({where_is(owner, True)}; {where_is(above, True)})",
+        rivals=rivals_for(disputed, owner.loader, above.loader),
+        user=klass,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.vm.classes.access import can_access_member, check_class_access, is_relaxed
-from pyjava.vm.classes.constraints import impose_constraints
+from pyjava.vm.classes.constraints import impose_constraints, rivals_for
 from pyjava.vm.classes.descriptions import kind_of, where_both_are, where_is
 from pyjava.vm.classes.loading import load_class
 from pyjava.vm.classfile.descriptors import source_name, source_signature
@@ -49,13 +49,15 @@ def resolve_field(accessor: JavaClass | None, klass: JavaClass, name: str, descr
     if not can_access_member(accessor, klass, field) and not is_relaxed(accessor, field.owner):
         raise _inaccessible(accessor, field, f"field {field.owner.java_name}.{name}")
     if disputed := impose_constraints(accessor.loader, field.owner.loader, descriptor):
-        owner, disputed = field.owner, disputed.replace("/", ".")
+        owner, rivals = field.owner, rivals_for(disputed, accessor.loader, field.owner.loader)
+        disputed = disputed.replace("/", ".")
         raise klass.vm.exceptions.new(
             "java/lang/LinkageError",
             f'loader constraint violation: when resolving field "{name}" of type {disputed}, the class loader '
             f"{accessor.loader.description} of the current class, {accessor.java_name}, and the class loader "
             f"{owner.loader.description} for the field's defining {kind_of(owner)}, {owner.java_name}, have different "
             f"Class objects for type {disputed} ({where_is(accessor, True)}; {where_is(owner, True)})",
+            rivals=rivals,
         )
     return field
 
@@ -98,6 +100,7 @@ def resolve_method(
             f"{accessor.loader.description} of the current class, {accessor.name}, and the class loader "
             f"{owner.loader.description} for the method's defining class, {owner.name}, have different Class objects "
             f"for the type {disputed} used in the signature ({where_is(accessor, True)}; {where_is(owner, True)})",
+            rivals=rivals_for(disputed, accessor.loader, owner.loader),
         )
     return method
 

@@ -44,7 +44,9 @@ def select_method(receiver: JavaClass, resolved: Method) -> Method:
         if method and (method is resolved or can_override(method, resolved)):
             if resolved.owner.is_interface and not method.flags & ACC_PUBLIC:
                 name = source_signature(f"{receiver.java_name}.{method.name}", method.descriptor)
-                raise receiver.vm.exceptions.new("java/lang/IllegalAccessError", f"'{name}'")
+                raise receiver.vm.exceptions.new(
+                    "java/lang/IllegalAccessError", f"'{name}'", supplier=method.owner, unimplemented=resolved
+                )
             if method.flags & ACC_ABSTRACT:
                 raise _no_implementation(receiver, resolved, method)
             return method
@@ -76,7 +78,9 @@ def select_special(caller: JavaClass, referenced: JavaClass, resolved: Method) -
         method = klass.methods.get(resolved.signature)
         if method and not method.is_static and (klass is start or not start.is_interface or method.flags & ACC_PUBLIC):
             if method.flags & ACC_ABSTRACT:
-                raise caller.vm.exceptions.new(_ABSTRACT, f"'{method.source_signature}'")
+                raise caller.vm.exceptions.new(
+                    _ABSTRACT, f"'{method.source_signature}'", supplier=method.owner, unimplemented=method
+                )
             return method
     return _select_default(start, resolved)
 

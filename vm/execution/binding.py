@@ -244,6 +244,7 @@ def _checking_receiver(interface: JavaClass, method: Method) -> Function:
                 "java/lang/IllegalAccessError",
                 f"Receiver class {receiver.vm_class.java_name} must be the current class or a subtype of interface "
                 f"{interface.java_name}",
+                supplier=receiver.vm_class,
             )
         return method.entry()(receiver, *arguments)
 

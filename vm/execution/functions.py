@@ -72,7 +72,7 @@ def _translation(pool: ConstantPool, index: int, first_block: int | None) -> Any
             with vm.stack.extended():
                 translation = record.translations[key] = translate_method(record.file, index, first_block)
         except ClassFileError as error:
-            raise vm.exceptions.new(error.error_class, error.message) from None
+            raise vm.exceptions.new(error.error_class, error.message, unverifiable=pool.owner) from None
         vm.cache.changed(record)
     return marshal.loads(translation)
 
@@ -141,7 +141,9 @@ def _synchronized(method: Method, implementation: Function) -> Function:
 
 def _abstract(method: Method) -> Function:
     def fail(vm: Machine, *_: Any) -> None:
-        raise vm.exceptions.new("java/lang/AbstractMethodError", f"'{method.source_signature}'")
+        raise vm.exceptions.new(
+            "java/lang/AbstractMethodError", f"'{method.source_signature}'", supplier=method.owner, unimplemented=method
+        )
 
     count = len(split_method_descriptor(method.descriptor)[0]) + (not method.is_static)
     return native_function(method, fail, (None,) * count, None)

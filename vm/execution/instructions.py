@@ -36,8 +36,10 @@ def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | No
         culprit = f"method ({writer}) than the initializer method {initialiser} "
     else:
         return field
-    update = f"Update to {kind} final field {_referenced(pool, index).java_name}.{name}"
-    raise vm.exceptions.new("java/lang/IllegalAccessError", f"{update} attempted from a different {culprit}")
+    message = f"Update to {kind} final field {_referenced(pool, index).java_name}.{name} attempted from a different "
+    raise vm.exceptions.new(
+        "java/lang/IllegalAccessError", message + culprit, supplier=field.owner, member=(name, field.descriptor)
+    )
 
 
 def method_operand(pool: ConstantPool, index: int, instruction: str) -> Method:

@@ -66,6 +66,7 @@ def _resolve_method_handle(pool: ConstantPool, kind: int, member_index: int) -> 
                 INCOMPATIBLE,
                 f"Inconsistent constant pool data in classfile for class {referenced.name}. Method '{name}' at index "
                 f"{member_index} is {tags[not referenced.is_interface]} and should be {tags[referenced.is_interface]}",
+                supplier=referenced,
             )
         pool.method_at(member_index)
         member_type = resolve_method_type(caller, descriptor)

@@ -85,7 +85,10 @@ def resolve_member(member: JavaObject, caller: JavaClass | None) -> bool:
         if kind == kinds.INVOKE_VIRTUAL:
             complaint = "Expecting non-static method"
         raise klass.vm.exceptions.new(
-            INCOMPATIBLE, f"{complaint} '{source_signature(f'{klass.java_name}.{name}', descriptor)}'"
+            INCOMPATIBLE,
+            f"{complaint} '{source_signature(f'{klass.java_name}.{name}', descriptor)}'",
+            supplier=method.owner,
+            member=(name, descriptor),
         )
     if is_polymorphic(method):
         specialised = _specialise(method, descriptor)

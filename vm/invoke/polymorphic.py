@@ -158,4 +158,4 @@ def _wrong_receiver(method: Method, receiver: JavaObject | None) -> Thrown:
     if receiver is None:
         return _null_receiver(method)
     message = f"Class {receiver.vm_class.java_name} does not implement the requested interface {method.owner.java_name}"
-    return method.owner.vm.exceptions.new(INCOMPATIBLE, message)
+    return method.owner.vm.exceptions.new(INCOMPATIBLE, message, supplier=receiver.vm_class)

@@ -28,7 +28,12 @@ class Entry:
         method = self.method
         self.address = self.address or next(filter(None, map(self._find, _symbols_for(method))), 0)
         if not self.address:
-            raise method.owner.vm.exceptions.new("java/lang/UnsatisfiedLinkError", f"'{method.source_signature}'")
+            raise method.owner.vm.exceptions.new(
+                "java/lang/UnsatisfiedLinkError",
+                f"'{method.source_signature}'",
+                unbound=method.owner,
+                symbols=list(_symbols_for(method)),
+            )
         return self.address
 
     def _find(self, symbol: str) -> Any:

@@ -6,14 +6,15 @@ from contextlib import suppress
 from pyjava.vm.events import Event, ExceptionUncaught
 
 _HINT = b"To see why linking failed, run again with --explain=linkage\n"
+_KINDS = {"java/lang/LinkageError", "java/lang/ClassNotFoundException", "java/lang/reflect/InaccessibleObjectException"}
 
 
 def suggest_explanation(event: Event) -> None:
     if isinstance(event, ExceptionUncaught):
-        names = {klass.name for klass in event.throwable.vm_supertypes}
-        if "java/lang/LinkageError" in names and "java/lang/ExceptionInInitializerError" not in names:
-            with suppress(OSError, ImportError):  # the program may have used up its descriptors
-                from pyjava.diagnostics.remedies import remedy_for
+        with suppress(OSError, ImportError, MemoryError):  # the program may have used up its descriptors or memory
+            from pyjava.diagnostics.remedies import remedy_for, with_causes
 
-                if not remedy_for(event.throwable.vm_class.vm, event.throwable):  # which the launcher prints
-                    os.write(2, _HINT)
+            types = [{klass.name for klass in each.vm_supertypes} for each in with_causes(event.throwable)]
+            is_linkage = any(each & _KINDS and "java/lang/ExceptionInInitializerError" not in each for each in types)
+            if is_linkage and not remedy_for(event.throwable.vm_class.vm, event.throwable):  # which is printed
+                os.write(2, _HINT)

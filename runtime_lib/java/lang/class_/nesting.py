@@ -51,7 +51,7 @@ def _check_agreement(outer: JavaClass, inner: JavaClass, is_member: bool) -> Non
         if is_listed_here and _denotes(outer, inner_index, inner):
             return
     message = f"{outer.java_name} and {inner.java_name} disagree on InnerClasses attribute"
-    raise outer.vm.exceptions.new("java/lang/IncompatibleClassChangeError", message)
+    raise outer.vm.exceptions.new("java/lang/IncompatibleClassChangeError", message, supplier=outer, user=inner)
 
 
 @natives.method("getSimpleBinaryName0()Ljava/lang/String;")

@@ -1,12 +1,12 @@
-"""What the class path can tell about one failure to link."""
+"""What the class path can tell of a class that is there, but is not the one that was expected."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
 
-from pyjava.diagnostics.explain.names import dotted, loader_name, member_text, source_of
+from pyjava.diagnostics.explain.names import dotted, loader_name, location_of, member_text, short, source_of
 from pyjava.diagnostics.explain.output import Answer
 from pyjava.diagnostics.explain.places import Place, Places, with_ancestors
 from pyjava.vm.classfile.model import (
@@ -19,7 +19,6 @@ from pyjava.vm.classfile.model import (
     ACC_STATIC,
     ClassFile,
 )
-from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
 
 _SHOWN = 4
 _SIMILAR = 0.6
-_VERY_SIMILAR = 0.85
 _FIRST_RELEASE_VERSION = 44  # a class file's major version is its release plus this
 _ACCESS = (ACC_PRIVATE, 0, ACC_PROTECTED, ACC_PUBLIC)  # from narrow to wide
 
@@ -36,31 +34,54 @@ def home_of(klass: JavaClass) -> str:
     return f"{klass.java_name} of the loader {loader_name(klass.loader)}, from {source_of(klass)}"
 
 
-def _all_places(places: Places, loaders: list[Loader]) -> list[Place]:
+def all_places(places: Places, loaders: list[Loader]) -> list[Place]:
     chain = dict.fromkeys(each for loader in loaders for each in with_ancestors(loader))
     return list(dict.fromkeys(place for loader in chain for place in places.of_loader(loader)))
 
 
-def _loaders_on_stack() -> list[Loader]:
-    return list(dict.fromkeys(body.method.owner.loader for body, _ in java_frames()))
-
-
-def for_mismatch(places: Places, error: str, subjects: dict[str, Any]) -> Answer:
-    """The class is there, but not as its user expects."""
+def for_mismatch(places: Places, error: str, subjects: dict[str, Any], loaders: list[Loader]) -> Answer:
+    """`loaders` are those of the code on the stack, in which other copies are looked for too."""
+    error = error.partition(":")[0]
     klass, unimplemented = subjects["supplier"].element, subjects.get("unimplemented")
     member = (unimplemented.name, unimplemented.descriptor) if unimplemented else subjects.get("member")
     copies = [
         _copy(place, _fits(file, klass, error, member))
-        for place in _all_places(places, [klass.loader, *_loaders_on_stack()])
+        for place in all_places(places, [klass.loader, *loaders])
         if klass.name in place.readers and place.name != source_of(klass) and (file := place.parsed(klass.name))
     ]
     return {
         "supplier": klass.java_name,
         "supplier_source": source_of(klass),
+        "supplier_version": _version_of(places, klass),
         "declared_in": unimplemented and f"{unimplemented.owner.java_name}, from {source_of(unimplemented.owner)}",
         "nearest_members": _nearest_members(klass, *member) if member else [],
         "shadowed_copies": copies,
     }
+
+
+def for_reflection(klass: JavaClass, method_name: str) -> Answer:
+    nearest = _nearest_members(klass, method_name, "()V")
+    return {"supplier": klass.java_name, "supplier_source": source_of(klass), "nearest_members": nearest}
+
+
+def for_rivals(places: Places, rivals: Iterable[tuple[Loader, JavaClass]]) -> Answer:
+    """One name, and the class that it denotes in each of two loaders."""
+    definitions = [
+        {
+            "class": klass.java_name,
+            "seen_by": loader_name(loader),
+            "defined_by": loader_name(klass.loader),
+            "source": source_of(klass),
+            "version": _version_of(places, klass),
+        }
+        for loader, klass in rivals
+    ]
+    return {"definitions": definitions}
+
+
+def _version_of(places: Places, klass: JavaClass) -> str | None:
+    location = location_of(klass.source or "")
+    return places.at(location).version if location.startswith("/") else None
 
 
 def _copy(place: Place, fits: bool) -> Answer:
@@ -92,59 +113,19 @@ def _fits(copy: ClassFile, loaded: JavaClass, error: str, member: tuple[str, str
 def _nearest_members(klass: JavaClass, name: str, descriptor: str) -> list[str]:
     owners = [klass] if name == "<init>" else [*klass.superclasses(), *klass.superinterfaces()]
     members = [each for owner in owners for each in (owner.methods if descriptor[0] == "(" else owner.fields).values()]
-    scored = [(_likeness(name, each.name), _likeness(descriptor, each.descriptor), each) for each in members]
+    scored = [(likeness(name, each.name), likeness(descriptor, each.descriptor), each) for each in members]
     nearest = sorted([each for each in scored if each[0] >= _SIMILAR], key=lambda each: (-each[0], -each[1]))
     return list(dict.fromkeys(member_text(each.name, each.descriptor, each.flags) for _, _, each in nearest))[:_SHOWN]
 
 
-def _likeness(first: str, second: str, least: float = 0.0) -> float:
+def likeness(first: str, second: str, least: float = 0.0) -> float:
     matcher = SequenceMatcher(None, first[:200].lower(), second[:200].lower())
     return matcher.ratio() if matcher.real_quick_ratio() >= least and matcher.quick_ratio() >= least else 0.0
 
 
-def for_missing_class(places: Places, name: str, loaders: list[Loader]) -> Answer:
-    chain = dict.fromkeys(each for loader in loaders for each in with_ancestors(loader))
-    looked = [{"loader": loader_name(each), "places": list(_describe_places(places, each))} for each in chain]
-    searched = _all_places(places, loaders)
-    unseen = [each for each in _all_places(places, list(loaders[0].vm.classes.loaders)) if each not in searched]
-    return {
-        "looked_in": looked,
-        "near_misses": [
-            *(f"it is in {each.name}, which none of these loaders searches" for each in unseen if name in each.readers),
-            *_near_misses(name, searched),
-        ][:_SHOWN],
-    }
-
-
-def _describe_places(places: Places, loader: Loader) -> Iterator[str]:
-    own = places.of_loader(loader)
-    if loader.is_privileged:
-        yield "modules of the class library"
-    elif not own:
-        yield "places of its own choosing"
-    yield from (f"{each.name} ({each.problem})" if each.problem else each.name for each in own)
-
-
-def _near_misses(name: str, searched: list[Place]) -> list[str]:
-    """Classes of the same simple name elsewhere, and of a similar one in the same package."""
-    package, _, simple = name.rpartition("/")
-    scored = []
-    for place in searched:
-        for other in place.readers:
-            other_package, _, other_simple = other.rpartition("/")
-            if other_simple.lower() == simple.lower():
-                scored.append((1 + _likeness(name, other), other, place.name))
-            elif (
-                other_package == package
-                and (likeness := _likeness(simple, other_simple, _VERY_SIMILAR)) >= _VERY_SIMILAR
-            ):
-                scored.append((likeness, other, place.name))
-    return [f"{dotted(other)} in {place}" for _, other, place in sorted(scored, reverse=True) if other != name]
-
-
 def for_unreadable_class(places: Places, name: str | None, loader: Loader, data: bytes) -> Answer:
     """Its format or its version was refused."""
-    holders = [each for each in _all_places(places, [loader]) if name in each.readers]
+    holders = [each for each in all_places(places, [loader]) if name in each.readers]
     supplier = next((each for each in holders if name and each.read(name) == data), None)
     release, newest = int.from_bytes(data[6:8]) - _FIRST_RELEASE_VERSION, loader.vm.release
     files = [(place, place.parsed(name)) for place in holders if place is not supplier and name]
@@ -156,3 +137,12 @@ def for_unreadable_class(places: Places, name: str | None, loader: Loader, data:
         "versions": is_too_new and f"compiled for Java {release}, and the class library is Java {newest.feature}",
         "shadowed_copies": copies,
     }
+
+
+def for_misnamed_class(found: str, source: str | None) -> Answer:
+    return {"supplier": dotted(found), "supplier_source": source and short(location_of(source))}
+
+
+def for_circular_class(places: Places, name: str, loader: Loader) -> Answer:
+    holder = next((each for each in all_places(places, [loader]) if name in each.readers), None)
+    return {"supplier": dotted(name), "supplier_source": holder and holder.name}
