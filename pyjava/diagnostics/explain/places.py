@@ -14,7 +14,6 @@ from urllib.parse import unquote
 from pyjava.diagnostics.explain.names import location_of, short
 from pyjava.vm.classfile.checks import parse_checked
 from pyjava.vm.classfile.model import ClassFile, ClassFileError
-from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.image.manifest import MANIFEST_NAME, MAX_MANIFEST_BYTES, parse_main_section
 from pyjava.vm.image.zip_archive import ZipArchive, archive_in_bytes, archive_in_file
@@ -197,11 +196,15 @@ def locations_of(loader: Loader) -> list[str]:
     search_path: Any = getattr(loader.object, "ucp", None)
     urls = []
     if search_path is not None and search_path.vm_class.name == "jdk/internal/loader/URLClassPath":
-        with suppress(Thrown):
-            listed = loader.vm.calls.virtual(search_path, "getURLs()[Ljava/net/URL;").data
-            urls = [text_of(loader.vm.calls.virtual(url, "toString()Ljava/lang/String;")) for url in listed]
+        listed = search_path.path  # an ArrayList. Calling Java code could change what the program loads.
+        urls = [url_text(each) for each in listed.elementData.data[: listed.size] if each]
     urls += sorted({klass.source or "" for klass in list(loader.defined) if not klass.is_hidden})
     return [each for each in dict.fromkeys(map(location_of, urls)) if each.startswith("/")]
+
+
+def url_text(url: Any) -> str:
+    """A `java.net.URL`, without any host."""
+    return f"{text_of(url.protocol)}:{text_of(url.file) if url.file else ''}"
 
 
 def with_ancestors(loader: Loader) -> list[Loader]:
