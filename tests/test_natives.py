@@ -34,7 +34,7 @@ LEFT_OUT = {
     "they need HotSpot's memory layout or code": "Unsafe.getUncompressedObject Unsafe.writeback* VectorSupport.*",
     "there is no class data sharing": "LambdaProxyClassArchive.* VMManagementImpl.endAOTRecording",
     "nothing calls them here": "IOUtil.randomBytes MethodHandleNatives.getMembers *.copyOutBootstrapArguments",
-    "the beans say that these are unsupported": "ThreadImpl.*AllocatedMemory* Flag.set* DiagnosticCommandImpl.*",
+    "the beans say that these are unsupported": "ThreadImpl.*AllocatedMemory* Flag.setDoubleValue",
     "only HotSpot's internal beans call them": (
         "HotspotThread.* VMManagementImpl.get*Time VMManagementImpl.get*Size VMManagementImpl.getSafepointCount"
         " VMManagementImpl.getInitializedClassCount"

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from pyjava.vm.agents.quit_signal import take_quit_signal
 from pyjava.vm.classes.array_classes import create_primitive_type
 from pyjava.vm.classes.loading import find_class
 from pyjava.vm.classes.mirrors import create_mirror
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
 from pyjava.vm.heap.strings import Strings
 from pyjava.vm.tier2.policy.background import start_tier2
+from pyjava.vm.tools.starting import open_to_tools
 from pyjava.vm.well_known import PRELOADED_CLASSES
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def start(vm: Machine) -> None:
     with vm.events.phase("initPhase3"):
         start_system_class_loader(vm)
     start_tier2(vm)
-    take_quit_signal(vm)
+    open_to_tools(vm)
     if vm.options.agents:
         with vm.events.phase("agents"):
             start_agents(vm)

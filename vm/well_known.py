@@ -57,6 +57,8 @@ class Release:
         self.heap_errors_with_stack_trace = 4 if feature >= 21 else 2  # HotSpot makes so many in advance
         self.launcher_refuses_disabling_files = feature < 21
         self.launcher_retires_old_spellings = feature >= 25
+        self.dumps_threads_to_files = feature >= 21
+        self.commands_name_permissions = feature < 25
         self.warns_of_dynamic_agents = feature >= 21
         self.argument_count_message_is_detailed = feature >= 21
         self.stack_walk_counts_frames = feature >= 25  # and its frames hold no MemberName

@@ -1,1 +1,1 @@
-"""Java agents (java.lang.instrument): starting them, showing them class files, and letting tools attach them."""
+"""Java agents (java.lang.instrument): starting them, and showing them class files."""

@@ -31,7 +31,7 @@ def array_allocator(klass: JavaClass, instance_type: type[JavaArray]) -> Callabl
         heap.allowance -= length * element_size
         if heap.allowance < 0:
             if length > MAX_LENGTH:
-                raise vm.exceptions.new("java/lang/OutOfMemoryError", "Requested array size exceeds VM limit")
+                raise vm.memory.exhausted("Requested array size exceeds VM limit")
             vm.memory.make_room(length * element_size)
         created = instance_type()
         created.data = zero * length

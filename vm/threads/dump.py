@@ -1,15 +1,23 @@
-"""The thread dump that SIGQUIT asks for. It runs no Java code, so it works however stuck the program is."""
+"""The thread dump of SIGQUIT and `jstack`. It runs no Java code, so it works however stuck the program is."""
 
 from __future__ import annotations
 
-import os
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.threads import java_thread
-from pyjava.vm.threads.frames import describe_frame
-from pyjava.vm.threads.inspection import Stack, blocker_of, find_cycles, platform_threads, stacks_of, waits_of
+from pyjava.vm.threads.frames import printed_frame
+from pyjava.vm.threads.inspection import (
+    Stack,
+    blocker_of,
+    find_cycles,
+    held_synchronizers,
+    platform_threads,
+    stacks_of,
+    waits_of,
+)
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -23,17 +31,25 @@ STATES = {
     java_thread.TIMED_PARKED: "TIMED_WAITING (parking)",
     java_thread.BLOCKED: "BLOCKED (on object monitor)",
 }
+_ACTIVITIES = {
+    java_thread.SLEEPING: "waiting on condition",
+    java_thread.WAITING: "in Object.wait()",
+    java_thread.TIMED_WAITING: "in Object.wait()",
+    java_thread.PARKED: "waiting on condition",
+    java_thread.TIMED_PARKED: "waiting on condition",
+    java_thread.BLOCKED: "waiting for monitor entry",
+}
 
 
-def print_thread_dump(vm: Machine) -> None:
-    with open(os.dup(vm.options.standard_streams[1]), "w", errors="replace") as output:
-        output.write(thread_dump(vm))
-
-
-def thread_dump(vm: Machine) -> str:
-    lines = ["Full thread dump pyjava:", ""]
-    for stack in stacks_of(platform_threads(vm)).values():
+def thread_dump(vm: Machine, with_synchronizers: bool = False) -> str:
+    """In HotSpot's form, which tools parse."""
+    lines = [time.strftime("%Y-%m-%d %H:%M:%S"), "Full thread dump pyjava:", ""]
+    synchronizers = held_synchronizers(vm) if with_synchronizers else []
+    for thread, stack in stacks_of(platform_threads(vm)).items():
         lines += [*_describe_thread(stack), ""]
+        if with_synchronizers:
+            held = [_describe_object(each) for each in synchronizers if each.exclusiveOwnerThread is thread.object]
+            lines += ["   Locked ownable synchronizers:", *(f"\t- {each}" for each in held or ["None"]), ""]
     waits = waits_of(vm)
     for cycle in find_cycles(waits):
         lines.append("Found one Java-level deadlock:")
@@ -46,17 +62,27 @@ def thread_dump(vm: Machine) -> str:
 
 def _describe_thread(stack: Stack) -> Iterator[str]:
     thread: Any = stack.thread
-    yield f"{_name_of(thread.object)} #{thread.object.tid}{' daemon' * thread.is_daemon} prio={thread.fields.priority}"
-    yield f"   java.lang.Thread.State: {STATES.get(thread.fields.threadStatus, 'RUNNABLE')}"
+    status = thread.fields.threadStatus
+    title = f"{_name_of(thread.object)} #{thread.object.tid}{' daemon' * thread.is_daemon}"
+    system = f"{_processor_time(thread)}tid={id(thread):#018x} nid={thread.native_id:#x}"
+    yield f"{title} prio={thread.fields.priority} {system} {_ACTIVITIES.get(status, 'runnable')}"
+    yield f"   java.lang.Thread.State: {STATES.get(status, 'RUNNABLE')}"
     monitors = stack.locked_monitors()
     for depth, frame in enumerate(stack.frames):
-        yield f"\tat {describe_frame(frame)}"
+        yield printed_frame(frame)
         if depth == 0 and (blocker := blocker_of(thread)):
             action = (
-                "waiting to lock" if thread.entering else "waiting on" if thread.waiting_on else "parking to wait for"
+                "waiting to lock" if thread.entering else "waiting on" if thread.waiting_on else "parking to wait for "
             )
             yield f"\t- {action} {_describe_object(blocker)}"
         yield from (f"\t- locked {_describe_object(target)}" for target, at in monitors if at == depth)
+
+
+def _processor_time(thread: java_thread.JavaThread) -> str:
+    try:
+        return f"cpu={time.clock_gettime(thread.cpu_clock) * 1000:.2f}ms " if thread.ident else ""
+    except OSError:  # it has just ended
+        return ""
 
 
 def _name_of(thread_object: Any) -> str:
@@ -64,4 +90,5 @@ def _name_of(thread_object: Any) -> str:
 
 
 def _describe_object(target: JavaObject) -> str:
-    return f"<{id(target):#018x}> (a {target.vm_class.java_name})"
+    name = target.vm_class.java_name
+    return f"<{id(target):#018x}> (a {name}{f' for {target.vm_peer.java_name}' if name == 'java.lang.Class' else ''})"

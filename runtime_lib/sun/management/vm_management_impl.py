@@ -28,6 +28,7 @@ _SUPPORTED = (
     "otherThreadCpuTimeSupport",
     "objectMonitorUsageSupport",
     "synchronizerUsageSupport",
+    "remoteDiagnosticCommandsSupport",
 )
 
 

@@ -22,7 +22,7 @@ natives = NativeClass("sun/tools/attach/VirtualMachineImpl")
 @natives.method("sendQuitTo(I)V")
 def send_quit(vm: Machine, process: int) -> None:
     if process == os.getpid():  # a VM that does not own the process's signals would be killed by this one
-        from pyjava.vm.agents.attach_listener import start_if_requested
+        from pyjava.vm.tools.attach_listener import start_if_requested
 
         start_if_requested(vm)
         return

@@ -12,5 +12,10 @@ natives = NativeClass("com/sun/management/internal/HotSpotDiagnostic")
 
 
 @natives.method("dumpHeap0(Ljava/lang/String;Z)V")
-def dump_heap(vm: Machine, this: JavaObject, path: JavaObject, live: int) -> None:
-    raise vm.exceptions.new("java/lang/UnsupportedOperationException", "pyjava writes no heap dumps")
+def write_heap_dump(vm: Machine, this: JavaObject, path: str, live: int) -> None:
+    from pyjava.vm.tools.heap_dump import DumpFailed, dump_heap
+
+    try:
+        dump_heap(vm, path, bool(live))
+    except DumpFailed as failure:
+        raise vm.exceptions.new("java/io/IOException", failure.reason) from None

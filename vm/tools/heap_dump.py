@@ -1,0 +1,80 @@
+"""Dumping the heap to a file, with HotSpot's messages."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.host.frames import AllStacks
+from pyjava.vm.memory.graph import heap_graph
+from pyjava.vm.memory.roots import OPERAND, declared_roots
+from pyjava.vm.threads.frames import walk_stack
+from pyjava.vm.tools.hprof import HprofWriter
+from pyjava.vm.tools.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from pyjava.vm.machine import Machine
+
+_BUFFER = 1 << 20  # each write lets every thread that computes have a turn
+
+
+class DumpFailed(Exception):
+    def __init__(self, context: str, reason: str) -> None:
+        super().__init__(f"{context}: {reason}")
+        self.reason = reason
+
+
+def dump_and_tell(
+    vm: Machine, say: Callable[[str], object], path: str, live: bool, gzip_level: int = 0, overwrite: bool = False
+) -> None:
+    say(f"Dumping heap to {path} ...\n")
+    started = time.monotonic()
+    try:
+        size = dump_heap(vm, path, live, gzip_level, overwrite)
+    except DumpFailed as failure:
+        say(f"{failure}\n")
+    else:
+        say(f"Heap dump file created [{size} bytes in {time.monotonic() - started:.3f} secs]\n")
+
+
+def dump_heap(vm: Machine, path: str, live: bool, gzip_level: int = 0, overwrite: bool = False) -> int:
+    """Gives the size of the file, which only its owner may read."""
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | (os.O_TRUNC if overwrite else os.O_EXCL), 0o600)
+    except (OSError, ValueError) as error:
+        raise DumpFailed(f"Unable to create {path}", getattr(error, "strerror", None) or str(error)) from None
+    try:
+        with open(descriptor, "wb", _BUFFER) as file, vm.stack.extended(), vm.memory.lock:
+            if live:
+                vm.memory.collect(counts=False)
+            with ExitStack() as closing:
+                _write_heap(
+                    vm, closing.enter_context(_compressing(file, gzip_level)).write if gzip_level else file.write
+                )
+            file.flush()
+            return os.fstat(descriptor).st_size
+    except OSError as error:
+        raise DumpFailed("Dump file is incomplete", error.strerror or str(error)) from None
+    except MemoryError:
+        raise DumpFailed("Dump file is incomplete", "Cannot allocate memory") from None
+
+
+def _compressing(file: Any, level: int) -> Any:
+    from gzip import GzipFile
+    from io import BufferedWriter
+
+    return BufferedWriter(GzipFile("", "wb", level, file), _BUFFER)
+
+
+def _write_heap(vm: Machine, write: Callable[[Any], object]) -> None:
+    with heap_graph(vm) as graph:  # only a search finds these. The other roots are read just before the snapshot.
+        operands = [root for root in graph.roots if root.kind == OPERAND]
+    roots = declared_roots(vm) + operands
+    threads = dict.fromkeys(root.thread for root in roots if root.thread and root.target is root.thread.object)
+    with AllStacks() as tops:
+        stacks = {each: [frame for frame, _ in walk_stack(tops.get(each.ident), each.ident)] for each in threads}
+    del tops
+    HprofWriter(write, Snapshot(vm, with_values=True)).write_all(stacks, roots)
