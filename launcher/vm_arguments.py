@@ -30,6 +30,7 @@ _RESERVED_PROPERTIES = tuple(
         *("enable.native.access", "illegal.native.access"),
     )
 )
+_MAY_BE_IDLE = ("-XX:", "-Xlog", "-verbose:", "-Xprof", "-Dcom.sun.management.")
 # What `java` says of an option that starts so, and is not declared below.
 _COMPLAINTS = {"-Xverify": "Unrecognized verification option", "-Xcheck": "Unrecognized check option"}
 
@@ -66,7 +67,7 @@ def _define_property(settings: VmSettings, definition: str) -> None:
     if value and name in _REMOVED_PROPERTIES:
         raise bad_vm_option(stdout=f"-D{definition} is not supported. {_REMOVED_PROPERTIES[name]}")
     if f"{name}.".startswith(_RESERVED_PROPERTIES):
-        print(f"pyjava warning: Ignoring -D{name}, which is reserved for the module options", file=sys.stderr)
+        settings.warnings.append(f"Ignoring -D{name}, which is reserved for the module options")
     else:
         settings.options.properties[name] = value
 
@@ -212,7 +213,7 @@ def _log_classes(settings: VmSettings, _: str) -> None:
     _configure_log(settings, "class+load,class+unload")
 
 
-accepts("-verbose<other>", "-Xloggc:<file>", summary="Logs that pyjava does not keep.")
+accepts("-verbose<other>", "-Xloggc:<file>", summary="Logs that pyjava does not keep, with a warning.")
 accepts("-Xshare:auto", "-Xshare:on", "-Xshare:off", summary="The cache takes the place of class data sharing.")
 accepts(
     *("-Xmn<size>", "-Xminf<ratio>", "-Xmaxf<ratio>", "-Xnoclassgc", "-Xbatch", "-Xmaxjitcodesize<size>"),
@@ -240,7 +241,18 @@ def parse_vm_arguments(arguments: list[str], environment: Mapping[str, str]) -> 
     settings.options.arguments = [each for each in arguments if not each.startswith(_NOT_INPUT_ARGUMENTS)]
     _settle_sizes(settings)
     settings.options.cache_size = cache_size_in(os.environ)  # the API too reads it
+    _warn(settings)
     return settings
+
+
+def _warn(settings: VmSettings) -> None:
+    if any(argument.startswith(_MAY_BE_IDLE) for argument in settings.options.arguments):
+        from pyjava.launcher.idle_options import warnings_of_idle_options
+
+        settings.warnings += warnings_of_idle_options(settings)
+    if settings.options.flags.get("PrintWarnings", True):
+        for warning in settings.warnings:
+            print(f"pyjava warning: {warning}", file=sys.stderr)
 
 
 def _apply_argument(settings: VmSettings, argument: str) -> None:

@@ -8,6 +8,7 @@ from pyjava.launcher.vm_settings import VmSettings, parse_size
 
 _COUNTS = ("ActiveProcessorCount", "AutoBoxCacheMax", "MaxJavaStackTraceDepth")
 _NEVER_NEGATIVE = ("InitialHeapSize", "MaxDirectMemorySize", "MaxMetaspaceSize", "ThreadStackSize")
+_ADDING_UP = ("CompileCommand", "CompileOnly", "OnOutOfMemoryError")
 _TAKE_A_COLON = ("FlightRecorderOptions:", "StartFlightRecording:")
 
 
@@ -18,6 +19,7 @@ def set_flag(settings: VmSettings, text: str) -> None:
     name, equals, value = body.partition(":" if body.startswith(_TAKE_A_COLON) else "=")
     if name.endswith(":") and _hotspot_flags().get(name[:-1]) and not _is_count(name[:-1]):
         name = name[:-1]  # `:=` replaces a text that `=` would add to
+        settings.options.flags.pop(name, None)
     takes_value = _hotspot_flags().get(name)
     if takes_value is None:
         complaint = f"Unrecognized VM option '{body}'"
@@ -48,6 +50,8 @@ def _checked_value(name: str, value: str) -> str | None:
             return value if 0 <= float(value) <= 100 else None
         except ValueError:
             return None
+    if name == "HeapDumpGzipLevel":
+        return value if len(value) == 1 and value in "0123456789" else None
     if name.endswith(("MaxRAM", "RAMFraction")):
         return str(number) if (number := parse_size(value)) else None
     if _is_count(name):
@@ -57,7 +61,7 @@ def _checked_value(name: str, value: str) -> str | None:
 
 
 def _set_value(settings: VmSettings, name: str, value: str) -> None:
-    if name in ("CompileCommand", "CompileOnly") and name in settings.options.flags:  # these add up
+    if name in _ADDING_UP and name in settings.options.flags:
         value = f"{settings.options.flags[name]}\n{value}"
     settings.options.flags[name] = value
     if name == "MaxMetaspaceSize":

@@ -16,6 +16,7 @@ class VmSettings:
     def __init__(self) -> None:
         self.options = VmOptions()
         self.logs: dict[str, LogOutput] = {}
+        self.warnings: list[str] = []
         self.ignores_unknown = False
         self.given_stack_size = 0
 
