@@ -9,11 +9,14 @@ from support.random_objects import random_family
 ROUNDS = 50
 # CPython then overwrites what it frees, so that a reference which was not counted shows.
 ENVIRONMENT = ONLY_MADE | IMPATIENT | SHORT_STRIPS | {"PYTHONMALLOC": "debug"}
+PROFILED = ["--explain=profile", "--explain-file=profile"]  # which adds polls to optimised code
 MODES = {
     "tier1": (["-Xint"], {}),
     "quick": (["-Xcomp"], {}),
     "optimised": (OPTIMISED, {}),
     "loops": (["-Xcomp"], AT_LOOPS),
+    "profiled": ([*OPTIMISED, *PROFILED], {}),
+    "profiled loops": (["-Xcomp", *PROFILED], AT_LOOPS),
 }
 
 
@@ -41,6 +44,8 @@ def share_compiled(counting, seeds):
         slow("quick", range(60, 70)),
         slow("optimised", range(70, 110)),
         slow("loops", range(110, 130)),
+        slow("profiled", range(130, 145)),
+        slow("profiled loops", range(145, 150)),
     ],
     ids=str,
 )
@@ -53,9 +58,11 @@ def test_random_families(counting, hotspot, tmp_path, mode, seeds):
     assert share_compiled(counting, seeds) == 0 if mode == "tier1" else share_compiled(counting, seeds) > 0.6
 
 
-@pytest.mark.parametrize("seeds", [range(4), slow(range(4, 24))], ids=str)
-def test_an_exception_from_a_poll_runs_each_finally_and_unlocks(counting, tmp_path, seeds):
-    words = program(tmp_path, seeds)
+@pytest.mark.parametrize(
+    ("seeds", "options"), [(range(4), []), slow(range(4, 24), []), slow(range(24, 30), PROFILED)], ids=str
+)
+def test_an_exception_from_a_poll_runs_each_finally_and_unlocks(counting, tmp_path, seeds, options):
+    words = [*options, *program(tmp_path, seeds)]
     outcome = launch(counting.command, *OPTIMISED, *words, cwd=tmp_path, env=ENVIRONMENT | INTERRUPTED)
     assert (len(outcome.stdout.splitlines()), outcome.stderr, outcome.status) == (2 * len(seeds), "", 0)
     assert counting.exits("made java/lang/Error") > 10 * len(seeds)

@@ -17,6 +17,7 @@ ONLY_MADE = {"COMPILE_ONLY": "Made"}  # the classes whose names start so
 AT_LOOPS = {"ENTER_AT_LOOPS": "1"}  # -Xcomp compiles a method's loops as they turn, instead of the whole of it
 SHORT_STRIPS = {"POLL_EVERY_OTHER_TURN": "1"}
 INTERRUPTED = {"THROW_AT_POLLS": "1"}  # every poll is taken, and some throw an Error
+NEVER_OPTIMISED = {"NEVER_OPTIMISE": "1"}  # baseline code stays, however hot
 COUNTING_PYTHON = {"COUNT_CALLS_TO_PYTHON": "1"}
 ALWAYS_BROAD = {"BROAD_AT_ONCE": "1", "PYJAVA_AUTO_COMPILE": "1"}  # the second process starts for any program
 BROAD_ONCE_HOT = ALWAYS_BROAD | {"BROAD_AT_ONCE": "hot"}  # or for one with a hot method
@@ -210,6 +211,8 @@ def _main():
         _throw_at_polls(scheduler)
     if COUNTING_PYTHON.items() <= os.environ.items():
         _count_calls_to_python(counters)
+    if NEVER_OPTIMISED.items() <= os.environ.items():
+        scheduler.Scheduler.next_request = lambda self: None
     if "BROAD_AT_ONCE" in os.environ:
         _broaden_at_once()
     _count_baseline(counters)
