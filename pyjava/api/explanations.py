@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import json
 import os
+import warnings
+import weakref
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.errors import VMClosed, VMError
 from pyjava.api.gate import Gate
+from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.explain import class_path, code
 from pyjava.diagnostics.explain.answers import Answer, Answers, Collector
+from pyjava.diagnostics.explain.heap import Heap
 from pyjava.diagnostics.explain.history import History
+from pyjava.diagnostics.explain.life import Life
 from pyjava.diagnostics.explain.linkage import Linkage
 from pyjava.diagnostics.explain.loaders import Loaders
+from pyjava.diagnostics.explain.memory import Areas
 from pyjava.diagnostics.explain.names import Names
 from pyjava.diagnostics.explain.places import Place, Places
+from pyjava.diagnostics.explain.profile import Profile
 from pyjava.diagnostics.explain.startup import Timeline
 from pyjava.diagnostics.explain.threads import StuckThreads
 from pyjava.vm.events import Event, ExceptionUncaught, VmHalting
@@ -21,8 +31,9 @@ from pyjava.vm.host.collector import instances_of
 from pyjava.vm.image.home import find_java_home
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
+    from pyjava.diagnostics.explain.reachability import Edge
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
@@ -34,7 +45,7 @@ class Explanations:
     """
 
     def __init__(self, vm: Machine, started: Callable[[], Machine], records: bool) -> None:
-        self._started, self._options = started, vm.options
+        self._started, self._options, self._vm = started, vm.options, weakref.ref(vm)
         self._failures = Collector()
         self._records = records
         self._linkage: Linkage | None = None
@@ -57,7 +68,14 @@ class Explanations:
 
     def _release(self) -> None:
         """What was recorded outlasts the VM, and must not keep it."""
+        if self._linkage:
+            self._linkage.report_probes(Names(""), self._failures)
         self._linkage = None
+
+    def _open(self) -> Machine:
+        """The VM, which need not have started."""
+        vm = self._vm()
+        return vm if vm and not vm.threads.has_ended else self._started()
 
     def _check_recorded(self, method: str) -> None:
         if not self._records:
@@ -83,8 +101,8 @@ class Explanations:
         probed = Collector()
         if names and not self._linkage:
             raise VMClosed("the Java VM is closed, so only the failures that were recorded can be explained")
-        if names and self._linkage:
-            self._started().state(Gate).run(self._linkage.report_probes, Names(names), probed)
+        if self._linkage:
+            self._linkage.report_probes(Names(names), probed)
         failures = [each for each in self._failures.answers if each["error"]]
         return Answers([*failures, *probed.answers], "No failure to link has been recorded")
 
@@ -94,12 +112,61 @@ class Explanations:
         class_path.check(home, self._places(home.feature), Names(names), output := Collector())
         return output.answers[0]
 
+    def reachable(self, main_class: str) -> Answer:
+        """Will all that this main class can reach link? This runs no Java code."""
+        if not main_class:
+            raise ValueError("explain.reachable needs the name of a main class")
+        home = find_java_home(self._options.java_home)
+        try:
+            class_path.check_reachable(home, self._places(home.feature), Names(main_class), output := Collector())
+        except DiagnosticsError as error:
+            raise ValueError(str(error)) from None
+        return output.answers[0]
+
+    def heap(self, names: str = "") -> Answer:
+        """What fills the heap, what holds it, and what holds the instances of the classes that are named?"""
+        Heap(vm := self._started(), Names(names), output := Collector()).report(_held_by_python(vm))
+        return output.answers[0]
+
+    def memory(self, names: str = "") -> Answer:
+        """How full is each run-time area, and how is an instance of each named class laid out?"""
+        Areas(self._started(), Names(names), output := Collector()).report()
+        return output.answers[0]
+
+    @contextmanager
+    def life(self, names: str) -> Iterator[Answer]:
+        """Follow the classes of these names that a `with` block loads. The answer is filled in as the block ends."""
+        vm, wanted, answer = self._open(), Names(names), Answer()
+        if earlier := sorted(each.java_name for each in vm.classes.loaded() if wanted.match(each.name)):
+            warnings.warn(f"{earlier[0]} is loaded already, so its life cannot be followed", stacklevel=3)
+        events, life = vm.events, Life(vm, wanted, Collector())
+        events.listeners = [*events.listeners, life]
+        try:
+            yield answer
+        finally:
+            events.listeners = [each for each in events.listeners if each is not life]
+            life.report(wanted, output := Collector())
+            answer.take(output.answers[0])
+            absent = answer["never_loaded"]
+            absent[:] = [each for each in absent if not any(map(Names(each["names"]).match, earlier))]
+
+    @contextmanager
+    def profile(self, names: str = "", trace: str | os.PathLike[str] | None = None) -> Iterator[Answer]:
+        """Sample Java's threads during a `with` block. `trace` is a file to write for speedscope or Perfetto."""
+        profile, answer = Profile(self._started(), Names(names), output := Collector()), Answer()
+        profile.start()
+        try:
+            yield answer
+        finally:
+            profile.stop()
+            profile.report()
+            answer.take(output.answers[0])
+            if trace:
+                Path(trace).write_text(json.dumps(profile.trace()))
+
     def loaders(self, names: str = "") -> Answer:
         """Which class loaders exist, and what keeps those that are named alive?"""
-        vm = self._started()
-        facades = {each.facade for each in vm.classes.loaded() if each.facade}
-        held = [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in instances_of(facades)]
-        Loaders(vm, Names(names), output := Collector()).report([(each, "a Python object", ()) for each in held])
+        Loaders(vm := self._started(), Names(names), output := Collector()).report(_held_by_python(vm))
         return output.answers[0]
 
     def threads(self) -> Answer:
@@ -120,3 +187,9 @@ class Explanations:
     def _places(self, release: int) -> list[Place]:
         entries: Any = filter(None, self._options.properties["java.class.path"].split(":"))
         return Places(release).along(map(os.path.abspath, entries))
+
+
+def _held_by_python(vm: Machine) -> list[Edge]:
+    facades = {each.facade for each in vm.classes.loaded() if each.facade}
+    held = [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in instances_of(facades)]
+    return [(each, "a Python object", ()) for each in held]

@@ -13,6 +13,7 @@ import pytest
 from rich.console import Console
 from support.conflict import write_conflicting_jars
 from support.fixtures import classes_of
+from support.jars import entries_of, write_jar
 from support.launch import PYJAVA, launch
 
 import pyjava
@@ -86,6 +87,75 @@ def test_a_loader_that_only_python_holds(vm):
     assert kept["chain"] == ["a Python object: java.net.URLClassLoader"]
     del loader
     assert vm.explain.loaders("mine")["kept_alive"] == []
+
+
+def test_the_heap_names_what_only_python_holds(vm):
+    def largest():
+        return json.dumps(vm.explain.heap()["retainers"][0])
+
+    hoard = vm.load_class("java.nio.ByteBuffer").allocate(40 << 20)
+    assert "a Python object: java.nio.HeapByteBuffer" in largest()
+    del hoard
+    assert "HeapByteBuffer" not in largest()
+
+
+def test_the_areas_and_a_layout(vm):
+    def direct(answer):
+        return next(each["used_bytes"] for each in answer["areas"] if each["area"] == "direct memory")
+
+    before, buffer = vm.explain.memory(), vm.load_class("java.nio.ByteBuffer").allocateDirect(8 << 20)
+    after = vm.explain.memory("java.lang.Integer")
+    assert direct(after) > direct(before) and direct(after) >= buffer.capacity()
+    assert [each["class"] for each in after["layouts"]] == ["java.lang.Integer"]
+    assert "direct memory" in repr(after)
+
+
+def test_what_a_main_class_can_reach():
+    broken, healthy = (pyjava.VM(["app.jar", jar]) for jar in ("old.jar", "new.jar"))
+    with broken, healthy:
+        assert "NoSuchMethodError" in {each["error"] for each in broken.explain.reachable("Conflict")["faults"]}
+        assert not healthy.explain.reachable("Conflict")["fault"]
+        with pytest.raises(ValueError, match="'Absent' is not on the class path"):
+            healthy.explain.reachable("Absent")
+
+
+def test_a_life_is_followed_in_a_block_that_may_end_the_vm():
+    vm = pyjava.VM(classes_of("explain/Causes"))
+    with vm.explain.life("Causes$Derived") as answer:
+        assert repr(answer) == "The answer comes when the block ends"
+        assert vm.run_main("Causes") == 0
+    assert [(each["class"], each["state"]) for each in answer["lives"]] == [("Causes$Derived", "initialised")]
+    assert "JVMS 5.5" in repr(answer)
+    with pytest.raises(pyjava.VMClosed), vm.explain.life("Causes"):
+        pass
+
+
+def test_a_class_that_is_loaded_already_is_not_called_absent(vm):
+    warned = pytest.warns(UserWarning, match="java.lang.String is loaded already")
+    with warned as caught, vm.explain.life("java.lang.String,no.Such") as answer:
+        pass
+    assert caught[0].filename == __file__
+    assert (answer["lives"], [each["names"] for each in answer["never_loaded"]]) == ([], ["no.Such"])
+
+
+def test_a_profile_of_a_block(tmp_path):
+    with pyjava.VM(classes_of("explain/Busy")) as vm:
+        hot, answer = vm.load_class("Busy").hot, {}
+        while "Busy.hot" not in json.dumps(answer):
+            with vm.explain.profile(trace="trace.json") as answer:
+                sum(hot(1 << 14) for _ in range(20))
+    assert "Busy.hot" in repr(answer) and "Busy.hot" in (tmp_path / "trace.json").read_text()
+
+
+def test_a_swallowed_failure_is_listed_before_and_after_the_end(tmp_path):
+    entries = entries_of(classes_of("explain/Mishaps"))
+    entries["Mishaps$Library.class"] = entries["Mishaps$Library.class"].replace(b"\0\3old", b"\0\4olds")
+    write_jar(tmp_path / "mishaps.jar", entries)
+    with pyjava.VM("mishaps.jar", explain=True) as vm:
+        vm.load_class("Mishaps").main(["swallowed"])
+        [caught] = vm.explain.linkage()
+    assert caught["outcome"] == "caught" and "Mishaps.swallowing" in caught["caught_by"][-1]["at"]
+    assert vm.explain.linkage() == [caught]
 
 
 def test_a_deadlock():

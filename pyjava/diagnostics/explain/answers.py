@@ -7,9 +7,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 
-from pyjava.diagnostics.explain.output import Drawing, Output, heading, made_plain
+from pyjava.diagnostics.explain.drawing import Part, folded, heading
+from pyjava.diagnostics.explain.output import Drawing, Output, made_plain
 from pyjava.diagnostics.terminal import plain
 
 _WIDTH_IN_A_NOTEBOOK = 120
@@ -17,10 +18,10 @@ _HTML = '<pre style="font-family:monospace;line-height:normal;white-space:pre;ov
 
 
 class _Shown:
-    def _parts(self) -> Iterable[RenderableType]:
+    def _parts(self) -> Iterable[Part]:
         raise NotImplementedError
 
-    def __rich_console__(self, *_: object) -> Iterable[RenderableType]:
+    def __rich_console__(self, *_: object) -> Iterable[Part]:
         return self._parts()
 
     def _recorded(self, width: int | None) -> Console:
@@ -40,8 +41,12 @@ class Answer(_Shown, dict[str, Any]):
 
     _draw: Drawing
 
-    def _parts(self) -> Iterable[RenderableType]:
-        return self._draw(made_plain(self))
+    def _parts(self) -> Iterable[Part]:
+        return self._draw(made_plain(self)) if self else [heading("The answer comes when the block ends")]
+
+    def take(self, other: Answer) -> None:
+        self.update(other)
+        self._draw = other._draw
 
 
 class Answers(_Shown, list[Answer]):
@@ -51,9 +56,9 @@ class Answers(_Shown, list[Answer]):
         super().__init__(answers)
         self._if_none = if_none
 
-    def _parts(self) -> Iterator[RenderableType]:
+    def _parts(self) -> Iterator[Part]:
         for position, answer in enumerate(self):
-            yield from [""] * bool(position)
+            yield from [folded("")] * bool(position)
             yield from answer._parts()
         if not self:
             yield heading(plain(self._if_none))

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from rich.console import RenderableType
-
 from pyjava.diagnostics.explain.class_path import read_from_library
+from pyjava.diagnostics.explain.drawing import Part, columns, facts, heading
 from pyjava.diagnostics.explain.names import Names, dotted, member_text, source_of
-from pyjava.diagnostics.explain.output import Answer, Output, columns, facts, heading
+from pyjava.diagnostics.explain.output import Answer, Output
 from pyjava.diagnostics.explain.places import Place
 from pyjava.vm import events
 from pyjava.vm.classfile import model
@@ -130,7 +129,7 @@ def _instruction(file: ClassFile, opcode: Opcode, operand: Any) -> str:
     return " ".join([opcode.name, *map(str, operands if opcode.operands else ())])
 
 
-def _draw(answer: Answer) -> Iterator[RenderableType]:
+def _draw(answer: Answer) -> Iterator[Part]:
     yield heading(answer["class"])
     labels = ("source", "version", "supertypes", "fields")
     yield facts((label, answer[label]) for label in labels)

@@ -9,17 +9,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 
 from pyjava.diagnostics.errors import DiagnosticsError
-from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
-from pyjava.diagnostics.explain.drawing import Tree as tree
+from pyjava.diagnostics.explain.drawing import Part
 from pyjava.diagnostics.terminal import plain
 
-__all__ = ["Answer", "Drawing", "Output", "columns", "facts", "folded", "heading", "made_plain", "tree"]
-
 Answer = dict[str, Any]
-Drawing = Callable[[Answer], Iterable[RenderableType]]
+Drawing = Callable[[Answer], Iterable[Part]]
 
 
 class Output:
@@ -40,7 +37,7 @@ class Output:
         width = self._console.width if self._file.isatty() else None
         with self._lock, suppress(OSError):  # the reader may have left
             for part in draw(made_plain(answer)):
-                self._console.print(part.text(width) if isinstance(part, Part) else part, soft_wrap=True)
+                self._console.print(part.text(width), soft_wrap=True)
             self._console.print()
             self._file.flush()
 

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
-
+from pyjava.diagnostics.explain.drawing import Part, columns, heading
 from pyjava.diagnostics.explain.names import Names, dotted, source_of
-from pyjava.diagnostics.explain.output import Answer, Output, columns, heading
+from pyjava.diagnostics.explain.output import Answer, Output
 from pyjava.vm import events
 
 if TYPE_CHECKING:
@@ -124,7 +123,7 @@ class Timeline:
         return {"name": dotted(span.name), "cat": span.kind, "ph": "X", "pid": os.getpid(), "tid": span.thread, **times}
 
 
-def _draw(answer: Answer) -> Iterator[RenderableType]:
+def _draw(answer: Answer) -> Iterator[Part]:
     def bar(phase: Answer) -> str:
         first, length = (round(_BAR * phase[key] / answer["seconds"]) for key in ("start", "seconds"))
         return "\N{MIDDLE DOT}" * min(first, _BAR - 1) + "\N{BLACK SQUARE}" * max(length, 1)
