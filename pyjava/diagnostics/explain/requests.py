@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.names import dotted, innermost_and_own, loader_name, visible_frames
 from pyjava.vm import events
-from pyjava.vm.threads.frames import describe_frame
+from pyjava.vm.threads.frames import describe_frame, java_frames
 
 if TYPE_CHECKING:
-    from pyjava.vm.classes.loader import Loader
     from pyjava.vm.execution.bodies import JavaFrame
 
 _REASONS = {
@@ -24,6 +23,7 @@ _REASONS = {
     "native code": "native code asked for it with FindClass",
     "the VM": "the VM or the launcher needed it",
 }
+_MOST_DIRECT = 100  # for each thread
 
 
 @dataclass
@@ -31,7 +31,9 @@ class Request:
     name: str
     reason: str
     subject: str | None
-    asked: list[Loader] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)  # names, which keep no loader from being unloaded
+    stack: list[tuple[int, int]] = field(default_factory=list)  # where Java code made it, outermost frame first
+    callers: int = 0  # how many of those frames are not the loader's own
 
 
 class Requests:
@@ -39,32 +41,39 @@ class Requests:
         self._open: dict[int, list[Request]] = defaultdict(list)  # the VM's own, by thread
         self._direct: dict[int, dict[str, Request]] = defaultdict(dict)  # those that Java code makes of a loader
 
-    def note(self, event: events.Event) -> Request | None:
-        """Gives the request that an event belongs to."""
+    def note(self, event: events.Event) -> None:
         if isinstance(event, events.LoadEnded):
-            return self._open[get_ident()].pop()
-        if not isinstance(event, events.LoadStarted | events.LoaderAsked):
-            return None
-        is_new = isinstance(event, events.LoadStarted) and event.reason != "delegation"
-        request = self.current(event.name)
-        if isinstance(event, events.LoadStarted):
-            if is_new and not (request and request in self._open[get_ident()]):
-                request = Request(event.name, event.reason, event.subject)
-            self._open[get_ident()].append(request := request or self._made_directly(event.name))
-        request = request or self._made_directly(event.name)
-        if event.loader not in request.asked:
-            request.asked.append(event.loader)
-        return request
+            self._open[get_ident()].pop()
+        elif isinstance(event, events.LoadStarted | events.LoaderAsked):
+            request = self._own(event.name) or self._continued(event.name) or self._begun(event)
+            if isinstance(event, events.LoadStarted):
+                self._open[get_ident()].append(request)
+            if (loader := loader_name(event.loader)) not in request.asked:
+                request.asked.append(loader)
 
-    def _made_directly(self, name: str) -> Request:
-        direct = self._direct[get_ident()]
-        if len(direct) > 100:  # requests that found nothing never end
+    def _own(self, name: str) -> Request | None:
+        return next((each for each in reversed(self._open[get_ident()]) if each.name == name), None)
+
+    def _continued(self, name: str) -> Request | None:
+        """Nothing tells the end of a request that Java code made, so it lasts while its callers are on the stack."""
+        if request := self._direct[get_ident()].get(name):
+            stack = _places(list(java_frames()))
+            if stack[: request.callers] == request.stack[: request.callers] and stack != request.stack:
+                return request
+        return None
+
+    def _begun(self, event: events.LoadStarted | events.LoaderAsked) -> Request:
+        if isinstance(event, events.LoadStarted) and event.reason != "delegation":
+            return Request(event.name, event.reason, event.subject)
+        direct, frames = self._direct[get_ident()], list(java_frames())
+        if len(direct) > _MOST_DIRECT:
             del direct[next(iter(direct))]
-        return direct.setdefault(name, Request(name, "loader", None))
+        callers = len(list(dropwhile(_is_loading, frames)))
+        direct[event.name] = Request(event.name, "loader", None, stack=_places(frames), callers=callers)
+        return direct[event.name]
 
     def current(self, name: str) -> Request | None:
-        own = (each for each in reversed(self._open[get_ident()]) if each.name == name)
-        return next(own, None) or self._direct[get_ident()].get(name)
+        return self._own(name) or self._continued(name)
 
     def finish(self, name: str) -> None:
         self._direct[get_ident()].pop(name, None)
@@ -84,7 +93,11 @@ class Requests:
 
     def loaders_asked(self, name: str) -> list[str]:
         request = self.current(name)
-        return [loader_name(each) for each in request.asked] if request else []
+        return list(request.asked) if request else []
+
+
+def _places(frames: list[JavaFrame]) -> list[tuple[int, int]]:
+    return [(id(body.method), offset) for body, offset in reversed(frames)]
 
 
 def _is_loading(frame: JavaFrame) -> bool:
@@ -95,4 +108,5 @@ def _is_loading(frame: JavaFrame) -> bool:
         return True
     if method.owner.name in ("java/lang/Class", "java/lang/System$1", "java/lang/System$2"):
         return method.name.startswith(("forName", "findBootstrap", "defineClass"))
-    return method.owner.vm.classes.boot_class("java/lang/ClassLoader") in method.owner.supertypes
+    # Early in start-up it is not loaded yet, and watching must not load it.
+    return method.owner.vm.classes.boot_loader.classes.get("java/lang/ClassLoader") in method.owner.supertypes

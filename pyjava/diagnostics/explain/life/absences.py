@@ -39,14 +39,14 @@ class Absences:
                 sought["error"] = message_of(event.throwable)
 
     def among(self, names: Names, found: list[str]) -> list[Answer]:
-        """A name that Java code only probed for is no fault. One that the VM needed is."""
+        """A name that Java code only probed for is no failure. One that the VM needed is."""
         answers = []
         for pattern in [Names(each.strip()) for each in names.text.split(",")]:
             if not any(pattern.match(each) or pattern.match("+".join(each.rsplit("/", 1))) for each in found):
                 sought = [each for each in list(self._sought.values()) if pattern.match(each["class"])]
-                fault = any(each["error"] for each in sought)
+                failed = any(each["error"] for each in sought)
                 similar = self._similar_to(pattern.text)
-                answers.append({"names": pattern.text, "fault": fault, "requests": sought, "similar": similar})
+                answers.append({"names": pattern.text, "failed": failed, "requests": sought, "similar": similar})
         return answers
 
     def _similar_to(self, name: str) -> list[str]:

@@ -18,12 +18,13 @@ from pyjava.diagnostics.explain.requests import Requests
 from pyjava.diagnostics.explain.triggers import Triggers
 from pyjava.vm import events
 from pyjava.vm.classes.watched_pool import watch_pool
-from pyjava.vm.classfile.model import METHODREF
+from pyjava.vm.classfile.model import ACC_NATIVE
 from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.output import Output
     from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
 # What an instruction may throw once its reference is resolved (JVMS 6.5, "Linking Exceptions").
@@ -31,16 +32,12 @@ _ERRORS_OF_INSTRUCTIONS = {
     f"java/lang/{each}Error"
     for each in ("IncompatibleClassChange", "IllegalAccess", "Instantiation", "AbstractMethod", "UnsatisfiedLink")
 }
-_OBJECT_CONSTRUCTOR = "pyjava leaves out calls of Object's empty constructor, so that reference is never resolved"
-_CALL_SITES = (
-    "where pyjava linked a call site itself, HotSpot runs the bootstrap method, and first resolves the method handles "
-    "and types that it takes"
-)
+_STATUSES_OF_SIGNALS = (129, 130, 143)
 
 
 class Life:
     def __init__(self, vm: Machine, names: Names, output: Output) -> None:
-        self._names, self._output = names, output
+        self._names, self._output, self._stack = names, output, vm.stack
         self._requests, self._triggers = Requests(), Triggers()
         self._absences = Absences(names, self._requests)
         self._records: list[Record] = []
@@ -50,8 +47,13 @@ class Life:
         # By thread and class under verification: the classes that were loaded meanwhile, and those consulted.
         self._verifying: dict[int, dict[Record, tuple[set[str], dict[str, bool]]]] = defaultdict(dict)
         self._own_call_sites = 0
+        self._has_uncaught = False
 
     def __call__(self, event: events.Event) -> None:
+        with self._stack.extended():  # the program may have used up its own
+            self._note(event)
+
+    def _note(self, event: events.Event) -> None:
         self._requests.note(event)
         self._triggers.note(event)
         self._absences.note(event)
@@ -62,11 +64,13 @@ class Life:
                 self._note_linking(record, event)
                 self._note_initialisation(record, event)
         elif isinstance(event, events.ReferenceResolved):
-            if record := self._record_of(event.pool.owner):
+            if (record := self._record_of(event.pool.owner)) and not _is_shortage(event.failure):
                 record.add(references.resolution(event))
         elif isinstance(event, events.CallSiteLinked):
-            self._note_call_site(event)
-        elif isinstance(event, events.ClassFileParsed) and self._names.match(event.name):
+            self._own_call_sites += event.by_the_vm
+            if (record := self._record_of(event.pool.owner)) and not _is_shortage(event.failure):
+                record.add(references.call_site(event))
+        elif isinstance(event, events.ClassFileParsed):
             self._parsed.add((get_ident(), event.name))
         elif isinstance(event, events.DefinitionFailed):
             self._note_undefined(event)
@@ -76,19 +80,23 @@ class Life:
             if record := self._living.pop((event.loader_serial, event.name), None):
                 record.state = "unloaded"
                 record.add(steps.step("unloading", "JLS 12.7", "a collection found that nothing could reach it"))
+        elif isinstance(event, events.ExceptionUncaught):
+            self._has_uncaught = True
         elif isinstance(event, events.VmHalting):
-            self._write(self._names, list(self._records), self._output)
+            has_coped = not self._has_uncaught and event.status in (0, *_STATUSES_OF_SIGNALS)
+            self._write(self._names, list(self._records), self._output, has_coped)
 
     def report(self, names: Names, output: Output) -> None:
         """On some of the classes that were followed, as far as their lives have come."""
-        self._write(names, [each for each in list(self._records) if names.match(each.name)], output)
+        self._write(names, [each for each in list(self._records) if names.match(each.name)], output, has_coped=False)
 
-    def _write(self, names: Names, records: list[Record], output: Output) -> None:
+    def _write(self, names: Names, records: list[Record], output: Output, has_coped: bool) -> None:
+        """Programs probe for what may be missing, so a step that failed is no fault in one that ended well."""
         lives, found = [each.answer() for each in records], [each.name for each in records]
         absent = self._absences.among(names, found)
         answer = {
             "names": names.text,
-            "fault": any(each["fault"] for each in [*lives, *absent]),
+            "fault": not has_coped and any(each["failed"] for each in [*lives, *absent]),
             "lives": lives,
             "never_loaded": absent,
             "differences": differences_in_loading(names, found, self._own_call_sites),
@@ -106,13 +114,14 @@ class Life:
     def _note_loaded(self, klass: JavaClass) -> None:
         for loaded, _ in self._verifying.get(get_ident(), {}).values():
             loaded.add(klass.java_name)
+        was_parsed = self._was_parsed(klass.pool.file.name)
         if self._names.match(klass.name):
             if not is_made_by_the_vm(klass):  # whose references are born resolved
                 watch_pool(klass)
             loader, source, requests = klass.loader, steps.origin_of(klass), self._requests
             first_steps = [
                 steps.request(loader, causes_of_loading(requests, klass), requests.loaders_asked(klass.name)),
-                *steps.definition(klass, source, self._was_parsed(klass.pool.file.name)),
+                *steps.definition(klass, source, was_parsed),
             ]
             record = Record(klass.java_name, loader_name(loader), source, first_steps, differences_of(klass))
             record.state = "loaded"
@@ -161,18 +170,9 @@ class Life:
             record.add(steps.trigger(event, self._triggers.causes(event)))
         elif isinstance(event, events.InitialiserEntered):
             record.has_entered_initialiser = True
-            if event.klass.pool.is_watched and _refers_to_object_constructor(event.klass):
-                record.differences.append(_OBJECT_CONSTRUCTOR)
         elif isinstance(event, events.InitialisationEnded):
             record.state = "erroneous" if event.failure else "initialised"
             record.add(steps.initialisation(event.klass, record.has_entered_initialiser, event.failure))
-
-    def _note_call_site(self, event: events.CallSiteLinked) -> None:
-        self._own_call_sites += event.by_the_vm
-        if record := self._record_of(event.pool.owner):
-            record.add(references.call_site(event))
-            if event.by_the_vm and _CALL_SITES not in record.differences:
-                record.differences.append(_CALL_SITES)
 
     def _note_error(self, event: events.LinkageFailed) -> None:
         failure = event.throwable
@@ -181,15 +181,18 @@ class Life:
                 text, at = "it was used again, though it is erroneous", references.place_of_use(klass)
                 record.add(steps.step("later use", "JVMS 5.5", text, failure, at=at))
         elif failure.vm_class.name in _ERRORS_OF_INSTRUCTIONS and (frame := next(java_frames(), None)):
-            klass = frame[0].method.owner
+            method = frame[0].method
+            if method.flags & ACC_NATIVE and f".{method.name}(" not in headline_of(failure):
+                return  # the native's own work failed, and not its binding
+            klass = method.owner
             if (record := self._record_of(klass)) and not record.has_failed_with(headline_of(failure)):
                 at = references.place_of_use(klass)
                 record.add(steps.step("instruction", "JVMS 6.5", "an instruction could not be linked", failure, at=at))
 
 
-def _refers_to_object_constructor(klass: JavaClass) -> bool:
-    entries = klass.pool.entries
-    return any(
-        each[0] == METHODREF and each[2] == "<init>" and entries[each[1]][1] == "java/lang/Object"
-        for each in map(entries.__getitem__, range(len(entries)))
+def _is_shortage(failure: JavaObject | None) -> bool:
+    """Of stack or memory. That says nothing of the reference, which the next use resolves anew."""
+    return failure is not None and failure.vm_class.name in (
+        "java/lang/StackOverflowError",
+        "java/lang/OutOfMemoryError",
     )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pyjava.diagnostics.explain.differences import AT_INTRINSICS
+
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.life.steps import Step
     from pyjava.diagnostics.explain.output import Answer
@@ -45,7 +47,7 @@ class Record:
             "defined_by": self.loader,
             "source": self.source,
             "state": self.state,
-            "fault": any(each["outcome"] == "failed" for each in steps),
+            "failed": any(each["outcome"] == "failed" for each in steps),
             "steps": steps,
-            "differences": list(self.differences),
+            "differences": self.differences + [AT_INTRINSICS] * any("is_intrinsic" in each for each in steps),
         }

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from pyjava.diagnostics.explain.differences import AT_OWN_CALL_SITE, has_intrinsic
 from pyjava.diagnostics.explain.life.steps import Step, origin_of, step
 from pyjava.diagnostics.explain.life.values import quoted, value_text
 from pyjava.diagnostics.explain.names import innermost_and_own, loader_name, visible_frames
-from pyjava.vm.classes.java_class import JavaClass
+from pyjava.vm.classes.java_class import BEING_INITIALISED, JavaClass
 from pyjava.vm.classes.members import Field, Method
+from pyjava.vm.classes.preparation import DEFAULT_VALUES
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.descriptors import descriptor_of, source_name, source_signature
+from pyjava.vm.classfile.opcodes import OPCODES
 from pyjava.vm.threads.frames import describe_frame, java_frames
 
 if TYPE_CHECKING:
@@ -44,19 +48,42 @@ def resolution(event: events.ReferenceResolved) -> Step:
         result = pool.resolved[entry[2]]
     if isinstance(result, JavaClass | Field | Method):
         facts["resolved_to"] = _target(result.element if isinstance(result, JavaClass) else result.owner)
+        if isinstance(result, Method) and has_intrinsic(result):
+            facts["is_intrinsic"] = True
+        elif isinstance(result, Field) and _is_read_early(result, pool, index):
+            facts["read_early"] = {
+                "field": f"{result.owner.java_name}.{result.name}",
+                "value": value_text(result.value, result.descriptor),
+            }
     elif entry[0] == model.DYNAMIC:
-        facts = {"bootstrap_method": _bootstrap_method(pool, index), "bootstrap_ran": True}
+        facts = {"bootstrap_method": _bootstrap_method(pool, index), "linked_by": "the bootstrap method"}
         if not event.failure:
             facts["value"] = value_text(result, entry[3])
     return _step(pool, index, event.failure, **facts)
 
 
+def _is_read_early(field: Field, pool: ConstantPool, index: int) -> bool:
+    """Code that an initialiser calls does not wait for it (JVMS 5.5, step 3), and so may see a default value."""
+    owner = field.owner
+    if not field.is_static or owner.state != BEING_INITIALISED or "ConstantValue" in field.attributes:
+        return False
+    if owner.initialising_thread is not owner.vm.threads.by_ident(get_ident()):
+        return False
+    default, (body, offset) = DEFAULT_VALUES[field.descriptor[0]], next(java_frames(), (None, 0))
+    if not (body and body.pool is pool and (code := body.java_code)) or field.value != default:
+        return False
+    opcode, operand = OPCODES[code.bytecode[offset]].name, int.from_bytes(code.bytecode[offset + 1 : offset + 3])
+    return (opcode, operand) == ("getstatic", index) and body.method is not owner.methods.get("<clinit>()V")
+
+
 def call_site(event: events.CallSiteLinked) -> Step:
-    facts = {"resolved_to": _target(event.target.owner)} if isinstance(event.target, Method) else {}
-    bootstrap = _bootstrap_method(event.pool, event.index)
-    return _step(
-        event.pool, event.index, event.failure, bootstrap_method=bootstrap, bootstrap_ran=not event.by_the_vm, **facts
-    )
+    facts: dict[str, Any] = {"bootstrap_method": _bootstrap_method(event.pool, event.index)}
+    facts["linked_by"] = "the VM" if event.by_the_vm else "the bootstrap method"
+    if event.by_the_vm:
+        facts["unlike_hotspot"] = AT_OWN_CALL_SITE
+    if isinstance(event.target, Method):
+        facts["resolved_to"] = _target(event.target.owner)
+    return _step(event.pool, event.index, event.failure, **facts)
 
 
 def place_of_use(owner: JavaClass) -> list[str]:

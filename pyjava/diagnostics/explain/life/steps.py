@@ -5,7 +5,12 @@ from __future__ import annotations
 from _thread import get_ident
 from typing import TYPE_CHECKING, Any
 
-from pyjava.diagnostics.explain.differences import is_made_by_the_vm
+from pyjava.diagnostics.explain.differences import (
+    AT_BOOT_SUPERTYPES,
+    AT_OBJECT_CONSTRUCTOR,
+    calls_object_constructor,
+    is_made_by_the_vm,
+)
 from pyjava.diagnostics.explain.life.values import error_of, value_text
 from pyjava.diagnostics.explain.names import dotted, loader_name, source_of
 from pyjava.vm.classes.java_class import LOADED
@@ -83,7 +88,8 @@ def structure_check(klass: JavaClass) -> Step:
     if not klass.superclass:
         return step("structure", "JVMS 5.3.5", "it has no supertype to check")
     if not klass.vm.classes.checks_supertypes(klass.loader):
-        return step("structure", "JVMS 5.3.5", "skipped, since the boot loader is trusted", outcome="skipped")
+        text = "skipped, since the boot loader is trusted"
+        return step("structure", "JVMS 5.3.5", text, outcome="skipped", unlike_hotspot=AT_BOOT_SUPERTYPES)
     return step("structure", "JVMS 5.3.5", "it may have these supertypes, and overrides no final method")
 
 
@@ -113,11 +119,10 @@ def linking(klass: JavaClass) -> list[Step]:
         skipped = [step("bytecode", "JVMS 4.10", f"skipped, since {_why_unverified(klass.loader)}", outcome="skipped")]
     statics = [_prepared(each) for each in klass.fields.values() if each.is_static]
     text = "its static fields got their first values" if statics else "it has no static field"
-    return [
-        *skipped,
-        step("preparation", "JVMS 5.4.2", text, statics=statics),
-        step("references", "JVMS 5.4.3", "each is checked at its first use: that it exists, and may be accessed"),
-    ]
+    references = step("references", "JVMS 5.4.3", "each is checked at first use: that it exists, and may be accessed")
+    if calls_object_constructor(klass):
+        references["unlike_hotspot"] = AT_OBJECT_CONSTRUCTOR
+    return [*skipped, step("preparation", "JVMS 5.4.2", text, statics=statics), references]
 
 
 def definition(klass: JavaClass, source: str, was_parsed: bool) -> list[Step]:
@@ -130,6 +135,7 @@ def definition(klass: JavaClass, source: str, was_parsed: bool) -> list[Step]:
         derivation(file, loader, source),
         structure_check(klass),
         step("bytecode", "JVMS 4.10", text, outcome="skipped"),
+        step("references", "JVMS 5.4.3", "those that it needs were resolved as the VM assembled it", outcome="skipped"),
     ]
 
 

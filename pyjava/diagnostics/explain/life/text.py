@@ -19,7 +19,7 @@ _STATES = {
     "loaded": "loaded, and never linked", "linked": "linked, and never initialised",
     "not defined": "its definition failed",
 }  # fmt: skip
-_SHOWN_FAULTS = 3
+_SHOWN = 3
 
 
 def draw(answer: Answer) -> Iterator[Part]:
@@ -33,7 +33,7 @@ def draw(answer: Answer) -> Iterator[Part]:
 
 
 def _absence(absent: Answer) -> Iterator[Part]:
-    yield heading(f"No class that matches {absent['names']} was loaded", "bold red" if absent["fault"] else "bold")
+    yield heading(f"No class that matches {absent['names']} was loaded", "bold red" if absent["failed"] else "bold")
     if not absent["requests"]:
         yield folded("  No loader was asked for one.")
     for each in absent["requests"]:
@@ -51,14 +51,14 @@ def _absence(absent: Answer) -> Iterator[Part]:
 
 def _life(life: Answer) -> Iterator[Part]:
     state = _STATES.get(life["state"], life["state"])
-    yield heading(f"{life['class']} in {life['defined_by']}: {state}", "bold red" if life["fault"] else "bold")
+    yield heading(f"{life['class']} in {life['defined_by']}: {state}", "bold red" if life["failed"] else "bold")
     faults = list(dict.fromkeys(_fault(each) for each in life["steps"] if "error" in each))
-    more = [f"and {len(faults) - _SHOWN_FAULTS} more"] * (len(faults) > _SHOWN_FAULTS)
-    yield facts([("failed", faults[:_SHOWN_FAULTS] + more), ("source", life["source"])])
+    early = [f"{_early_read(each)}, at {each['at'][0]}" for each in life["steps"] if "read_early" in each]
+    yield facts([("failed", _first(faults)), ("read early", _first(early)), ("source", life["source"])])
     rows = []
     place: str | None = None
     for step in life["steps"]:
-        lines = list(_lines(step, life["defined_by"]))
+        lines = list(_lines(step, life))
         previous, place = place, step["at"][-1] if step["step"] == "resolution" and step["at"] else None
         if place:
             rows += [("", "", f"at {place}:")] * (place != previous)  # once for all that one line resolves
@@ -69,12 +69,20 @@ def _life(life: Answer) -> Iterator[Part]:
         yield facts([("unlike HotSpot", life["differences"])])
 
 
+def _first(lines: list[str]) -> list[str]:
+    return lines[:_SHOWN] + [f"and {len(lines) - _SHOWN} more"] * (len(lines) > _SHOWN)
+
+
 def _fault(step: Step) -> str:
     return f"{step['step']}: {step['error']['message']}"
 
 
-def _lines(step: Step, loader: str) -> Iterator[str]:
-    yield step["text"] + _target(step, loader)
+def _early_read(step: Step) -> str:
+    return "{field} was still {value}, while its class was being initialised".format(**step["read_early"])
+
+
+def _lines(step: Step, life: Answer) -> Iterator[str]:
+    yield step["text"] + _target(step, life) + " (intrinsic)" * ("is_intrinsic" in step)
     details = [f"at {each}" for each in step.get("at", ()) if step["step"] != "resolution"]
     for label, value in [
         ("on thread", step.get("thread")),
@@ -86,7 +94,11 @@ def _lines(step: Step, loader: str) -> Iterator[str]:
     ]:
         details += [f"{label} {value}"] * bool(value)
     if bootstrap := step.get("bootstrap_method"):
-        details.append(f"by {bootstrap}" if step["bootstrap_ran"] else f"by the VM, without running {bootstrap}")
+        details.append(f"by {'the VM, without running ' * (step['linked_by'] == 'the VM')}{bootstrap}")
+    if "read_early" in step:
+        details.append(f"read early: {_early_read(step)}")
+    if "unlike_hotspot" in step:
+        details.append(f"unlike HotSpot: {step['unlike_hotspot']}")
     if error := step.get("error"):
         times = f" ({step['times']} times)" * (step["times"] > 1)
         details += [f"FAILED{times}: {error['message']}", *(f"  {each}" for each in error["details"])]
@@ -98,14 +110,16 @@ def _lines(step: Step, loader: str) -> Iterator[str]:
     yield from (f"  {each}" for each in details)
 
 
-def _target(step: Step, loader: str) -> str:
+def _target(step: Step, life: Answer) -> str:
     if "value" in step:
         return f" = {step['value']}"
     if not (target := step.get("resolved_to")):
         return ""
     if step["kind"] == "call site":
         return f" -> the hidden class {target['class']}"
+    if step["kind"] != "class" and (target["class"], target["defined_by"]) == (life["class"], life["defined_by"]):
+        return " -> its own"
     is_named = step["kind"] == "class" or f" {target['class']}." in step["reference"]
     declarer = "" if is_named else f"declared by {target['class']}, "
-    is_plain = target["defined_by"] in (loader, "bootstrap", "platform")
+    is_plain = target["defined_by"] in (life["defined_by"], "bootstrap", "platform")
     return f" -> {declarer}in {target['source']}{'' if is_plain else ', of the loader ' + target['defined_by']}"
