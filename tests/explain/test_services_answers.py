@@ -174,6 +174,14 @@ def test_provides_counts_only_in_a_resolved_module(look):
 
 
 @slow
+def test_a_module_needs_uses(look, tmp_path):
+    write_jar(tmp_path / "app.jar", classes("asker/Lookups") | module_info("app", requires=["api"]))
+    [found] = look("all", voices_module(KIND), ".", ["-p", PATH, "--add-modules", "app"], status=1)
+    assert found["fault"]
+    assert "module app does not declare `uses`" in found["errors"][0]
+
+
+@slow
 def test_layers(look):
     [found] = look("layer", voices_module(KIND), "app.jar", API_MODULE)
     assert (found["layer"], found["loader"], found["fault"]) == ("the layer of voices", None, False)

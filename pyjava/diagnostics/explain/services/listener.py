@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable
 from dataclasses import replace
-from signal import SIGHUP, SIGINT, SIGTERM
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.names import Names, short
 from pyjava.diagnostics.explain.services.files import listed_in
-from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, SERVICES, LookUp, Provider
-from pyjava.diagnostics.explain.services.near_misses import NearMisses, Weight
-from pyjava.diagnostics.explain.services.observing import Recorder
+from pyjava.diagnostics.explain.services.look_ups import FAILED, SERVICES, LookUp, Provider
+from pyjava.diagnostics.explain.services.near_misses import NearMisses, Weight, least_weight_of_a_fault
+from pyjava.diagnostics.explain.services.observing import Recorder, with_causes
 from pyjava.diagnostics.explain.services.survey import Survey
 from pyjava.diagnostics.explain.services.text import draw
 from pyjava.vm import events
+from pyjava.vm.exceptions.backtrace import frames_of
+from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.output import Answer, Output
+    from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.machine import Machine
-
-_STATUSES_OF_NO_FAILURE = (0, 128 + SIGHUP, 128 + SIGINT, 128 + SIGTERM)
 
 
 class Services:
@@ -29,19 +30,23 @@ class Services:
     def __init__(self, vm: Machine, names: Names, output: Output) -> None:
         self._vm, self._names, self._output = vm, names, output
         self._recorder = Recorder(vm)
-        self._has_failed = False
+        self._failed_in: set[str] = set()  # the packages on the stacks where the program failed
 
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.ClassLoaded(klass=klass):
                 self._recorder.observe(klass)
-            case events.ExceptionUncaught():
-                self._has_failed = True
+            case events.ExceptionUncaught(throwable=throwable):
+                for each in with_causes(throwable):
+                    self._note_failure(frames_of(each.backtrace) if each.backtrace else [])
             case events.ThreadDumpRequested():
                 self.report()
             case events.VmHalting(status=status):
-                self._has_failed |= status not in _STATUSES_OF_NO_FAILURE
+                self._note_failure(java_frames() if status else [])
                 self.report()
+
+    def _note_failure(self, frames: Iterable[JavaFrame]) -> None:
+        self._failed_in |= {body.method.owner.package for body, _ in frames}
 
     def report(self, names: Names | None = None, output: Output | None = None) -> None:
         """This runs no Java code."""
@@ -63,21 +68,16 @@ class Services:
         files = _files(look_up, survey)
         by_modules = {name for module, name in look_up.providers if module}
         providers = [each for each in look_up.providers.values() if each.module or each.name not in by_modules]
-        is_librarys = look_up.is_librarys
-        is_empty = all(each.state == IGNORED for each in providers)
-        is_thorough = is_named or (self._has_failed and is_empty)
+        has_failed = any(each.package in self._failed_in for each in look_up.askers[:1])
+        is_thorough = is_named or (has_failed and not look_up.found)
         misses = NearMisses(survey, look_up, is_thorough).all() if look_up.was_used else []
-        least = Weight.ALWAYS
-        if misses and is_empty:
-            least = Weight.IF_NONE_FOUND
-            if look_up.service not in survey.in_use and (self._has_failed or not is_librarys):
-                least = Weight.IF_PROGRAM_FAILED if self._has_failed and not is_librarys else Weight.IF_UNSERVED
+        least = least_weight_of_a_fault(survey, look_up, has_failed) if misses else Weight.ALWAYS
         has_error = look_up.errors or any(look_up.files.values()) or any(each.state == FAILED for each in providers)
         return {
             "service": look_up.service,
             "fault": bool(has_error) or any(each.weight >= least for each in misses),
             "asked_at": [{"at": each.at, "source": short(each.location)} for each in look_up.askers],
-            "by_the_library": is_librarys,
+            "by_the_library": look_up.is_librarys,
             "times": look_up.times,
             "iterated": look_up.was_used,
             "loader": look_up.loaders[-1].name if look_up.loaders else None,

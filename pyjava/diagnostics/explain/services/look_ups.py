@@ -58,5 +58,9 @@ class LookUp:
     def is_librarys(self) -> bool:
         return bool(self.askers) and self.askers[0].is_library
 
+    @property
+    def found(self) -> set[str]:
+        return {each.name for each in self.providers.values() if each.state != IGNORED}
+
     def provider(self, name: str, location: str, module: str | None = None) -> Provider:
         return self.providers.setdefault((module, name), Provider(name, location, module))

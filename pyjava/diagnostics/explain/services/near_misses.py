@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pyjava.diagnostics.explain.names import dotted
 from pyjava.diagnostics.explain.services.files import listed_in
-from pyjava.diagnostics.explain.services.look_ups import IGNORED, SERVICES, LookUp
+from pyjava.diagnostics.explain.services.look_ups import SERVICES, LookUp
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.places import Place
@@ -23,10 +23,19 @@ class Weight(IntEnum):
     """When a near miss is a fault."""
 
     NEVER = 0
-    IF_PROGRAM_FAILED = 1  # and as for the next
+    IF_CALLER_FAILED = 1  # as for the next, and the program failed in the caller's package
     IF_UNSERVED = 2  # the look-up found nothing, and the program got no implementation in any other way
     IF_NONE_FOUND = 3
     ALWAYS = 4
+
+
+def least_weight_of_a_fault(survey: Survey, look_up: LookUp, has_caller_failed: bool) -> Weight:
+    """The class library asks for much that it can do without."""
+    if look_up.found:
+        return Weight.ALWAYS
+    if look_up.service in survey.in_use or (look_up.is_librarys and not has_caller_failed):
+        return Weight.IF_NONE_FOUND
+    return Weight.IF_CALLER_FAILED if has_caller_failed else Weight.IF_UNSERVED
 
 
 class NearMiss(NamedTuple):
@@ -44,7 +53,7 @@ class NearMisses:
         self._survey, self._look_up, self._is_thorough = survey, look_up, is_thorough
         self._service, self._path = look_up.service, SERVICES + look_up.service
         self._searched = survey.searched_by(look_up)
-        self._found = {each.name for each in look_up.providers.values() if each.state != IGNORED}
+        self._found = look_up.found
         self._is_deep = is_thorough or not (self._found or look_up.is_librarys)
 
     def all(self) -> list[NearMiss]:
@@ -139,7 +148,7 @@ class NearMisses:
         if _is_renamed(other, self._service):
             # Shading adds to a package's name, and a shaded copy may well live beside the original.
             is_copy = other.count(".") != self._service.count(".") and self._survey.has_class(other)
-            weight = Weight.IF_PROGRAM_FAILED if is_copy else Weight.IF_UNSERVED
+            weight = Weight.IF_CALLER_FAILED if is_copy else Weight.IF_UNSERVED
             reason = f"{says} {other}, but the look-up is for {self._service}"
             yield NearMiss("renamed_package", weight, place, classes, reason)
         elif _simple(other) == _simple(self._service) and not self._found and self._is_deep:
@@ -163,9 +172,13 @@ class NearMisses:
     def _undeclared(self, declared: set[str]) -> Iterator[NearMiss]:
         """A library's own implementations are mostly for direct use, as are those that the program has used."""
         for place, classes in self._implementations(self._service, declared | self._survey.in_use).items():
-            if self._is_thorough or place.location != self._look_up.service_location or not place.version:
+            is_library = place.version and len(place.artifacts) <= 1  # and no application that was shaded into one jar
+            is_built_in = is_library and place.location == self._look_up.service_location
+            if self._is_thorough or not is_built_in:
                 reason = "it implements the service, but nothing declares that"
-                yield NearMiss("undeclared", Weight.IF_PROGRAM_FAILED, place, classes, reason)
+                yield NearMiss(
+                    "undeclared", Weight.NEVER if is_built_in else Weight.IF_CALLER_FAILED, place, classes, reason
+                )
 
     def _of_renamed_twins(self, declared: set[str]) -> Iterator[NearMiss]:
         """The implementation that an API falls back on needs no file."""

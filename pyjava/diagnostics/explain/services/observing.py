@@ -51,22 +51,21 @@ class Recorder:
         self._of_loaders: dict[int, LookUp] = {}
         self._of_factories: dict[int, Provider] = {}
         self._in_hand: dict[int, Provider] = {}  # whose class an iterator is examining
-        self._observers: dict[str, dict[str, Observer]] = {
-            _SERVICE_LOADER: {"<init>": self._made, "newLookupIterator": self._used, "loadProvider": self._from_module},
-            "java/util/ServiceLoader$LazyClassPathLookupIterator": {
-                "parse": self._parsed,
-                "nextProviderClass": self._from_file,
-                "hasNextService": self._examined,
-            },
-            "java/util/ServiceLoader$ProviderImpl": {"get": self._instantiated},
-        }
 
     def observe(self, klass: JavaClass) -> None:
         """For a class that was just loaded."""
-        if (observers := self._observers.get(klass.name)) and klass.loader.object is None:
+        if klass.name.startswith(_SERVICE_LOADER) and klass.loader.object is None:
+            observers = self._observers(klass.name)
             for method in klass.methods.values():
                 if method.name in observers:
                     _follow(method, observers[method.name])
+
+    def _observers(self, class_name: str) -> dict[str, Observer]:
+        if class_name == _SERVICE_LOADER:
+            return {"<init>": self._made, "newLookupIterator": self._used, "loadProvider": self._from_module}
+        if class_name == "java/util/ServiceLoader$LazyClassPathLookupIterator":
+            return {"parse": self._parsed, "nextProviderClass": self._from_file, "hasNextService": self._examined}
+        return {"get": self._instantiated} if class_name == "java/util/ServiceLoader$ProviderImpl" else {}
 
     def _made(self, _: None, thrown: Any, this: Any, *arguments: Any) -> None:
         is_of_layer = arguments[1] is not None and arguments[1].vm_class.name == "java/lang/ModuleLayer"
@@ -223,10 +222,13 @@ def _location(klass: JavaClass) -> str:
     return location_of(klass.source or "bytes given to the loader")
 
 
-def _messages(throwable: Any) -> list[str]:
-    """Its own, and those of its causes."""
+def with_causes(throwable: Any) -> list[Any]:
     chain: list[Any] = []
     while throwable is not None and throwable not in chain and len(chain) < _MOST_CAUSES:
         chain.append(throwable)
         throwable = throwable.cause
-    return ["caused by " * bool(depth) + message_of(each) for depth, each in enumerate(chain)]
+    return chain
+
+
+def _messages(throwable: Any) -> list[str]:
+    return ["caused by " * bool(depth) + message_of(each) for depth, each in enumerate(with_causes(throwable))]

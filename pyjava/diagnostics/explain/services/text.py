@@ -7,7 +7,7 @@ from os.path import basename
 
 from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
 from pyjava.diagnostics.explain.output import Answer
-from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, SERVICES
+from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, INSTANTIATED, SERVICES
 
 _MOST_IN_FULL, _MOST_NAMES = 4, 6  # the JSON form has all
 _LIBRARY = "jrt:/"
@@ -23,21 +23,37 @@ def draw(answer: Answer) -> Iterator[Part]:
         yield folded("")
         yield heading(f"{look_up['service']}: {_outcome(look_up)}", "bold red" if look_up["fault"] else "bold")
         yield _facts(look_up)
-    if brief := [each for each in others if each not in in_full]:
-        yield folded("")
-        yield columns(["service", "asked by", "providers"], dict.fromkeys(map(_row, brief)))
-    if routine:
-        yield folded("")
-        yield folded(
-            "The class library found only its own providers, or none, of: ",
-            ", ".join(sorted({each["service"] for each in routine})),
-        )
-    if brief or routine:
-        yield folded("To see a look-up in full, name its service: --explain=services:NAME")
+    yield from _briefly([each for each in others if each not in in_full], routine)
     for each in answer["never_looked_up"]:
         yield folded("")
         yield heading(f"{each['service']}: never looked up with a ServiceLoader")
         yield facts([("declared", f"{_some(each['classes'])} in {each['source']}")])
+
+
+def _briefly(others: list[Answer], routine: list[Answer]) -> Iterator[Part]:
+    """A row for each service, however many places have asked for it."""
+    rows: dict[str, dict[str, str]] = {}
+    for look_up in others:
+        row = rows.setdefault(look_up["service"], {})
+        states = [(each["class"], each["state"]) for each in look_up["providers"]]
+        for name, state in (
+            *states,
+            *((name, "undeclared") for each in look_up["near_misses"] for name in each["classes"]),
+        ):
+            if row.get(name) != INSTANTIATED:
+                row[name] = state
+    if others or routine:
+        yield folded("")
+    if cells := [
+        (service, [f"{name} ({state})" for name, state in row.items()]) for service, row in rows.items() if row
+    ]:
+        yield columns(["service", "providers"], [(service, _some(lines, "\n")) for service, lines in cells])
+    if empty := sorted(service for service, row in rows.items() if not row):
+        yield folded("No provider was found for: ", ", ".join(empty))
+    if services := sorted({each["service"] for each in routine}):
+        yield folded("The class library found its own providers, or none, for: ", ", ".join(services))
+    if others or routine:
+        yield folded("To see a look-up in full, name its service: --explain=services:NAME")
 
 
 def _summary(answer: Answer) -> Part:
@@ -112,17 +128,6 @@ def _file(file: Answer, service: str) -> list[str]:
         f"{SERVICES}{service} in {file['source']}" + ", not reached" * (not file["read"]),
         *(f"  {each}" for each in file["errors"]),
     ]
-
-
-def _row(look_up: Answer) -> tuple[str, str, str]:
-    providers = [f"{each['class']} ({each['state']})" for each in look_up["providers"]]
-    asker = look_up["asked_at"][0]["at"].rpartition("(")[2].rstrip(")") if look_up["asked_at"] else ""
-    undeclared = sum(len(each["classes"]) for each in look_up["near_misses"])
-    return (
-        look_up["service"],
-        asker,
-        _some(providers, "\n") or "none" + f" ({undeclared} undeclared)" * bool(undeclared),
-    )
 
 
 def _some(names: list[str], separator: str = ", ") -> str:
