@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyjava.vm.classfile.model import ACC_INTERFACE, ClassFile
+from pyjava.vm.classfile.model import ACC_INTERFACE, CLASS, ClassFile
 from pyjava.vm.classfile.parser import parse_class
 from pyjava.vm.well_known import SIGNATURE_POLYMORPHIC_CLASSES
 
@@ -22,12 +22,14 @@ Member = tuple[str, str]  # a name and a descriptor
 
 
 class Outline(NamedTuple):
-    """What other classes can depend on."""
+    """What other classes can depend on, and which it depends on."""
 
+    name: str
     flags: int
     release: int
     supertypes: tuple[str, ...]  # the direct ones, the superclass first
     members: dict[Member, int]  # with their flags
+    mentions: tuple[str, ...]  # the classes in its constant pool
 
 
 def read_from_library(home: JavaHome, name: str) -> ClassFile | None:
@@ -40,6 +42,10 @@ def package_of(name: str) -> str:
     return name.rpartition("/")[0]
 
 
+def vendor_of(name: str) -> tuple[str, ...]:
+    return tuple(package_of(name).split("/")[:2])
+
+
 def element_of(name: str) -> str:
     """Nothing, for an array of primitives."""
     return name.lstrip("[")[1:-1] if name[:1] == "[" else name
@@ -49,6 +55,7 @@ class ClassPath:
     def __init__(self, home: JavaHome, places: list[Place]) -> None:
         self.home, self.places = home, places
         self.suppliers = {name: place for place in reversed(places) for name in place.readers}
+        self.own_places = {each for each in places if each.is_folder or (each is places[0] and _is_plain(each))}
         self._packages = {package_of(name): place for name, place in self.suppliers.items()}
         self._prefixes = {each[:at] for each in self._packages for at, mark in enumerate(each + "/") if mark == "/"}
         self._outlines: dict[str, Outline | None] = {}
@@ -102,6 +109,12 @@ class ClassPath:
         owners = (name,) if member[0] == "<init>" else self.ancestry(name)
         return all(map(self.outline, owners)) and not self.declarations(name, member)
 
+    def should_declare(self, name: str, member: Member, user: str) -> str:
+        """The class that lacks a member: the one named or, if the user's jar has that, its supertype in another."""
+        place = self.suppliers.get(user)
+        owners = () if member[0] == "<init>" or self.suppliers.get(name) is not place else self.ancestry(name)
+        return next((each for each in owners if self.suppliers.get(each, place) is not place), name)
+
     def is_interface(self, name: str) -> bool:
         outline = self.outline(name)
         return bool(outline and outline.flags & ACC_INTERFACE)
@@ -117,12 +130,18 @@ class ClassPath:
         """For a class of an absent package, the start of its name that is likely to stand for one library."""
         parts = package_of(name).split("/")
         length = 3 if len(parts[0]) <= 3 else 2  # after a domain such as `org`
-        while length < len(parts) and "/".join(parts[:length]) in self._prefixes:
+        while length < len(parts) and (parts[length - 1] == "commons" or "/".join(parts[:length]) in self._prefixes):
             length += 1
         return ".".join(parts[:length]) or name
+
+
+def _is_plain(jar: Place) -> bool:
+    """Whether it looks like an application's own: not a released library, and with none shaded into it."""
+    return not (jar.version or jar.artifacts) and len(set(map(vendor_of, jar.readers))) <= 1
 
 
 def _outline_of(file: ClassFile) -> Outline:
     members = {(intern(name), intern(kind)): flags for flags, name, kind, _ in (*file.fields, *file.methods)}
     supertypes = tuple(filter(None, (file.super_name, *file.interface_names)))
-    return Outline(file.flags, file.major_version - FIRST_RELEASE_VERSION, supertypes, members)
+    mentions = tuple(intern(entry[1]) for entry in file.pool if entry[0] == CLASS)
+    return Outline(file.name, file.flags, file.major_version - FIRST_RELEASE_VERSION, supertypes, members, mentions)

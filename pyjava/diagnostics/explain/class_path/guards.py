@@ -110,7 +110,9 @@ class Guards:
                 if around:
                     yield instruction, around.doubt, around.reason
                 else:
-                    yield instruction, Doubt.BRANCH if offset < skippable_until else Doubt.NONE, ""
+                    # A cast or a test of null resolves nothing.
+                    is_sure = offset >= skippable_until and opcode.name not in ("checkcast", "instanceof")
+                    yield instruction, Doubt.NONE if is_sure else Doubt.BRANCH, ""
             elif opcode.family in ("return", "branch", "goto", "switch"):
                 skippable_until = max(skippable_until, *(targets_of(instruction) or [_END]))
 

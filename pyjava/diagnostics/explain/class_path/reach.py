@@ -14,14 +14,23 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pyjava.diagnostics.explain.class_path.classes import ClassPath, Member, element_of, package_of
+from pyjava.diagnostics.explain.class_path.declarations import SERVICES, Declarations
 from pyjava.diagnostics.explain.class_path.guards import CLASS_NAME, Body, Doubt, Guards
 from pyjava.diagnostics.explain.class_path.references import Failure, failure_to_load, failure_to_use, signature_of
 from pyjava.diagnostics.explain.names import dotted
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.descriptors import split_method_descriptor
-from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_FINAL, ACC_PRIVATE, ACC_STATIC, PoolEntry, unpack_attributes
+from pyjava.vm.classfile.model import (
+    ACC_ABSTRACT,
+    ACC_ANNOTATION,
+    ACC_FINAL,
+    ACC_PRIVATE,
+    ACC_STATIC,
+    Code,
+    PoolEntry,
+    unpack_attributes,
+)
 
-_SERVICES = "META-INF/services/"
 _ANNOTATIONS = "RuntimeVisibleAnnotations"
 _INITIALISER = ("<clinit>", "()V")
 # The instruction that each kind of method handle stands for (JVMS table 5.4.3.5-A).
@@ -53,25 +62,19 @@ class Step(NamedTuple):
 
 class Reach:
     def __init__(self, class_path: ClassPath) -> None:
-        self.class_path = class_path
+        self.class_path, self.declarations = class_path, Declarations(class_path)
         self.methods: set[tuple[str, Member]] = set()
         self.failures: dict[Failure, list[Step]] = defaultdict(list)
-        self.sought: set[str] = set()  # missing classes that strings name, as those for `Class.forName` do
+        self.sought: set[tuple[str, str]] = set()  # a class, and a missing one that it names in a string
         self._guards = Guards(class_path)
         self._failure_to_load = cache(lambda name: failure_to_load(class_path, name))
         self._pending: list[deque[tuple[Callable[..., None], Step, tuple[Any, ...]]]] = [deque() for _ in Doubt]
         self._planned: dict[tuple[object, ...], Doubt] = {}
         self._instances: dict[str, dict[str, Step]] = defaultdict(dict)  # by each of their types
         self._virtual_calls: dict[str, dict[Member, Step]] = defaultdict(dict)
-        self._lists = [
-            (path, each) for each in class_path.places for path in each.resources if path.startswith("META-INF/")
-        ]
-        self._services = {
-            path.removeprefix(_SERVICES).replace(".", "/") for path, _ in self._lists if path.startswith(_SERVICES)
-        }
         # The library looks for its own services, in code that is not followed, if their API is used.
         self._library_services: dict[str, list[str]] = defaultdict(list)
-        for service in sorted(filter(class_path.is_of_the_library, self._services)):
+        for service in sorted(filter(class_path.is_of_the_library, self.declarations.services)):
             self._library_services[package_of(service).removesuffix("/spi")].append(service)
 
     def enter(self, name: str, main: Member) -> None:
@@ -85,7 +88,12 @@ class Reach:
 
     def enter_if_annotated(self, name: str) -> None:
         file = self.class_path.file(name)
-        if file and _ANNOTATIONS in file.attributes:
+        if not file or _ANNOTATIONS not in file.attributes:
+            return
+        # An annotation's type is in the pool as a descriptor. No framework acts on the library's, such as @Deprecated.
+        types = (each[1][1:-1] for each in file.pool if each[0] == model.UTF8)
+        outlines = (self.class_path.outline(each) for each in types if each in self.class_path.suppliers)
+        if any(each and each.flags & ACC_ANNOTATION for each in outlines):
             note = f"a framework may use {dotted(name)}, which is annotated"
             self._plan(self._manage, Step(None, name, None, 0, Doubt.BRANCH, note), name)
 
@@ -113,12 +121,21 @@ class Reach:
         self.methods.add((owner, member))
         body = Body(file, member)
         with suppress(LookupError, TypeError, ValueError):  # bad code is the verifier's to report
-            for _, _, handler, caught in body.code.handlers:
-                if caught:  # which the verifier loads, whether or not anything is thrown
-                    self._loads(Step(caller, owner, member, handler, caller.doubt), file.pool[caught][1])
             for instruction, doubt, reason in self._guards.doubts(body):
                 step = Step(caller, owner, member, instruction[0], max(caller.doubt, doubt), reason)
                 self._use(step, body, instruction[1].name, body.entry(instruction))
+
+    def _verify(self, user: Step, name: str) -> None:
+        """The verifier loads the class of each handler, even in a method that never runs (JVMS 4.10.1.6)."""
+        if self.class_path.is_of_the_library(name) or not (file := self.class_path.file(name)):
+            return
+        for _, method, descriptor, packed in file.methods:
+            parts = unpack_attributes(packed).get("Code")
+            with suppress(LookupError, TypeError):
+                for _, _, handler, caught in Code(*parts).handlers if parts else ():
+                    if caught and self._failure_to_load(file.pool[caught][1]):
+                        step = user.then(f"the verifier checks the handlers of {dotted(name)}", Doubt.NONE)
+                        self._loads(Step(step, name, (method, descriptor), handler, step.doubt), file.pool[caught][1])
 
     def _use(self, step: Step, body: Body, instruction: str, entry: PoolEntry) -> None:
         pool, tag = body.file.pool, entry[0]
@@ -139,7 +156,7 @@ class Reach:
         elif tag == model.INVOKE_DYNAMIC:
             parameters, result = split_method_descriptor(entry[3])
             types = [element_of("[" + each) for each in (*parameters, result)]
-            if all([self._loads(step, each) for each in types]):
+            if all(self._loads(step, each) for each in types):
                 later = step._replace(doubt=max(step.doubt, Doubt.BRANCH))  # a lambda may never be called
                 bootstrap, arguments = body.file.attributes["BootstrapMethods"][entry[1]]
                 for index in (bootstrap, *arguments):
@@ -168,6 +185,7 @@ class Reach:
 
     def _initialise(self, step: Step, name: str) -> None:
         for each in reversed(self.class_path.ancestry(name)):
+            self._plan(self._verify, step, each)
             outline = self.class_path.outline(each)
             if outline and _INITIALISER in outline.members and (each == name or not self.class_path.is_interface(each)):
                 self._plan(self._run, step, each, _INITIALISER)
@@ -212,42 +230,36 @@ class Reach:
                 self._plan(self._run, call, declarer, member)
             elif not class_path.is_interface(name) and not class_path.is_of_the_library(declarer):
                 problem = f"has no implementation in {dotted(name)}"
-                self.failures[
-                    Failure("AbstractMethodError", signature_of(declarer, member), name, problem, declarer)
-                ].append(call)
+                failure = Failure("AbstractMethodError", signature_of(declarer, member), name, problem, declarer)
+                self.failures[failure].append(call)
 
     def _use_text(self, step: Step, text: str) -> None:
         if CLASS_NAME.fullmatch(text):
             if self.class_path.lacks_class(name := text.replace(".", "/")):
-                self.sought.add(name)
+                self.sought.add((step.owner, name))
             else:
                 self._mention(step, name)
-        elif text.startswith(_SERVICES):
-            self._plan(self._provide, step, text.removeprefix(_SERVICES).replace(".", "/"))
+        elif text.startswith(SERVICES):
+            self._plan(self._provide, step, text.removeprefix(SERVICES).replace(".", "/"))
         elif text.startswith("META-INF/") and "." in text:
             self._plan(self._read_lists, step, text)
 
     def _mention(self, step: Step, name: str) -> None:
-        if name in self._services:
+        if name in self.declarations.services:
             self._plan(self._provide, step, name)
         if name in self.class_path.suppliers:
             self._plan(self._construct, step.then(f"reflection may make a {dotted(name)}", Doubt.GUESS), name)
 
     def _provide(self, step: Step, service: str) -> None:
         found = step.then(f"ServiceLoader finds a provider of {dotted(service)}", Doubt.BRANCH)
-        for name in self._classes_listed(re.escape(_SERVICES + dotted(service))):
+        for name in self.declarations.providers_of(service):
             self._plan(self._construct, found, name)
 
     def _read_lists(self, step: Step, path: str) -> None:
         """Frameworks have their own kinds of provider file. The path may be a format."""
         found = step.then(f"reflection may make a class that {path} lists", Doubt.GUESS)
-        for name in self._classes_listed(re.escape(path).replace("%s", ".+")):
+        for name in self.declarations.classes_listed(re.escape(path).replace("%s", ".+")):
             self._plan(self._construct, found, name)
-
-    def _classes_listed(self, pattern: str) -> list[str]:
-        texts = [place.resource(path) or b"" for path, place in self._lists if re.fullmatch(pattern, path)]
-        words = re.findall(r"[\w.$]+", re.sub("#.*", "", b"\n".join(texts).decode(errors="replace")))
-        return [name for each in words if (name := each.replace(".", "/")) in self.class_path.suppliers]
 
     def _construct(self, step: Step, name: str) -> None:
         """As reflection would, whose callers are ready for a class that does not load."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,8 @@ from pyjava.diagnostics.explain.class_path.classes import ClassPath, Member
 from pyjava.diagnostics.explain.class_path.guards import Body, Doubt
 from pyjava.diagnostics.explain.class_path.reach import Reach, Step
 from pyjava.diagnostics.explain.class_path.verdicts import KINDS, OPTIONAL, Judge, Verdict
-from pyjava.diagnostics.explain.class_path.wording import counted, first_of
-from pyjava.diagnostics.explain.drawing import Part, facts, folded, heading
+from pyjava.diagnostics.explain.class_path.wording import counted, first_lines, first_of, outermost
+from pyjava.diagnostics.explain.drawing import Part, facts, heading
 from pyjava.diagnostics.explain.names import Names, dotted
 from pyjava.diagnostics.explain.output import Answer, Output
 from pyjava.diagnostics.terminal import plain
@@ -100,34 +101,43 @@ def _line(class_path: ClassPath, step: Step) -> str:
 
 def _draw(answer: Answer) -> Iterator[Part]:
     faults = answer["faults"]
-    verdict = counted(len(faults), "fault") if faults else "No fault"
+    verdict = counted(len(faults), "fault") if faults else "No fault found"
     reached = f"{counted(answer['methods'], 'method')} that {answer['main_classes'][-1]} can reach"
     yield heading(f"{verdict} in the {reached}", "bold red" if faults else "bold green")
-    for each in faults[:_CHAINS]:
-        yield from _draw_chain(each, each["error"], "bold red")
-    if others := [f"{each['what']} {each['problem']}, for {each['user']}" for each in faults[_CHAINS:]]:
+    causes = _by_cause(faults)
+    for cause in causes[:_CHAINS]:
+        yield from _draw_cause(*cause)
+    if others := [f"{each['what']} {each['problem']}, for {each['user']}" for each, *_ in causes[_CHAINS:]]:
         yield heading("Other faults", "bold red")
-        yield from (folded(f"  {each}") for each in others[:_SHOWN])
-        yield from [folded(f"  and {len(others) - _SHOWN} more")] * (len(others) > _SHOWN)
-    likeliest = next((each for each in answer["doubtful"] if not each["guessed"]), None)
-    if likeliest and not faults:
-        yield from _draw_chain(likeliest, f"Possible {likeliest['error']}", "bold")
-    rows = [
-        (label, first_of(list(dict.fromkeys(each["absent_package"] or each["what"] for each in answer[kind])), _SHOWN))
-        for label, kind in (("may be needed", "doubtful"), ("optional", "optional"))
+        yield facts([("", first_lines(others, _SHOWN))])
+    doubtful = [
+        f"{each['absent_package'] or each['what']}, for {each['user']} in {each['user_source']}"
+        for each, *_ in _by_cause(answer["doubtful"])
     ]
-    rows += [("unreadable", f"{each['place']}: {each['problem']}") for each in answer["unreadable"]]
-    if any(text for _, text in rows):
-        yield heading("Missing, but not judged a fault")
-        yield facts(rows)
+    optional = outermost(each["absent_package"] or each["what"] for each in answer["optional"])
+    unreadable = [f"{each['place']}: {each['problem']}" for each in answer["unreadable"]]
+    if doubtful or optional or unreadable:
+        yield heading("Would not link, but not judged a fault")
+        rows = {"may be needed": first_lines(doubtful, _SHOWN), "optional": first_of(optional, _SHOWN)}
+        yield facts([*rows.items(), ("unreadable", unreadable)])
 
 
-def _draw_chain(failure: Answer, title: str, style: str) -> Iterator[Part]:
+def _by_cause(failures: list[Answer]) -> list[list[Answer]]:
+    """One absent library, or one jar of the wrong version, breaks many references."""
+    causes = defaultdict(list)
+    for each in failures:
+        causes[each["absent_package"] or (each["user_source"], each["supplier"])].append(each)
+    return list(causes.values())
+
+
+def _draw_cause(failure: Answer, *others: Answer) -> Iterator[Part]:
     chain = failure["chain"]
     if len(chain) > 2 * _ENDS_OF_A_CHAIN + 1:
         left_out = f"({len(chain) - 2 * _ENDS_OF_A_CHAIN} more steps)"
         chain = [*chain[:_ENDS_OF_A_CHAIN], left_out, *chain[-_ENDS_OF_A_CHAIN:]]
     supplier = failure["supplier"] or "nothing on the class path has its package"
-    yield heading(f"{title}: {failure['what']} {failure['problem']}", style)
+    yield heading(f"{failure['error']}: {failure['what']} {failure['problem']}", "bold red")
     rows = {"needed by": failure["user_source"], "supplier": supplier, "why": failure["reason"], "reached by": chain}
-    yield facts(rows.items())
+    yield facts(
+        [*rows.items(), ("also", first_lines([f"{each['what']} {each['problem']}" for each in others], _CHAINS))]
+    )

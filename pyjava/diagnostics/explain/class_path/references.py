@@ -37,6 +37,8 @@ def failure_to_load(class_path: ClassPath, name: str) -> Failure | None:
             heir = next(heirs, "")
             problem = f"is missing, and {dotted(heir)} is its subtype" if heir else "is missing"
             return Failure("NoClassDefFoundError", dotted(each), each, problem, heir)
+        if outline.name != each:
+            return Failure("NoClassDefFoundError", dotted(each), each, f"has the wrong name {dotted(outline.name)}")
         if outline.release > class_path.home.feature:
             return Failure("UnsupportedClassVersionError", dotted(each), each, f"is for Java {outline.release}")
         for position, supertype in enumerate(outline.supertypes):
@@ -55,7 +57,7 @@ def failure_to_use(
         return Failure(_CHANGED, dotted(owner), owner, f"is {'an' if tag == model.METHODREF else 'not an'} interface")
     if class_path.lacks_member(owner, member):
         error = "NoSuchFieldError" if tag == model.FIELDREF else "NoSuchMethodError"
-        return Failure(error, signature_of(owner, member), owner, "is missing")
+        return Failure(error, signature_of(owner, member), class_path.should_declare(owner, member, user), "is missing")
     for declarer, flags in class_path.declarations(owner, member)[:1]:
         if bool(flags & ACC_STATIC) != is_static:
             return Failure(_CHANGED, signature_of(declarer, member), declarer, f"is {'not ' * is_static}static")

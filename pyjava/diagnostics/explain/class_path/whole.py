@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.class_path.classes import FIRST_RELEASE_VERSION, LIBRARY, ClassPath, element_of
-from pyjava.diagnostics.explain.class_path.wording import counted, first_of
-from pyjava.diagnostics.explain.drawing import Part, facts, folded, heading
-from pyjava.diagnostics.explain.names import Names, dotted, member_text
+from pyjava.diagnostics.explain.class_path.declarations import Declarations
+from pyjava.diagnostics.explain.class_path.references import signature_of
+from pyjava.diagnostics.explain.class_path.usage import application_classes, used_by
+from pyjava.diagnostics.explain.class_path.whole_text import draw
+from pyjava.diagnostics.explain.names import Names, dotted
 from pyjava.diagnostics.explain.output import Answer, Output
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.bytecode import decode
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
 _MEMBER_TAGS = (model.FIELDREF, model.METHODREF, model.INTERFACE_METHODREF)
 _NAMES_A_CLASS = ("new", "anewarray", "multianewarray", "checkcast", "instanceof", "ldc")
 _KINDS = ("unreadable", "duplicates", "missing_classes", "missing_members")
-_SHOWN, _SHOWN_PLACES = 5, 12  # the JSON form has all
 
 Problem = tuple[str, str, str]  # its kind, what is missing, and the class that it is about
 
@@ -32,8 +33,12 @@ def check(home: JavaHome, places: list[Place], names: Names, output: Output) -> 
     class_path = ClassPath(home, places)
     findings = [_Findings(place, class_path, names) for place in places]
     reports = [each.report() for each in findings if any(each.found.values())]
-    conflicts = sorted([conflict for each in findings for conflict in each.conflicts()], key=_rank)
-    absences = sorted(filter(None, [each.absences() for each in findings]), key=lambda each: not each["fault"])
+    declarations = Declarations(class_path)
+    roots = [name for each in findings for name in each.checked] if names else application_classes(class_path)
+    used = set(map(dotted, used_by(class_path, declarations, roots)))
+    conflicts = sorted([conflict for each in findings for conflict in each.conflicts(used)], key=_rank)
+    absences = [absence for each in findings for absence in each.absences(used, declarations)]
+    absences.sort(key=lambda each: not each["fault"])
     answer = {
         "fault": any(each["fault"] for each in (*conflicts, *absences, *reports)),
         "classes": sum(len(each.checked) for each in findings),
@@ -42,12 +47,17 @@ def check(home: JavaHome, places: list[Place], names: Names, output: Output) -> 
         "absent_packages": absences,
         "places": reports,
     }
-    output.write("class-path", answer, _draw)
+    output.write("class-path", answer, draw)
     return int(bool(reports))
 
 
-def _rank(conflict: Answer) -> tuple[bool, bool]:
-    return not conflict["fault"], not conflict["missing_members"]
+def _rank(conflict: Answer) -> tuple[bool, ...]:
+    return not conflict["fault"], not conflict["missing_members"], not _is_between_jars(conflict)
+
+
+def _is_between_jars(conflict: Answer) -> bool:
+    """Libraries test for the release of Java, and leave out parts of themselves."""
+    return conflict["supplier"] not in (LIBRARY, conflict["user"])
 
 
 class _Findings:
@@ -59,7 +69,7 @@ class _Findings:
         self.subjects: dict[str, str] = {}  # the class that each missing thing is about
         self.checked = [name for name in place.readers if not names or names.match(name)]
         # A library may name what it can do without. The application's own code seldom does.
-        self.is_own = place.is_folder or (place is class_path.places[0] and not place.version)
+        self.is_own = place in class_path.own_places
         if place.problem:
             self.found["unreadable"][place.problem] = []
         for name in self.checked:
@@ -74,9 +84,11 @@ class _Findings:
                 yield "duplicates", f"{supplier.name}, which comes first", name
         elif (file := self.class_path.file(name)) is None:
             yield "unreadable", "not a valid class file", name
+        elif file.name != name:  # no loader would take it
+            return
         elif (release := file.major_version - FIRST_RELEASE_VERSION) > self.class_path.home.feature:
             yield "unreadable", f"compiled for Java {release}", name
-        elif file.name == name:
+        else:
             yield from dict.fromkeys(_unresolved(file, self.class_path))
 
     def _listed(self, kind: str) -> list[Answer]:
@@ -87,7 +99,7 @@ class _Findings:
         is_fault = bool(self.place.problem or (self.is_own and listed["unreadable"]))
         return {"place": self.place.name, "fault": is_fault, "classes": len(self.checked), **listed}
 
-    def conflicts(self) -> Iterator[Answer]:
+    def conflicts(self, used: set[str]) -> Iterator[Answer]:
         """What it misses in packages that are there, by their supplier."""
         by_holder: dict[str, Answer] = defaultdict(lambda: {"missing_members": [], "missing_classes": []})
         for kind in ("missing_members", "missing_classes"):
@@ -95,18 +107,28 @@ class _Findings:
                 if holder := self.class_path.holder_of(self.subjects[each["what"]]):
                     by_holder[holder][kind].append(each)
         for holder, missing in by_holder.items():
-            # Libraries test for the release of Java, and leave out parts of themselves.
-            is_fault = self.is_own or (holder not in (LIBRARY, self.place.title) and bool(missing["missing_members"]))
-            yield {"user": self.place.title, "supplier": holder, "fault": is_fault, **missing}
+            conflict = {"user": self.place.title, "supplier": holder, **missing}
+            members = conflict["missing_members"]
+            members.sort(key=lambda each: used.isdisjoint(each["classes"]))
+            is_used = any(not used.isdisjoint(each["classes"]) for each in members)
+            yield {**conflict, "fault": self.is_own or (is_used and _is_between_jars(conflict))}
 
-    def absences(self) -> Answer | None:
+    def absences(self, used: set[str], declarations: Declarations) -> Iterator[Answer]:
+        """What it misses in packages that are not there: those that it needs, and then the others."""
         users: dict[str, set[str]] = defaultdict(set)
+        needed = set()
         for what, classes in self.found["missing_classes"].items():
-            if not self.class_path.holder_of(self.subjects[what]):
-                users[self.class_path.family_of(self.subjects[what])].update(classes)
+            if not self.class_path.holder_of(name := self.subjects[what]):
+                users[family := self.class_path.family_of(name)].update(classes)
+                if self.is_own or (not used.isdisjoint(classes) and declarations.need_for(name, self.place)):
+                    needed.add(family)
         ranked = sorted(users, key=lambda each: (-len(users[each]), each))
-        packages = [{"package": each, "classes": sorted(users[each])} for each in ranked]
-        return {"user": self.place.title, "fault": self.is_own, "packages": packages} if packages else None
+        for is_fault in (True, False):
+            packages = [
+                {"package": each, "classes": sorted(users[each])} for each in ranked if (each in needed) == is_fault
+            ]
+            if packages:
+                yield {"user": self.place.title, "fault": is_fault, "packages": packages}
 
 
 def _unresolved(file: ClassFile, class_path: ClassPath) -> Iterator[Problem]:
@@ -120,7 +142,8 @@ def _unresolved(file: ClassFile, class_path: ClassPath) -> Iterator[Problem]:
         yield "missing_classes", dotted(missing[index]), missing[index]
     for entry in file.pool:
         if entry[0] in _MEMBER_TAGS and class_path.lacks_member(owner := file.pool[entry[1]][1], entry[2:]):
-            yield "missing_members", member_text(f"{dotted(owner)}.{entry[2]}", entry[3]), owner
+            subject = class_path.should_declare(owner, entry[2:], file.name)
+            yield "missing_members", signature_of(owner, entry[2:]), subject
 
 
 def _used(file: ClassFile) -> set[int]:
@@ -137,54 +160,3 @@ def _used(file: ClassFile) -> set[int]:
                 continue
             used.update(each if isinstance(each, int) else each[0] for each in operands)
     return used
-
-
-def _draw(answer: Answer) -> Iterator[Part]:
-    conflicts, absences, places = answer["conflicts"], answer["absent_packages"], answer["places"]
-    for each in conflicts:
-        if each["fault"]:
-            yield heading(f"{each['user']} needs what {each['supplier']} does not have", "bold red")
-            kinds = {"missing member": each["missing_members"], "missing class": each["missing_classes"]}
-            yield facts((label, _lines(problems)) for label, problems in kinds.items())
-    for each in absences:
-        if each["fault"]:
-            yield heading(f"{each['user']} needs packages that are absent", "bold red")
-            yield facts([("absent", _lines([{"what": one["package"], **one} for one in each["packages"]]))])
-    for label, kind in (("Unreadable", "unreadable"), ("Classes that differ from an earlier copy", "duplicates")):
-        yield from _section(label, [(each["place"], _lines(each[kind])) for each in places if each[kind]])
-    yield from _section(
-        "Missing from packages that are there, which is a fault if that code runs",
-        [(each["user"], [_summary(each)]) for each in conflicts if not each["fault"]],
-    )
-    yield from _section(
-        "Absent packages, which libraries name for their optional features",
-        [
-            (each["user"], [first_of([one["package"] for one in each["packages"]], _SHOWN)])
-            for each in absences
-            if not each["fault"]
-        ],
-    )
-    verdict = f"{len(places)} with problems" if places else "no problem"
-    summary = f"Classes checked: {answer['classes']}. Places: {answer['searched']}, {verdict}."
-    is_clean = not places
-    yield heading(summary, "bold red" if answer["fault"] else "bold green" if is_clean else "bold")
-    if conflicts or absences:
-        yield folded("--explain=reachable judges only what the main class can reach.")
-
-
-def _section(title: str, rows: list[tuple[str, list[str]]]) -> Iterator[Part]:
-    if rows:
-        yield heading(title)
-        yield from (folded((f"  {place}: ", "cyan"), line) for place, lines in rows[:_SHOWN_PLACES] for line in lines)
-    if len(rows) > _SHOWN_PLACES:
-        yield folded(f"  and {counted(len(rows) - _SHOWN_PLACES, 'more place')}")
-
-
-def _summary(conflict: Answer) -> str:
-    missing = [each["what"] for each in (*conflict["missing_members"], *conflict["missing_classes"])]
-    return f"{first_of(missing, 1)}, not in {'itself' if conflict['supplier'] == conflict['user'] else conflict['supplier']}"
-
-
-def _lines(problems: list[Answer]) -> list[str]:
-    lines = [each["what"] + (f", in {first_of(each['classes'], 1)}" if each["classes"] else "") for each in problems]
-    return lines if len(lines) <= _SHOWN + 1 else [*lines[:_SHOWN], f"and {len(lines) - _SHOWN} more"]
