@@ -291,6 +291,14 @@ def test_a_stage_of_verification_that_fails(tell, tmp_path, before, after, state
 
 
 @pytest.mark.slow
+def test_an_error_belongs_to_the_class_whose_instruction_failed(tell):
+    told = tell("*", "-cp", classes_of("linking/ForeignReceivers"), "ForeignReceivers")
+    assert {each["class"].partition("$$")[0] for each in told["lives"] if each["failed"]} == {"Shape"}
+    assert {section for section, _ in told.failures("Shape")} == {"JVMS 6.5"}
+    assert not told["fault"]
+
+
+@pytest.mark.slow
 def test_a_version_conflict_in_jackson(planted, tell):
     path = planted("WriteJson", "com.fasterxml.jackson.core:jackson-databind:2.17.2")
     healthy = tell("com.fasterxml.*", "-cp", ":".join(path), "WriteJson")

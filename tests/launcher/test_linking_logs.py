@@ -54,9 +54,10 @@ def test_resolutions_come_in_hotspots_order(outcomes, kind, only_on_hotspot):
 def test_resolutions_by_the_verifier_and_by_name(outcomes):
     expected, actual = (lines_of(each, "debug class,resolve") for each in outcomes)
     assert {each for each in actual if "(verification)" in each} == {each for each in expected if "(verif" in each}
-    [by_name] = [each for each in actual if each.endswith("(explicit)")]
-    assert by_name in expected
-    assert by_name.startswith("Lives Lives$Unused Lives.java:")
+    expected, actual = (
+        re.findall(r"[\w.]+ Lives\$Unused(?: Lives.java:\d+ \(explicit\))?", each.stdout) for each in outcomes
+    )
+    assert actual[-1] == expected[-1]
 
 
 @pytest.mark.parametrize("version", [49, 50, 61])

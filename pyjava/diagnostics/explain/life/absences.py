@@ -23,7 +23,7 @@ class Absences:
 
     def note(self, event: events.Event) -> None:
         """After the requests have noted it."""
-        if isinstance(event, events.ClassLoaded) and not event.klass.is_hidden:
+        if isinstance(event, events.ClassLoaded):
             self._loaded.add(event.klass.name)
             self._sought.pop(event.klass.name, None)
         elif isinstance(event, events.LoadStarted | events.LoaderAsked):
@@ -56,4 +56,4 @@ class Absences:
 
 
 def _simple(name: str) -> str:
-    return re.split(r"[./$]", name)[-1].lower()
+    return re.split(r"[./$]", name.partition("+0x")[0])[-1].lower()  # a hidden class's name ends in an address

@@ -18,7 +18,6 @@ from pyjava.diagnostics.explain.requests import Requests
 from pyjava.diagnostics.explain.triggers import Triggers
 from pyjava.vm import events
 from pyjava.vm.classes.watched_pool import watch_pool
-from pyjava.vm.classfile.model import ACC_NATIVE
 from pyjava.vm.threads.frames import java_frames
 
 if TYPE_CHECKING:
@@ -181,11 +180,9 @@ class Life:
                 text, at = "it was used again, though it is erroneous", references.place_of_use(klass)
                 record.add(steps.step("later use", "JVMS 5.5", text, failure, at=at))
         elif failure.vm_class.name in _ERRORS_OF_INSTRUCTIONS and (frame := next(java_frames(), None)):
-            method = frame[0].method
-            if method.flags & ACC_NATIVE and f".{method.name}(" not in headline_of(failure):
-                return  # the native's own work failed, and not its binding
-            klass = method.owner
-            if (record := self._record_of(klass)) and not record.has_failed_with(headline_of(failure)):
+            klass, message = frame[0].method.owner, headline_of(failure)
+            record = self._record_of(klass)
+            if record and not record.has_failed_with(message) and references.is_about(message, frame):
                 at = references.place_of_use(klass)
                 record.add(steps.step("instruction", "JVMS 6.5", "an instruction could not be linked", failure, at=at))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from _thread import get_ident
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pyjava.diagnostics.explain.differences import AT_OWN_CALL_SITE, has_intrinsic
 from pyjava.diagnostics.explain.life.steps import Step, origin_of, step
 from pyjava.diagnostics.explain.life.values import quoted, value_text
-from pyjava.diagnostics.explain.names import innermost_and_own, loader_name, visible_frames
+from pyjava.diagnostics.explain.names import dotted, innermost_and_own, loader_name, visible_frames
 from pyjava.vm.classes.java_class import BEING_INITIALISED, JavaClass
 from pyjava.vm.classes.members import Field, Method
 from pyjava.vm.classes.preparation import DEFAULT_VALUES
@@ -21,6 +22,7 @@ from pyjava.vm.threads.frames import describe_frame, java_frames
 if TYPE_CHECKING:
     from pyjava.vm import events
     from pyjava.vm.classes.constant_pool import ConstantPool
+    from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.heap.objects import JavaObject
 
 _KINDS = {
@@ -69,11 +71,32 @@ def _is_read_early(field: Field, pool: ConstantPool, index: int) -> bool:
         return False
     if owner.initialising_thread is not owner.vm.threads.by_ident(get_ident()):
         return False
-    default, (body, offset) = DEFAULT_VALUES[field.descriptor[0]], next(java_frames(), (None, 0))
-    if not (body and body.pool is pool and (code := body.java_code)) or field.value != default:
+    if field.value != DEFAULT_VALUES[field.descriptor[0]] or not (frame := next(java_frames(), None)):
         return False
-    opcode, operand = OPCODES[code.bytecode[offset]].name, int.from_bytes(code.bytecode[offset + 1 : offset + 3])
-    return (opcode, operand) == ("getstatic", index) and body.method is not owner.methods.get("<clinit>()V")
+    is_initialiser = frame[0].method is owner.methods.get("<clinit>()V")
+    return frame[0].pool is pool and _instruction(frame) == ("getstatic", index) and not is_initialiser
+
+
+def is_about(message: str, frame: JavaFrame) -> bool:
+    """Whether an error is that of the frame's own instruction, and not of some work that it asked the VM for."""
+    (opcode, index), entries = _instruction(frame), frame[0].pool.entries
+    if not opcode:  # a native or abstract method
+        return f".{frame[0].method.name}(" in message
+    if opcode == "new":
+        names = [entries[index][1]]
+    elif opcode.startswith(("get", "put", "invoke")) and opcode != "invokedynamic":
+        names = [entries[entries[index][1]][1], entries[index][2]]
+    else:
+        return False
+    return not set(map(dotted, names)).isdisjoint(re.findall(r"[\w$.<>]+", message) + re.findall(r"[\w$<>]+", message))
+
+
+def _instruction(frame: JavaFrame) -> tuple[str, int]:
+    """Its name, and its operand if that is an index into the pool."""
+    body, offset = frame
+    if offset < 0 or not (code := body.java_code):
+        return "", 0
+    return OPCODES[code.bytecode[offset]].name, int.from_bytes(code.bytecode[offset + 1 : offset + 3])
 
 
 def call_site(event: events.CallSiteLinked) -> Step:

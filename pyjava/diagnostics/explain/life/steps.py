@@ -101,6 +101,8 @@ def bytecode_check(event: events.VerificationEnded, needed: dict[str, bool]) -> 
         section, way = "4.10", "type checking, with type inference to fall back on"
     subject = "its code" if event.file is event.klass.pool.file else "an agent's new code"
     text = f"{subject} {'failed' if event.failure else 'passed'} {way}"
+    if event.failure and event.failure.vm_class.name not in ("java/lang/VerifyError", "java/lang/ClassFormatError"):
+        text = f"{subject} could not be verified"
     return step(
         "bytecode",
         f"JVMS {section}",
