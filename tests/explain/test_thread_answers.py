@@ -1,38 +1,14 @@
 """`--explain=threads` names the threads, the locks and the lines of a deadlock."""
 
 import json
-import signal
-import subprocess
-import time
-from itertools import count
 
 import pytest
 from support.fixtures import classes_of
-from support.launch import HANG_SECONDS, PYJAVA, environment
+from support.signals import quit_until
 
 STUCK, KNOTS = classes_of("explain/Stuck"), classes_of("explain/Knots")
 AS_JSON = ["--explain=threads", "--explain-format=json"]
 REENTRANT = "a java.util.concurrent.locks.ReentrantLock$NonfairSync"
-
-
-def quit_until(passes, folder, *arguments):
-    """Once the program has printed a line, sends SIGQUIT until all that follows that line passes."""
-    report, deadline = folder / "report", time.monotonic() + HANG_SECONDS
-    with (
-        report.open("wb") as file,
-        subprocess.Popen([*PYJAVA, *arguments], stdout=file, stderr=file, env=environment()) as child,
-    ):
-        try:
-            for turn in count():
-                _, has_printed, text = report.read_text().partition("\n")
-                if text.endswith("\n") and passes(text):
-                    return text
-                assert child.poll() is None and time.monotonic() < deadline, text
-                if has_printed and turn % 10 == 0:
-                    child.send_signal(signal.SIGQUIT)
-                time.sleep(0.05)
-        finally:
-            child.kill()
 
 
 def answer_of(folder, *arguments, deadlocks=0):
