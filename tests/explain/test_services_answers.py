@@ -133,6 +133,12 @@ def test_services_of_other_packages_and_an_older_mechanism(look, tmp_path):
     assert not found["fault"]
 
 
+@slow
+def test_a_file_with_an_extension_beside_a_provider_is_no_fault(look):
+    [found] = look("all", {FILE: KIND, FILE + ".brief": CURT})
+    assert misses(found) == [("misnamed_file", "voices.jar", False)]
+
+
 def test_an_undeclared_implementation_is_a_fault_only_if_the_program_fails(look):
     [found] = look("needed", {}, status=1)
     assert misses(found) == [("undeclared", "voices.jar", True)]
@@ -145,7 +151,8 @@ def test_a_provider_that_only_another_loader_sees(look):
     [found] = look("wrong-loader", {FILE: KIND}, "app.jar:api.jar")
     assert misses(found)[0] == ("out_of_sight", "voices.jar", True)
     assert "the loader plugins" in found["near_misses"][0]["reason"]
-    assert [each["fault"] for each in look("both-loaders", {FILE: KIND}, "app.jar:api.jar")] == [False, False]
+    both = look("both-loaders", {FILE: KIND}, "app.jar:api.jar")
+    assert not any(each["fault"] or "out_of_sight" in str(each) for each in both)
 
 
 def test_a_module_needs_provides(look):
@@ -227,7 +234,7 @@ def test_watching_loads_no_class(look, pyjava):
 
     def loaded(*options):
         logged = pyjava(*options, "-Xlog:class+load::none", "-cp", PATH, "asker.Lookups", "all").stdout
-        return [line.split()[0] for line in logged.splitlines()]
+        return sorted(line.split()[0] for line in logged.splitlines())  # the library's threads vary the order
 
     assert KIND in (watched := loaded("--explain=services"))
     assert watched == loaded()

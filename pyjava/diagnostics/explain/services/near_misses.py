@@ -59,10 +59,16 @@ class NearMisses:
     def all(self) -> list[NearMiss]:
         misses = [*self._declared_in_vain(), *self._under_other_names(), *self._probed_for()]
         misses = [each for each in misses if not self._found.issuperset(each.classes)]
+        if not self._is_thorough:
+            misses = [each for each in misses if not self._is_for_another_look_up(each)]
         if self._is_deep:
             declared = self._found.union(*(each.classes for each in misses))
             misses += [*self._undeclared(declared), *([] if self._found else self._of_renamed_twins(declared))]
         return sorted(misses, key=lambda each: -each.weight)
+
+    def _is_for_another_look_up(self, miss: NearMiss) -> bool:
+        """As each plug-in's providers are."""
+        return miss.kind == "out_of_sight" and (self._service, miss.place.location) in self._survey.reached
 
     def _declared_in_vain(self) -> Iterator[NearMiss]:
         """For this very service."""
@@ -139,7 +145,11 @@ class NearMisses:
             classes = self._implementing(listed_in(place, path))
             if classes and (name in classes or not is_provider):
                 reason = f"it has {path}, which should be named {self._service}"
-                yield NearMiss("misnamed_file", Weight.ALWAYS, place, classes, reason)
+                # Some libraries read files of such names by themselves.
+                may_be_meant = is_provider or name.startswith(self._service + ".")
+                yield NearMiss(
+                    "misnamed_file", Weight.IF_UNSERVED if may_be_meant else Weight.ALWAYS, place, classes, reason
+                )
                 return
         if not declares_it_too:
             yield from self._of_other_service(place, name, listed_in(place, path), "it declares a provider of")
@@ -148,9 +158,11 @@ class NearMisses:
         if _is_renamed(other, self._service):
             # Shading adds to a package's name, and a shaded copy may well live beside the original.
             is_copy = other.count(".") != self._service.count(".") and self._survey.has_class(other)
-            weight = Weight.IF_CALLER_FAILED if is_copy else Weight.IF_UNSERVED
             reason = f"{says} {other}, but the look-up is for {self._service}"
-            yield NearMiss("renamed_package", weight, place, classes, reason)
+            if not is_copy or not self._found:
+                yield NearMiss(
+                    "renamed_package", Weight.NEVER if is_copy else Weight.IF_UNSERVED, place, classes, reason
+                )
         elif _simple(other) == _simple(self._service) and not self._found and self._is_deep:
             reason = f"{says} {other}, which has the same simple name"
             yield NearMiss("same_simple_name", Weight.NEVER, place, classes, reason)

@@ -11,7 +11,7 @@ from pyjava.diagnostics.explain.linkage.searches import Searcher
 from pyjava.diagnostics.explain.names import dotted
 from pyjava.diagnostics.explain.places import Place, Places
 from pyjava.diagnostics.explain.services.files import direct_subtypes, provides_of
-from pyjava.diagnostics.explain.services.look_ups import INSTANTIATED, SERVICES, LookUp
+from pyjava.diagnostics.explain.services.look_ups import INSTANTIATED, NOT_REACHED, SERVICES, LookUp
 from pyjava.diagnostics.explain.services.modules import named_modules, place_of, provided_by
 from pyjava.vm.classes.java_class import BEING_INITIALISED
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_INTERFACE, ACC_PUBLIC
@@ -25,6 +25,12 @@ class Survey:
         self._vm, self._look_ups = vm, look_ups
         self.finder = Places(vm.home.feature)
         self.services = {each.service for each in look_ups}
+        self.reached = {
+            (one.service, each.location)
+            for one in look_ups
+            for each in one.providers.values()
+            if each.state != NOT_REACHED
+        }
         with vm.classes.lock:
             live = sorted(vm.classes.loaders, key=lambda each: each.serial)
         searchers = [*map(Searcher, live), *(each for look_up in look_ups for each in look_up.loaders)]
