@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support.conflict import write_conflicting_jars
 from support.fixtures import FIXTURES, classes_of
+from support.jars import entries_of, write_jar
 from support.launch import PYJAVA, launch
 from support.machine_code import OPTIMISED, only
 
@@ -63,7 +64,7 @@ def runs(tmp_path_factory):
     subject.write_bytes(subject.read_bytes().replace(b"LocalVariableTable", secrets.token_hex(9).encode()))
     told = []
     for _ in range(2):
-        asked = "--explain=life:Lives$*,java.lang.Integer,Lives.Subject"
+        asked = "--explain=life:Lives$*,java.lang.Integer,java.lang.ClassLoader,Lives.Subject"
         assert launch(PYJAVA, asked, *AS_JSON, "-cp", "classes", "Lives", "plain", cwd=folder).status == 0
         told.append(Told(folder / "answer"))
     return told
@@ -159,6 +160,10 @@ def test_differences_from_hotspot_are_told_at_their_steps(cold):
     assert "pyjava has intrinsics for" in cold.lives["Integer"]["differences"][0]
     assert {cold.step("Integer", each)["outcome"] for each in ("format", "structure", "bytecode")} == {"skipped"}
     assert cold.step("Integer", "request")["section"] == "JVMS 5.3.1"
+
+
+def test_watching_start_up_loads_no_class(cold):
+    assert cold.step("ClassLoader", "request")["text"] != "the VM or the launcher needed it"
 
 
 def test_a_name_that_no_class_has(cold):
@@ -296,6 +301,17 @@ def test_an_error_belongs_to_the_class_whose_instruction_failed(tell):
     assert {each["class"].partition("$$")[0] for each in told["lives"] if each["failed"]} == {"Shape"}
     assert {section for section, _ in told.failures("Shape")} == {"JVMS 6.5"}
     assert not told["fault"]
+
+
+@pytest.mark.slow
+def test_references_resolve_anew_after_a_redefinition(tell, tmp_path):
+    manifest = b"Premain-Class: Redefinition\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
+    write_jar(
+        tmp_path / "agent.jar", {"META-INF/MANIFEST.MF": manifest, **entries_of(classes_of("agents/Redefinition"))}
+    )
+    told = tell("Redefinition$Target", "-javaagent:agent.jar", "Redefinition")
+    kinds = [each["step"] for each in told.steps("Target")]
+    assert "resolution" in kinds[kinds.index("redefinition") :]
 
 
 @pytest.mark.slow
