@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyjava.vm.classfile.model import ACC_INTERFACE, CLASS, ClassFile
+from pyjava.vm.classfile.model import ACC_INTERFACE, CLASS, FIELDREF, INTERFACE_METHODREF, METHODREF, ClassFile
 from pyjava.vm.classfile.parser import parse_class
 from pyjava.vm.well_known import SIGNATURE_POLYMORPHIC_CLASSES
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LIBRARY = "the class library"
 FIRST_RELEASE_VERSION = 44  # a class file's major version is its release plus this
+MEMBER_TAGS = (FIELDREF, METHODREF, INTERFACE_METHODREF)
 _KEPT_FILES = 2048  # whole, since a hundred jars of them would take gigabytes
 
 Member = tuple[str, str]  # a name and a descriptor
@@ -29,7 +30,7 @@ class Outline(NamedTuple):
     release: int
     supertypes: tuple[str, ...]  # the direct ones, the superclass first
     members: dict[Member, int]  # with their flags
-    mentions: tuple[str, ...]  # the classes in its constant pool
+    mentions: tuple[str, ...]  # the classes whose code it may lead to
 
 
 def read_from_library(home: JavaHome, name: str) -> ClassFile | None:
@@ -143,5 +144,8 @@ def _is_plain(jar: Place) -> bool:
 def _outline_of(file: ClassFile) -> Outline:
     members = {(intern(name), intern(kind)): flags for flags, name, kind, _ in (*file.fields, *file.methods)}
     supertypes = tuple(filter(None, (file.super_name, *file.interface_names)))
-    mentions = tuple(intern(entry[1]) for entry in file.pool if entry[0] == CLASS)
+    # The pool lists nested classes whether or not they are used.
+    owners = {file.pool[entry[1]][1] for entry in file.pool if entry[0] in MEMBER_TAGS}
+    outer = {entry[1] for entry in file.pool if entry[0] == CLASS and "$" not in entry[1]}
+    mentions = tuple(map(intern, {*supertypes, *owners, *outer}))
     return Outline(file.name, file.flags, file.major_version - FIRST_RELEASE_VERSION, supertypes, members, mentions)

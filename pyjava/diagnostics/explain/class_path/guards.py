@@ -11,7 +11,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from pyjava.diagnostics.explain.class_path.classes import ClassPath, Member
+from pyjava.diagnostics.explain.class_path.classes import MEMBER_TAGS, ClassPath, Member
 from pyjava.diagnostics.explain.names import dotted
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.bytecode import Instruction, decode
@@ -67,8 +67,7 @@ class Body:
 
     def member(self, instruction: Instruction) -> tuple[str, Member] | None:
         entry = self.entry(instruction)
-        is_member = entry[0] in (model.FIELDREF, model.METHODREF, model.INTERFACE_METHODREF)
-        return (self.file.pool[entry[1]][1], (entry[2], entry[3])) if is_member else None
+        return (self.file.pool[entry[1]][1], (entry[2], entry[3])) if entry[0] in MEMBER_TAGS else None
 
     def goes_on_after(self, handler: int) -> bool:
         """Whether a handler can do other than throw."""

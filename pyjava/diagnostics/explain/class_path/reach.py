@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from pyjava.diagnostics.explain.class_path.classes import ClassPath, Member, element_of, package_of
+from pyjava.diagnostics.explain.class_path.classes import MEMBER_TAGS, ClassPath, Member, element_of, package_of
 from pyjava.diagnostics.explain.class_path.declarations import SERVICES, Declarations
 from pyjava.diagnostics.explain.class_path.guards import CLASS_NAME, Body, Doubt, Guards
 from pyjava.diagnostics.explain.class_path.references import Failure, failure_to_load, failure_to_use, signature_of
@@ -139,7 +139,7 @@ class Reach:
 
     def _use(self, step: Step, body: Body, instruction: str, entry: PoolEntry) -> None:
         pool, tag = body.file.pool, entry[0]
-        if tag in (model.FIELDREF, model.METHODREF, model.INTERFACE_METHODREF):
+        if tag in MEMBER_TAGS:
             self._use_member(step, instruction, tag, pool[entry[1]][1], (entry[2], entry[3]))
         elif tag == model.STRING:
             self._use_text(step, entry[1])

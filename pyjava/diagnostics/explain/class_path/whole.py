@@ -6,7 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pyjava.diagnostics.explain.class_path.classes import FIRST_RELEASE_VERSION, LIBRARY, ClassPath, element_of
+from pyjava.diagnostics.explain.class_path.classes import (
+    FIRST_RELEASE_VERSION,
+    LIBRARY,
+    MEMBER_TAGS,
+    ClassPath,
+    element_of,
+)
 from pyjava.diagnostics.explain.class_path.declarations import Declarations
 from pyjava.diagnostics.explain.class_path.references import signature_of
 from pyjava.diagnostics.explain.class_path.usage import application_classes, used_by
@@ -21,7 +27,6 @@ if TYPE_CHECKING:
     from pyjava.diagnostics.explain.places import Place
     from pyjava.vm.image.home import JavaHome
 
-_MEMBER_TAGS = (model.FIELDREF, model.METHODREF, model.INTERFACE_METHODREF)
 _NAMES_A_CLASS = ("new", "anewarray", "multianewarray", "checkcast", "instanceof", "ldc")
 _KINDS = ("unreadable", "duplicates", "missing_classes", "missing_members")
 
@@ -141,7 +146,7 @@ def _unresolved(file: ClassFile, class_path: ClassPath) -> Iterator[Problem]:
     for index in sorted(missing and missing.keys() & _used(file)):
         yield "missing_classes", dotted(missing[index]), missing[index]
     for entry in file.pool:
-        if entry[0] in _MEMBER_TAGS and class_path.lacks_member(owner := file.pool[entry[1]][1], entry[2:]):
+        if entry[0] in MEMBER_TAGS and class_path.lacks_member(owner := file.pool[entry[1]][1], entry[2:]):
             subject = class_path.should_declare(owner, entry[2:], file.name)
             yield "missing_members", signature_of(owner, entry[2:]), subject
 
@@ -149,7 +154,7 @@ def _unresolved(file: ClassFile, class_path: ClassPath) -> Iterator[Problem]:
 def _used(file: ClassFile) -> set[int]:
     supertypes = [(model.CLASS, each) for each in (file.super_name, *file.interface_names)]
     used = {index for index, entry in enumerate(file.pool) if entry in supertypes}
-    used.update(entry[1] for entry in file.pool if entry[0] in _MEMBER_TAGS)
+    used.update(entry[1] for entry in file.pool if entry[0] in MEMBER_TAGS)
     for info in file.methods:
         if parts := unpack_attributes(info[3]).get("Code"):
             code = Code(*parts)
