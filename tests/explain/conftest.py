@@ -1,5 +1,6 @@
 import json
 import subprocess
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,21 @@ def ask(pyjava, tmp_path):
         run.text = (tmp_path / "drawn").read_text()
         assert run.text
         return [json.loads(line) for line in (tmp_path / "answers").read_text().splitlines()]
+
+    return run
+
+
+@pytest.fixture
+def ask_once(pyjava, tmp_path):
+    """As `ask`, at half the cost: the text is drawn from the JSON, by the `draw` of the question's `text` module."""
+
+    def run(question, *arguments, status=None):
+        outcome = pyjava(f"--explain={question}", "--explain-format=json", "--explain-file=answers", *arguments)
+        assert outcome.status == status if status is not None else outcome.status != 70, outcome.stderr
+        answers = [json.loads(line) for line in (tmp_path / "answers").read_text().splitlines()]
+        draw = import_module(f"pyjava.diagnostics.explain.{question.partition(':')[0]}.text").draw
+        run.text = "\n".join(part.text(None).plain for each in answers for part in draw(each))
+        return answers
 
     return run
 

@@ -1,5 +1,6 @@
 """Ask a running program with SIGQUIT."""
 
+import json
 import signal
 import subprocess
 import time
@@ -26,3 +27,8 @@ def quit_until(passes, folder, *arguments):
                 time.sleep(0.05)
         finally:
             child.kill()
+
+
+def answers_in(text):
+    """The JSON lines among those of thread dumps."""
+    return [json.loads(line) for line in text.splitlines() if line.startswith('{"question"')]

@@ -30,26 +30,26 @@ class NativeHeap:
     """The blocks that one VM has from `malloc`. Those still held are freed when it closes."""
 
     def __init__(self) -> None:
-        self.blocks: set[int] = set()
+        self.blocks: dict[int, int] = {}  # sizes, by address
 
     def allocate(self, size: int) -> int:
         """The address of a new block, or 0 if the system has no room."""
         return self.reallocate(0, size)
 
     def reallocate(self, address: int, size: int) -> int:
-        self.blocks.discard(address)
+        earlier = self.blocks.pop(address, 0)
         moved: int = _realloc(address, size) or 0
         if moved or address:
-            self.blocks.add(moved or address)
+            self.blocks[moved or address] = size if moved else earlier
         return moved
 
     def free(self, address: int) -> None:
-        self.blocks.discard(address)
+        self.blocks.pop(address, 0)
         _free(address)
 
     def close(self) -> None:
         while self.blocks:
-            _free(self.blocks.pop())
+            _free(self.blocks.popitem()[0])
 
 
 def is_or_wraps(error: BaseException, kind: type[BaseException]) -> bool:

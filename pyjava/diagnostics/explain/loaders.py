@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyjava.diagnostics.explain.drawing import Part, Tree, facts, folded, heading
 from pyjava.diagnostics.explain.names import Names, loader_name, source_of
@@ -13,13 +13,15 @@ from pyjava.diagnostics.explain.output import Answer, Output
 from pyjava.diagnostics.explain.reachability import Chains, Edge, chain_rows, host_roots
 from pyjava.vm import events
 from pyjava.vm.heap.strings import text_of
-from pyjava.vm.memory.graph import heap_graph
+from pyjava.vm.host.collector import instances_of
+from pyjava.vm.memory.graph import Graph, heap_graph
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
     from pyjava.vm.machine import Machine
 
 _SHOWN_SOURCES, _SHOWN_CHILDREN, _SHOWN_CHAINS = 5, 50, 20  # the JSON form has all
+_STANDS_FOR_BOOTSTRAP = "jdk/internal/loader/ClassLoaders$BootClassLoader"
 
 
 class Loaders(OnOccasions):
@@ -47,6 +49,18 @@ class Loaders(OnOccasions):
         with self.vm.classes.lock:
             return sorted(self.vm.classes.loaders, key=lambda each: each.serial)
 
+    def _record_idle_loaders(self, graph: Graph) -> None:
+        """The VM has no record of a loader that it has never asked for a class, such as one that only delegates."""
+        classes = self.vm.classes
+        kind = classes.boot_class("java/lang/ClassLoader")
+        with classes.lock:
+            types = {
+                each.python_type for each in kind.instantiated_subtypes or () if each.name != _STANDS_FOR_BOOTSTRAP
+            }
+        for each in instances_of(types, graph.objects):
+            if getattr(each, "nameAndId", None):  # or else it is being constructed
+                classes.loader_of(each)
+
     def _note_what_main_keeps(self) -> None:
         if any(self._is_named(each) for each in self._loaders() if not each.is_builtin):
             with heap_graph(self.vm) as graph:
@@ -54,10 +68,11 @@ class Loaders(OnOccasions):
                 for loader in self._loaders():
                     path = chains.path_to(loader.object)
                     if path and graph.objects[path[0]] is main and self._is_named(loader):
-                        self._kept_by_main[loader.serial] = {"loader": loader_name(loader), "chain": chains.steps(path)}
+                        self._kept_by_main[loader.serial] = _kept(loader, chains.steps(path))
 
     def _answer(self, further_roots: Iterable[Edge]) -> Answer:
         with heap_graph(self.vm, host_roots(further_roots)) as graph:
+            self._record_idle_loaders(graph)
             return self._answer_with(Chains(graph))
 
     def _answer_with(self, chains: Chains) -> Answer:
@@ -73,6 +88,7 @@ class Loaders(OnOccasions):
             return {
                 "loader": loader_name(loader),
                 "classes": len(loader.defined),
+                "is_closed": _is_closed(loader),
                 "sources": [{"source": source, "classes": count} for source, count in sources.most_common()],
                 "children": [describe(each) for each in children[loader]],
             }
@@ -82,14 +98,13 @@ class Loaders(OnOccasions):
             return ["the VM, which never unloads it"] if is_builtin else chains.steps(chains.path_to(loader.object))
 
         named = [each for each in alive if self.names and self._is_named(each)]
-        singles_out = bool(self.names.text.strip("*"))  # as loaders that should be gone
         serials = {each.serial for each in alive}
         return {
-            "fault": singles_out and not all(each.is_builtin for each in named),
+            "fault": any(_is_closed(each) and chains.reaches_strongly(each.object) for each in named),
             "tree": describe(vm.classes.boot_loader),
             "unreachable": len(loaders) - len(alive),
             "names": self.names.text,
-            "kept_alive": [{"loader": loader_name(each), "chain": chain_of(each)} for each in named],
+            "kept_alive": [_kept(each, chain_of(each)) for each in named],
             "kept_until_main_ended": [kept for serial, kept in self._kept_by_main.items() if serial not in serials],
         }
 
@@ -103,11 +118,29 @@ class Loaders(OnOccasions):
         return any(map(self.names.match, names))
 
 
+def _is_closed(loader: Loader) -> bool:
+    """Only that shows that the program is done with it."""
+    java_loader: Any = loader.object
+    for klass in java_loader.vm_class.superclasses() if java_loader else ():
+        if klass.name == "java/net/URLClassLoader":
+            search_path = getattr(java_loader, klass.field("ucp").slot)
+            return bool(search_path and search_path.closed)
+    return False
+
+
+def _kept(loader: Loader, chain: list[str]) -> Answer:
+    return {"loader": loader_name(loader), "is_closed": _is_closed(loader), "chain": chain}
+
+
+def _name_of(loader: Answer) -> str:
+    return str(loader["loader"] + " (closed)" * loader["is_closed"])
+
+
 def _add_loader(parent: Tree, loader: Answer) -> None:
     sources = [f"\n  {each['classes']:5} {each['source']}" for each in loader["sources"][:_SHOWN_SOURCES]]
     if len(loader["sources"]) > _SHOWN_SOURCES:
         sources.append(f"\n        and {len(loader['sources']) - _SHOWN_SOURCES} more places")
-    node = parent.add(folded((loader["loader"], "bold"), f"  classes: {loader['classes']}", ("".join(sources), "dim")))
+    node = parent.add(folded((_name_of(loader), "bold"), f"  classes: {loader['classes']}", ("".join(sources), "dim")))
     for child in loader["children"][:_SHOWN_CHILDREN]:
         _add_loader(node, child)
     if len(loader["children"]) > _SHOWN_CHILDREN:
@@ -117,7 +150,7 @@ def _add_loader(parent: Tree, loader: Answer) -> None:
 def _draw(answer: Answer) -> Iterator[Part]:
     for key, words in (("kept_alive", "is kept alive by"), ("kept_until_main_ended", "was kept, until main ended, by")):
         for each in answer[key][:_SHOWN_CHAINS]:
-            yield heading(f"{each['loader']} {words}")
+            yield heading(f"{_name_of(each)} {words}")
             yield facts(chain_rows(each["chain"]))
         if len(answer[key]) > _SHOWN_CHAINS:
             yield folded(f"and {len(answer[key]) - _SHOWN_CHAINS} more such loaders")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyjava.diagnostics.explain.names import innermost_and_own, visible_frames
+from pyjava.diagnostics.explain.names import innermost_and_own, is_of_the_library, visible_frames
 from pyjava.vm import events
 from pyjava.vm.exceptions.backtrace import frames_of
 from pyjava.vm.heap.strings import text_of
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _WORDS = {"end": "as the program ends", "signal": "at SIGQUIT", "request": "now"}
 _LARGE_ARRAY = 1 << 16  # a smaller one was merely the last straw
+_ERROR = "java/lang/OutOfMemoryError"
 _UNITS = ("KB", "MB", "GB", "TB")
 
 
@@ -30,21 +31,25 @@ class Occasion(NamedTuple):
     error: Answer | None = None
 
     def as_json(self) -> Answer:
-        return {"fault": self.error is not None, "occasion": self.kind, "error": self.error}
+        is_fault = self.error is not None and not self.error["expected_by"]
+        return {"fault": is_fault, "occasion": self.kind, "error": self.error}
 
 
 REQUEST = Occasion("request")
 
 
 class OnOccasions:
-    """A listener that answers once for each kind of OutOfMemoryError, and not again at an end that one has caused."""
+    """A listener that answers once for each kind of OutOfMemoryError, and not again at an end that one has caused.
+
+    One that the program is prepared for is a kind of its own, and no fault.
+    """
 
     answers_errors = True
 
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self._lock = RLock()  # so that the VM does not end in the middle of another thread's answer
-        self._messages: dict[str, object] = {}
+        self._kinds: dict[tuple[str, bool], object] = {}
         self._is_over = False
 
     def answer(self, occasion: Occasion) -> None:
@@ -60,8 +65,10 @@ class OnOccasions:
                     self._is_over = True
                     self.answer(Occasion("end"))
         elif isinstance(event, events.MemoryExhausted) and self.answers_errors:
-            self._answer_error(event.area, event.requested, visible_frames(), is_unwound=False)
-            self._is_over |= bool(self.vm.options.flags.get("ExitOnOutOfMemoryError"))
+            is_fatal = any(map(self.vm.options.flags.get, ("ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError")))
+            handler = None if is_fatal else _handler_that_expects(visible_frames())
+            self._answer_error(event.area, visible_frames(), event.requested, handler)
+            self._is_over |= is_fatal
         elif isinstance(event, events.ExceptionUncaught) and self.answers_errors:
             self._answer_uncaught(_out_of_memory_error(event.throwable))
 
@@ -69,18 +76,26 @@ class OnOccasions:
         """The class library throws some by itself, as for direct buffers."""
         if error:
             frames = frames_of(error.backtrace) if error.backtrace else []
-            self._answer_error(text_of(error.detailMessage) if error.detailMessage else "", 0, frames, is_unwound=True)
+            self._answer_error(text_of(error.detailMessage) if error.detailMessage else "", frames, is_unwound=True)
             self._is_over |= is_main(self.vm.threads.current())
 
-    def _answer_error(self, message: str, requested: int, frames: Iterable[JavaFrame], is_unwound: bool) -> None:
-        mark = object()
-        if self._messages.setdefault("".join(filter(str.isalpha, message)), mark) is mark:  # whatever its figures
+    def _answer_error(
+        self,
+        message: str,
+        frames: Iterable[JavaFrame],
+        requested: int = 0,
+        handler: JavaFrame | None = None,
+        is_unwound: bool = False,
+    ) -> None:
+        kind, mark = ("".join(filter(str.isalpha, message)), handler is None), object()  # whatever its figures
+        if self._kinds.setdefault(kind, mark) is mark:
             error = {
                 "message": message,
                 "thread": thread_name(self.vm.threads.current()),
                 "frames": [describe_frame(each) for each in innermost_and_own(frames)],
                 "requested_bytes": requested,
                 "stack_is_unwound": is_unwound,
+                "expected_by": handler and describe_frame(handler),
             }
             with self._lock:
                 self.answer(Occasion("out_of_memory", error))
@@ -95,10 +110,20 @@ def _ends_program(event: events.Event) -> bool:
     return isinstance(event, events.ExitCalled | events.VmHalting)
 
 
+def _handler_that_expects(frames: Iterable[JavaFrame]) -> JavaFrame | None:
+    """One of the program's own that names the error. A framework's handler for any Throwable expects nothing."""
+    for body, offset in frames:
+        if not is_of_the_library(body.method.owner) and (code := body.java_code):
+            for start, end, handler, caught in code.handlers:
+                if start <= offset < end and caught and body.pool.entries[caught][1] == _ERROR:
+                    return body, handler
+    return None
+
+
 def _out_of_memory_error(throwable: Any) -> JavaObject | None:
     seen = set()
     while throwable is not None and throwable not in seen:
-        if any(each.name == "java/lang/OutOfMemoryError" for each in throwable.vm_supertypes):
+        if any(each.name == _ERROR for each in throwable.vm_supertypes):
             return throwable  # type: ignore[no-any-return]
         seen.add(throwable)
         throwable = throwable.cause
@@ -127,6 +152,7 @@ def error_facts(answer: Answer) -> list[tuple[str, str | list[str] | None]]:
     requested = error["requested_bytes"]
     return [
         ("thrown in", [f'the thread "{error["thread"]}"', *(f"at {each}" for each in error["frames"])]),
+        ("expected by", error["expected_by"] and f"a handler for that very error, at {error['expected_by']}"),
         ("asked for", f"an array of {size_text(requested)}" * (requested >= _LARGE_ARRAY)),
         ("note", "The error has unwound that thread's stack, so what only its variables held is gone."
          * error["stack_is_unwound"]),

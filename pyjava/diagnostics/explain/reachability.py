@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from struct import iter_unpack
 from typing import TYPE_CHECKING, Any
@@ -87,6 +88,9 @@ class Chains:
     def reaches(self, target: Any) -> bool:
         """Strongly or softly."""
         return target in self.graph.numbers and self.parents[self.graph.numbers[target]] != UNREACHED
+
+    def reaches_strongly(self, target: Any) -> bool:
+        return self.reaches(target) and self.graph.numbers[target] < self.graph.strong_count
 
     def path_to(self, target: Any) -> list[int]:
         return self.path(self.graph.numbers[target]) if self.reaches(target) else []
@@ -189,6 +193,9 @@ def chain_rows(steps: list[str]) -> list[tuple[str, str | list[str] | None]]:
 
 
 def reference_words(source: JavaObject, target: JavaObject) -> str:
+    if edges.has_reference_elements(source.vm_class):  # a thousand chains may lead through one long array
+        with suppress(ValueError):
+            return _REFERENCE_WORDS[edges.ELEMENT].format(source.data.index(target))
     for each in edges.references(source):
         if each.target is target and each.kind in _REFERENCE_WORDS:
             return _REFERENCE_WORDS[each.kind].format(each.detail)

@@ -20,11 +20,9 @@ class Dominators:
     def __init__(self, starts: Sequence[int], targets: Sequence[int], roots: Iterable[int]) -> None:
         self.ranks = array("i", [0]) * (len(starts) - 1)  # by node; 0 if it is not reached
         self.nodes = array("i", [-1])  # by rank, as are all that follow
-        self.immediate = array(
-            "i", [TOP]
-        )  # each one's nearest dominator; until that is known, its parent in the search
+        self.immediate = array("i", [TOP])  # the nearest dominator; until that is known, the parent in the search
         self._semi = array("i", [TOP])  # semidominators
-        # The predecessors that have a higher rank, as linked lists.
+        # The predecessors that have a higher rank, as linked lists. A node's descendants come last in its list.
         self._first_link, self._next_link, self._sources = array("i", [-1]), array("i"), array("i")
         for root in roots:
             if not self.ranks[root]:
@@ -64,6 +62,7 @@ class Dominators:
         # Those whose semidominator is each rank, and not their parent, again as linked lists.
         first_waiting, next_waiting = array("i", [0]) * count, array("i", [0]) * count
         same_as = array("i", [0]) * count  # one that has the same nearest dominator
+        floors, lasts = labels[:], labels[:]  # of each one's descendants: the lowest semidominator, the highest rank
 
         def least_above(start: int, limit: int) -> int:
             """The one with the lowest semidominator from `start` up to its first ancestor at or below `limit`."""
@@ -88,13 +87,18 @@ class Dominators:
                 immediate[waiting] = rank
                 same_as[waiting] = least if semi[least] < rank else 0
                 waiting = next_waiting[waiting]
-            link, lowest = first_link[rank], semi[rank]
+            link, lowest, floor, last = first_link[rank], semi[rank], floors[rank], lasts[rank]
             while link >= 0 and lowest:
-                candidate = semi[least_above(sources[link], rank)]
+                source = sources[link]
+                if lowest <= floor and source <= last:  # no descendant can lower it, which spares most of a dense graph
+                    break
+                candidate = semi[least_above(source, rank)]
                 if candidate < lowest:
                     lowest = semi[rank] = candidate
                 link = next_link[link]
-            if lowest != immediate[rank]:
+            parent = immediate[rank]
+            floors[parent], lasts[parent] = min(floors[parent], floor, lowest), max(lasts[parent], last)
+            if lowest != parent:
                 next_waiting[rank], first_waiting[lowest] = first_waiting[lowest], rank
         for rank, other in enumerate(same_as):
             if other:

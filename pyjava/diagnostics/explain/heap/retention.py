@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
+from functools import cache
 from heapq import nlargest
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.heap.dominators import TOP, Dominators
 from pyjava.diagnostics.explain.heap.histogram import histogram
+from pyjava.diagnostics.explain.names import is_of_the_library
 from pyjava.diagnostics.explain.reachability import (
     FROM_A_ROOT,
     UNREACHED,
@@ -34,7 +36,7 @@ _OF_CLASSES = (roots.RUNNING_CLASS, roots.PERMANENT_CLASS)
 _WORTH_NAMING = 1 / 20  # of the heap, for a retainer other than the largest
 _LARGE_PART = 1 / 5  # of what a retainer retains
 _NEARLY_ALL = 2 / 3  # what an object's large parts must come to, for the memory to accumulate in them and not in it
-_LONGEST_LOOK = 200  # objects, along which a linked chain is recognised
+_SHORTEST_CHAIN, _LONGEST_LOOK = 20, 200  # objects, along which a linked chain is told from a branch of a tree
 
 
 class Retention:
@@ -56,22 +58,30 @@ class Retention:
         parts = self._large_parts(retainers, owners)
         # What several roots share accumulates where it is.
         places = [[group] if len(group) > 1 else self._accumulations(group[0], parts) for group in retainers]
-        contents = iter(self._contents([place for each in places for place in each]))
+        members = iter(self._members([place for each in places for place in each]))
         return [
             {
                 "bytes": self._size(group),
                 "class": class_text(self._object(group[0]).vm_class),
                 "instances": len(group),
-                "accumulations": [self._describe(place, next(contents)) for place in places[position]],
+                "accumulations": [self._describe(place, next(members)) for place in places[position]],
                 "other_chain": self._other_chain(group[len(group) // 2]),
                 "also_held_by": self._other_roots(owners, position),
             }
             for position, group in enumerate(retainers)
         ]
 
-    def _describe(self, place: list[int], contents: list[Answer]) -> Answer:
+    def _describe(self, place: list[int], members: array[int]) -> Answer:
         chain = self.chains.steps(self.chains.path(self.numbers[place[len(place) // 2]]))
-        return {"bytes": self._size(place), "chain": chain, "linked_by": self._links.get(place[0]), "holds": contents}
+        size, numbers = self._size(place), array("i", map(self.numbers.__getitem__, members))
+        held = histogram(map(self.graph.objects.__getitem__, numbers), map(self.sizes.__getitem__, numbers))
+        return {
+            "bytes": size,
+            "chain": chain,
+            "linked_by": self._links.get(place[0]),
+            "holds": _largest(held, held[0]["bytes"]),
+            "under": _largest(self._under_own_classes(members), size),
+        }
 
     def _object(self, rank: int) -> JavaObject:
         return self.graph.objects[self.numbers[rank]]
@@ -110,7 +120,7 @@ class Retention:
         return parts
 
     def _accumulations(self, top: int, parts: _Parts) -> list[list[int]]:
-        """Descend while a few parts have nearly all, but not into a linked chain, nor among an array's equals."""
+        """Descend while a few parts have nearly all, but not into a chain or a tree, nor among an array's equals."""
         found, pending = [], [top]
         while pending:
             path = [pending.pop()]
@@ -120,9 +130,13 @@ class Retention:
                     break
             if (head := self._head_of_chain(path)) is not None:
                 found.append(head)
-            elif len(large) > 1 and not self._object(path[-1]).vm_class.component:
+                continue
+            last = self._object(path[-1]).vm_class
+            if len(large) > 1 and not last.component and all(self._object(each).vm_class is not last for each in large):
                 pending += large
             else:
+                while len(path) > 1 and self._object(path[-2]).vm_class is last:  # back to the top of a tree
+                    path.pop()
                 found.append(path[-1])
         return [[each] for each in sorted(found, key=self.retained.__getitem__, reverse=True)]
 
@@ -134,20 +148,32 @@ class Retention:
         """If the path ends in links of one kind. Note how they lead on."""
         objects = [self._object(each) for each in path[-_LONGEST_LOOK:]]
         period, length = repetition_at([type(each) for each in reversed(objects)], 0)
-        if not period:
+        if length < _SHORTEST_CHAIN:
             return None
         links = pairwise(objects[-length:][: period + 1])
         self._links[path[-length]] = [f"{reference_words(*each)}: {describe(each[1])}" for each in links]
         return path[-length]
 
-    def _contents(self, places: list[list[int]]) -> list[list[Answer]]:
+    def _members(self, places: list[list[int]]) -> list[array[int]]:
         members = [array("i") for _ in places]
-        for number, owner in zip(self.numbers, self._owners(places), strict=True):
+        for rank, owner in enumerate(self._owners(places)):
             if owner >= 0:
-                members[owner].append(number)
-        objects, sizes = self.graph.objects.__getitem__, self.sizes.__getitem__
-        largest = [histogram(map(objects, each), map(sizes, each))[:_MOST_CLASSES] for each in members]
-        return [[row for row in rows if row["bytes"] >= rows[0]["bytes"] * _WORTH_NAMING] for rows in largest]
+                members[owner].append(rank)
+        return members
+
+    def _under_own_classes(self, members: array[int]) -> list[Answer]:
+        """Each counts for its nearest dominator that is not the class library's: a string tells nobody whose it is."""
+        objects, numbers, sizes, dominators = self.graph.objects, self.numbers, self.sizes, self.dominators
+        totals = array("q", [0]) * len(dominators)
+        is_own = cache(lambda klass: not (klass.component or is_of_the_library(klass)))
+        own = array("i")
+        for rank in reversed(members):
+            totals[rank] += sizes[numbers[rank]]
+            if is_own(objects[numbers[rank]].vm_class):
+                own.append(rank)
+            else:
+                totals[dominators[rank]] += totals[rank]
+        return histogram(map(self._object, own), map(totals.__getitem__, own))
 
     def _other_chain(self, rank: int) -> list[str] | None:
         """One that avoids the object at which the shortest begins. To cut the shortest would then free nothing."""
@@ -168,9 +194,14 @@ class Retention:
             number = self.graph.numbers[root.target]
             entry = self.chains.entries.get(number)
             is_same = root is entry or (entry and entry.frame and root.frame)  # it was merely passed on
-            if not is_same and root.kind not in _OF_CLASSES and owners[self.ranks[number]] == position:
+            leads_on = bool(self.graph.successors(number))  # to hold a lone array or number is to hold next to nothing
+            if leads_on and not is_same and root.kind not in _OF_CLASSES and owners[self.ranks[number]] == position:
                 others.setdefault(root.target, root)
         return [self.chains.root_step(each) for each in list(others.values())[:_MOST_OTHER_ROOTS]]
+
+
+def _largest(rows: list[Answer], measure: int) -> list[Answer]:
+    return [row for row in rows[:_MOST_CLASSES] if row["bytes"] >= measure * _WORTH_NAMING]
 
 
 class _Parts:

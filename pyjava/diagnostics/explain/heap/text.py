@@ -24,7 +24,7 @@ def draw(answer: Answer) -> Iterator[Part]:
     if answer["names"] and answer["is_complete"]:
         yield from _draw_named(answer)
     retainers = [each for each in answer["retainers"] if each["bytes"] >= _LEAST_SHOWN]
-    for retainer in retainers[: 1 if answer["names"] and not answer["fault"] else None]:
+    for retainer in retainers[: 1 if answer["names"] and not answer["error"] else None]:
         yield from _draw_retainer(retainer, answer["bytes"])
     if answer["is_complete"] and not retainers:
         yield heading(f"\nNo root retains as much as {size_text(_LEAST_SHOWN)}")
@@ -54,8 +54,10 @@ def _totals(answer: Answer) -> list[tuple[str, str | list[str] | None]]:
 
 def _cause(answer: Answer, error: Answer) -> str | None:
     """Unless it is simply that the heap is full."""
-    if "direct buffer" in error["message"].lower():
+    if "direct" in error["message"].lower():
         return "Direct memory is outside the heap. --explain=heap:java.nio.DirectByteBuffer shows what keeps it."
+    if error["message"] == "Metaspace":
+        return "Classes are outside the heap. --explain=loaders shows whose they are, and what keeps a named loader."
     if error["message"] != "Java heap space":
         return "That error is not about the heap's limit. --explain=memory shows the other areas."
     if error["requested_bytes"] > answer["bytes"]:
@@ -75,14 +77,23 @@ def _draw_retainer(retainer: Answer, total: int) -> Iterator[Part]:
     yield heading(f"\n{amount} is retained by {subject}")
     for position, place in enumerate(retainer["accumulations"]):
         yield from [folded("  and")] * bool(position)
-        holds = [f"{size_text(each['bytes'])} in {each['instances']:,} {each['class']}" for each in place["holds"]]
+        holds = [_share_text(each, "in") for each in place["holds"]]
+        under = [_share_text(each, "under") for each in place["under"] if each not in place["holds"]]
         links = place["linked_by"] and [*place["linked_by"], "and so on, in a linked chain"]
         amount = size_text(place["bytes"]) * (place["bytes"] < _NEARLY_ALL * retainer["bytes"])
-        yield facts([*chain_rows(place["chain"]), ("then", links), ("retains", amount), ("mostly", holds)])
+        yield facts(
+            [*chain_rows(place["chain"]), ("then", links), ("retains", amount), ("mostly", holds), ("that is", under)]
+        )
     if retainer["other_chain"]:
         yield folded(f"  That {retainer['class']} is also reached from")
         yield facts(chain_rows(retainer["other_chain"]))
-    yield from [facts([("also held by", retainer["also_held_by"])])] * bool(retainer["also_held_by"])
+    if retainer["also_held_by"]:
+        yield folded("  These lead to it too, or to a part of it")
+        yield facts(("root", each) for each in retainer["also_held_by"])
+
+
+def _share_text(row: Answer, word: str) -> str:
+    return f"{size_text(row['bytes'])} {word} {row['instances']:,} {row['class']}"
 
 
 def _draw_named(answer: Answer) -> Iterator[Part]:

@@ -34,7 +34,7 @@ class Areas(OnOccasions):
             named.sort(key=lambda each: (each.name, each.loader.serial))
             answer = occasion.as_json() | {
                 "process": {"resident_bytes": process_pages()[1] * PAGE_SIZE, "limit_bytes": vm.memory.ceiling},
-                "areas": [area(vm) for area in (_heap, _method_area, _interned_strings, _direct_memory)],
+                "areas": [area(vm) for area in _AREAS],
                 "threads": thread_areas(vm),
                 "names": self.names.text,
                 "layouts": [instance_layout(each) for each in named if not each.is_interface],
@@ -56,6 +56,8 @@ def _heap(vm: Machine) -> Answer:
     except MemoryError:
         used = None
     basis = "counted now, with uncollected garbage, at the sizes that HotSpot gives objects"
+    if used and used > vm.memory.limit:
+        basis += "; here it can pass its limit until the next check"
     return _area("heap", "2.5.3", used, vm.memory.limit, "-Xmx", basis=basis, collections=vm.memory.collections)
 
 
@@ -96,3 +98,12 @@ def _direct_memory(vm: Machine) -> Answer:
         basis="the class library's own count for that limit, without mapped files or Unsafe's memory",
         buffers=count.value if count else 0,
     )
+
+
+def _native_memory(vm: Machine) -> Answer:
+    sizes = list(vm.heap.native.blocks.values())
+    basis = "all from Unsafe.allocateMemory, which supplies direct buffers, arenas and the pools of some libraries"
+    return _area("native memory", None, sum(sizes), None, None, basis=basis, blocks=len(sizes))
+
+
+_AREAS = (_heap, _method_area, _interned_strings, _direct_memory, _native_memory)

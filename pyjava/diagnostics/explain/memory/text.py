@@ -13,18 +13,18 @@ if TYPE_CHECKING:
     from pyjava.diagnostics.explain.output import Answer
 
 _SHOWN_THREADS, _SHOWN_LAYOUTS = 12, 10  # the JSON form has all
-_COUNTS = ("collections", "classes", "loaders", "unloaded_classes", "strings", "buffers")
+_COUNTS = ("collections", "classes", "loaders", "unloaded_classes", "strings", "buffers", "blocks")
 
 
 def draw(answer: Answer) -> Iterator[Part]:
-    if not answer["fault"]:
+    if not answer["error"]:
         yield from _draw_layouts(answer)
     yield heading(f"Run-time areas {occasion_text(answer)}", "bold red" if answer["fault"] else "bold")
     resident, limit = (size_text(answer["process"][each]) for each in ("resident_bytes", "limit_bytes"))
     process = [f"{resident} resident, as the system measures it", f"an OutOfMemoryError also comes at about {limit}"]
     yield facts([*error_facts(answer), *map(_area_row, answer["areas"]), ("the process", process)])
     yield from _draw_threads(answer["threads"])
-    if answer["fault"] and answer["names"]:
+    if answer["error"] and answer["names"]:
         yield folded("")
         yield from _draw_layouts(answer)
 
@@ -69,7 +69,10 @@ def _pc_lines(thread: Answer) -> list[str]:
         return [f"pc: {lines[0]}"]
     if not thread["current_method"]:
         return ["pc: undefined, since it runs no method"]
-    return [f"pc: undefined, in native or intrinsic {thread['current_method']}", *(f"called at {each}" for each in lines)]
+    return [
+        f"pc: undefined, in native or intrinsic {thread['current_method']}",
+        *(f"called at {each}" for each in lines),
+    ]
 
 
 def _draw_layouts(answer: Answer) -> Iterator[Part]:
