@@ -24,10 +24,10 @@ from pyjava.diagnostics.explain.memory import Areas
 from pyjava.diagnostics.explain.names import Names
 from pyjava.diagnostics.explain.places import Place, Places
 from pyjava.diagnostics.explain.profile import Profile
+from pyjava.diagnostics.explain.services import Services
 from pyjava.diagnostics.explain.startup import Timeline
 from pyjava.diagnostics.explain.threads import StuckThreads
 from pyjava.vm.events import Event, ExceptionUncaught, VmHalting
-from pyjava.vm.host.collector import instances_of
 from pyjava.vm.image.home import find_java_home
 
 if TYPE_CHECKING:
@@ -46,12 +46,14 @@ class Explanations:
 
     def __init__(self, vm: Machine, started: Callable[[], Machine], records: bool) -> None:
         self._started, self._options, self._vm = started, vm.options, weakref.ref(vm)
-        self._failures = Collector()
+        self._failures, self._look_ups = Collector(), Collector()
         self._records = records
         self._linkage: Linkage | None = None
+        self._services: Services | None = None
         if records:
             self._timeline, self._history = Timeline(vm, Names(""), Collector()), History(vm, Names("*"), Collector())
             self._linkage = Linkage(vm, Names(""), self._failures)
+            self._services = Services(vm, Names(""), self._look_ups)
             vm.events.listeners = [*vm.events.listeners, self._record]
             vm.state(Gate).escape_watchers.append(self._explain_escaped)
 
@@ -62,15 +64,18 @@ class Explanations:
             self._history(event)
         if self._linkage and (not is_halting or "sun.java.command" in self._options.properties):
             self._linkage(event)
+        if self._services:
+            self._services(event)
 
     def _explain_escaped(self, throwable: JavaObject, _: BaseException) -> None:
-        self._record(ExceptionUncaught(throwable))
+        if self._linkage:
+            self._linkage(ExceptionUncaught(throwable))
 
     def _release(self) -> None:
         """What was recorded outlasts the VM, and must not keep it."""
         if self._linkage:
             self._linkage.report_probes(Names(""), self._failures)
-        self._linkage = None
+        self._linkage = self._services = None
 
     def _open(self) -> Machine:
         """The VM, which need not have started."""
@@ -105,6 +110,16 @@ class Explanations:
             self._linkage.report_probes(Names(names), probed)
         failures = [each for each in self._failures.answers if each["error"]]
         return Answers([*failures, *probed.answers], "No failure to link has been recorded")
+
+    def services(self, names: str = "") -> Answer:
+        """What did each `ServiceLoader` search, find and nearly find?"""
+        self._check_recorded("services")
+        if self._services:
+            self._services.report(Names(names), output := Collector())
+            return output.answers[0]
+        if names or not self._look_ups.answers:
+            raise VMClosed("the Java VM is closed, so only the look-ups that were recorded can be explained")
+        return self._look_ups.answers[-1]
 
     def class_path(self, names: str = "") -> Answer:
         """Will the class path link? This runs no Java code."""
@@ -190,6 +205,4 @@ class Explanations:
 
 
 def _held_by_python(vm: Machine) -> list[Edge]:
-    facades = {each.facade for each in vm.classes.loaded() if each.facade}
-    held = [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in instances_of(facades)]
-    return [(each, "a Python object", ()) for each in held]
+    return [(each, "a Python object", ()) for each in vm.state(Gate).held_by_host()]

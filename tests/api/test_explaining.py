@@ -131,6 +131,7 @@ def test_a_life_is_followed_in_a_block_that_may_end_the_vm():
 
 
 def test_a_class_that_is_loaded_already_is_not_called_absent(vm):
+    vm.load_class("java.lang.String")
     warned = pytest.warns(UserWarning, match="java.lang.String is loaded already")
     with warned as caught, vm.explain.life("java.lang.String,no.Such") as answer:
         pass
@@ -156,6 +157,15 @@ def test_a_swallowed_failure_is_listed_before_and_after_the_end(tmp_path):
         [caught] = vm.explain.linkage()
     assert caught["outcome"] == "caught" and "Mishaps.swallowing" in caught["caught_by"][-1]["at"]
     assert vm.explain.linkage() == [caught]
+
+
+def test_the_look_ups_of_services_before_and_after_the_end(tmp_path):
+    write_jar(tmp_path / "typo.jar", {"META-INF/services/java.lang.runnable": "java.lang.Thread"})
+    with pyjava.VM("typo.jar", explain=True) as vm:
+        assert not list(vm.load_class("java.util.ServiceLoader").load(vm.load_class("java.lang.Runnable").class_))
+        [look_up] = vm.explain.services("Runnable")["look_ups"]
+    assert [each["source"] for each in look_up["near_misses"]] == ["typo.jar"]
+    assert "java.lang.Runnable" in [each["service"] for each in vm.explain.services()["look_ups"]]
 
 
 def test_a_deadlock():

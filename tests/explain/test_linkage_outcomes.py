@@ -88,6 +88,18 @@ def test_a_probe_is_blamed_only_as_far_as_something_speaks_for_it(mishap, case, 
     assert (answer["error"], answer["fault"]) == (error, fault)
 
 
+@pytest.mark.parametrize("name", ["Mishaps$Library ", " Mishaps$Library", "Mishaps$Library\r"], ids=repr)
+def test_a_name_with_stray_white_space(mishap, name):
+    [answer] = mishap(name)
+    assert (answer["missing"], answer["near_misses"][0]) == (name, "Mishaps$Library in mishaps.jar")
+    assert "white space" in answer["remedy"]
+
+
+def test_no_loader_is_said_to_have_looked_for_a_malformed_name(mishap):
+    [answer] = mishap("java/util/Map")
+    assert "looked_in" not in answer and answer["remedy"].startswith("No loader was asked")
+
+
 def test_uncaught_failures_of_any_kind_and_thread(mishap):
     answers = mishap("threads")
     assert {(each["fault"], each["outcome"]) for each in answers} == {(True, "uncaught")}

@@ -11,7 +11,7 @@ from weakref import ref
 from pyjava.diagnostics.explain.linkage import mismatches, module_options, native_libraries, stacks
 from pyjava.diagnostics.explain.linkage.missing_classes import MissingClasses
 from pyjava.diagnostics.explain.linkage.searches import Searches
-from pyjava.diagnostics.explain.names import Names, innermost_and_own, message_of, source_of, visible_frames
+from pyjava.diagnostics.explain.names import Names, dotted, innermost_and_own, message_of, source_of, visible_frames
 from pyjava.diagnostics.explain.output import Answer
 from pyjava.diagnostics.explain.places import Places
 from pyjava.vm.threads.frames import describe_frame
@@ -45,6 +45,9 @@ class Evidence:
         self, error: str, missing: str | None, frames: Sequence[JavaFrame], is_final: bool
     ) -> Callable[[], Answer]:
         """For a throwable of the library's or the program's, which has nothing but its text."""
+        if missing and frames and frames[0][0].method.name == "forName0" and not self.searches.has_asked(missing):
+            remedy = "No loader was asked, since that is no binary name. One has dots, as in java.util.Map$Entry"
+            return {"missing": dotted(missing), "remedy": remedy}.copy
         if missing:
             return self._for_missing(missing, is_final, _loaders_in(frames)[:1] or [self.vm.classes.boot_loader])
         return partial(self._from_text, error)
@@ -53,8 +56,8 @@ class Evidence:
         self, error: str, subjects: dict[str, Any], frames: Sequence[JavaFrame], at_once: bool
     ) -> Callable[[], Answer]:
         """For one of the VM's. Unless the evidence is gathered `at_once`, it is lost if the class is unloaded."""
-        if name := subjects.get("missing"):
-            return self._for_missing(name, True, [subjects["loader"]])
+        if "missing" in subjects:
+            return self._for_missing(subjects["missing"], True, [subjects["loader"]])
         if "supplier" in subjects and not at_once:
             return partial(self._for_look_up, error, ref(subjects["supplier"]), subjects.get("member"))
         if error not in self._gathered:

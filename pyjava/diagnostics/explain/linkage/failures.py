@@ -36,7 +36,7 @@ _PROBES = {
 _KINDS = {"java/lang/LinkageError", _INITIALISER_ERROR, *_PROBES}
 _MISSING = re.compile(
     r"[\w.$]*(?:ClassNotFoundException:|NoClassDefFoundError:|ConfigurationError: \S+ Provider|PresentException: Type) "
-    r"(?:\[+L)?([^\s;]+);?(?: not found.*| not present| from .*)?"
+    r"(?:\[+L)?(\s*[^\s;]+(?:\s+$)?);?(?: not found.*| not present| from .*)?"
 )
 _CLASS_NAME = re.compile(r"(?<= )[\w$]+(?:[./][\w$]+)+")
 _ROLES_OF_CLASSES = ("supplier", "user", "actual", "erroneous", "unverifiable", "unbound")
@@ -172,8 +172,9 @@ class Failures:
 
     def _record(self, throwable: JavaObject, frames: Sequence[JavaFrame], handlers: list[Handler]) -> Failure | None:
         kinds = _kinds_of(throwable)
-        error, *details = message_of(throwable).rstrip().splitlines()
-        named = _MISSING.fullmatch(error)
+        message = message_of(throwable)
+        error, *details = message.rstrip().splitlines()
+        named = _MISSING.fullmatch(error if details else message)
         failure = Failure(error, next(self._serials), details, named and named[1].replace(".", "/"), handlers=handlers)
         if _NOT_FOUND in kinds and handlers and (last := stacks.outermost_load(frames, handlers[0].depth)) is not None:
             failure.is_in_a_loader = True

@@ -45,6 +45,7 @@ class MissingClasses:
             "missing": dotted(name),
             "needed": purpose,
             **module_options.for_missing_class(self._vm, self._places, name),
+            **({"remedy": "The name begins or ends with white space"} if name != name.strip() else {}),
             "rest_of_package": list(self._rest_of_package(name, searched))[:_SHOWN],
             "loaded": [home_of(each) for each in self._searches.loaded(name)],
             "looked_in": [{"loader": each.name, "places": list(_describe(each, looked[each]))} for each in looked],

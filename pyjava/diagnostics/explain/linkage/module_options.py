@@ -81,8 +81,8 @@ def for_missing_class(vm: Machine, places: Places, name: str) -> Answer:
         owner = next(filter(None, (each.packages.get(package) for each in vm.classes.loaders if each.is_builtin)), None)
     if module and vm.home.image.read(module, f"{name}.class"):
         source = "the class library"
-    elif holder := next((each for each in _module_path(vm, places) if name in each.readers), None):
-        module, source = _module_name(holder), holder.name
+    elif holder := next((each for each in module_path(vm, places) if name in each.readers), None):
+        module, source = module_name(holder), holder.name
     elif owner:
         return {"remedy": f"Its package is the module {owner.name}'s, so the class path is not searched for it"}
     elif name.startswith(_LEFT_THE_JDK):
@@ -97,7 +97,7 @@ def for_missing_class(vm: Machine, places: Places, name: str) -> Answer:
     return {"options": [*widening, f"--add-modules {module}"], "remedy": remedy}
 
 
-def _module_path(vm: Machine, places: Places) -> Iterator[Place]:
+def module_path(vm: Machine, places: Places) -> Iterator[Place]:
     """An entry is a module, or a folder of them."""
     for entry in map(Path, filter(None, vm.options.properties.get("jdk.module.path", "").split(":"))):
         with suppress(OSError):
@@ -109,7 +109,7 @@ def _is_module(path: Path) -> bool:
     return (path / "module-info.class").is_file() or (path.name.endswith(".jar") and path.is_file())
 
 
-def _module_name(place: Place) -> str | None:
+def module_name(place: Place) -> str | None:
     """By the rules of `ModuleFinder.of`."""
     is_multi_release = place.manifest.get("multi-release", "").lower() == "true"
     versioned = [each for each in place.entries if is_multi_release and each.endswith("/module-info.class")]

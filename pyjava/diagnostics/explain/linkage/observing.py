@@ -1,20 +1,15 @@
-"""Seeing the throwables that Java code makes, wraps and prints, for which the VM has no event.
-
-A few methods of the library get a Python function in front, before their first call. Both tiers call a method through
-its function, and neither inlines one that was replaced. So machine code is seen too, and other runs pay nothing.
-"""
+"""Seeing the throwables that Java code makes, wraps and prints."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pyjava.vm.execution.functions import own_function
+from pyjava.diagnostics.explain.following import follow
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
-    from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.classes.members import Method
     from pyjava.vm.heap.objects import JavaObject
 
 Observer = Callable[["JavaObject"], None]
@@ -40,14 +35,4 @@ def observe(klass: JavaClass, on_made: Observer, on_read: Observer) -> None:
 
 
 def _follow(method: Method, observer: Observer) -> None:
-    """`replace_function` is not used, since it would make intrinsics step aside, and so change what is loaded."""
-    earlier = method.function
-    find: Callable[[], Function] = (lambda: earlier) if earlier else cache(partial(own_function, method))
-
-    def call_and_tell(this: JavaObject, *arguments: Any) -> Any:
-        result = find()(this, *arguments)
-        observer(this)
-        return result
-
-    method.function = call_and_tell
-    method.owner.vm.execution.replaced_methods.add(method)
+    follow(method, lambda _, thrown, this, *__: None if thrown else observer(this))

@@ -66,6 +66,11 @@ class Searches:
         search = self._searches.get((get_ident(), klass.name))
         return search is not None and search.has_failed and klass.loader.serial in search.loaders
 
+    def has_asked(self, name: str) -> bool:
+        """Whether this thread is looking for it now."""
+        search = self._searches.get((get_ident(), name))
+        return search is not None and not search.has_failed
+
     def found(self, name: str) -> None:
         self._searches.pop((get_ident(), name), None)
 

@@ -11,9 +11,10 @@ from pyjava.diagnostics.explain.names import Names, short
 from pyjava.diagnostics.explain.services.files import listed_in
 from pyjava.diagnostics.explain.services.look_ups import FAILED, SERVICES, LookUp, Provider
 from pyjava.diagnostics.explain.services.near_misses import NearMisses, Weight, least_weight_of_a_fault
-from pyjava.diagnostics.explain.services.observing import Recorder, with_causes
+from pyjava.diagnostics.explain.services.observing import Recorder
 from pyjava.diagnostics.explain.services.survey import Survey
 from pyjava.diagnostics.explain.services.text import draw
+from pyjava.diagnostics.remedies import with_causes
 from pyjava.vm import events
 from pyjava.vm.exceptions.backtrace import frames_of
 from pyjava.vm.threads.frames import java_frames

@@ -1,16 +1,14 @@
-"""Following `java.util.ServiceLoader`, for which the VM has no event.
-
-Its few methods that matter get a Python function around them before their first call, as in `linkage.observing`.
-"""
+"""Following the few methods of `java.util.ServiceLoader` that tell what a look-up does."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from pyjava.diagnostics.explain.following import Observer, follow
 from pyjava.diagnostics.explain.linkage.searches import Searcher
 from pyjava.diagnostics.explain.names import is_of_the_library, location_of, message_of, visible_frames
 from pyjava.diagnostics.explain.places import url_text, with_ancestors
@@ -25,22 +23,18 @@ from pyjava.diagnostics.explain.services.look_ups import (
     LookUp,
     Provider,
 )
+from pyjava.diagnostics.remedies import with_causes
 from pyjava.vm.classfile.model import STRING
-from pyjava.vm.execution.functions import own_function
-from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.threads.frames import describe_frame
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
-    from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.machine import Machine
 
 _SERVICE_LOADER = "java/util/ServiceLoader"
 _MOST_CAUSES = 6
-
-Observer = Callable[..., None]  # takes a call's result, what it threw, and its arguments
 
 
 class Recorder:
@@ -58,7 +52,12 @@ class Recorder:
             observers = self._observers(klass.name)
             for method in klass.methods.values():
                 if method.name in observers:
-                    _follow(method, observers[method.name])
+                    follow(method, partial(self._guarded, observers[method.name]))
+
+    def _guarded(self, observer: Observer, *facts: Any) -> None:
+        """The program must get no error of ours. If one observer lacks room, the later ones miss its entry."""
+        with suppress(RecursionError, MemoryError, KeyError), self._vm.stack.extended():
+            observer(*facts)
 
     def _observers(self, class_name: str) -> dict[str, Observer]:
         if class_name == _SERVICE_LOADER:
@@ -177,28 +176,6 @@ class Recorder:
         return self._of_loaders[id(_outer(iterator))]
 
 
-def _follow(method: Method, observer: Observer) -> None:
-    vm, earlier = method.owner.vm, method.function
-    find: Callable[[], Function] = (lambda: earlier) if earlier else cache(partial(own_function, method))
-
-    def tell(*facts: Any) -> None:
-        """The program must get no error of ours. If one observer lacks room, the later ones miss its entry."""
-        with suppress(RecursionError, MemoryError, KeyError), vm.stack.extended():
-            observer(*facts)
-
-    def call_and_tell(*arguments: Any) -> Any:
-        try:
-            result = find()(*arguments)
-        except Thrown as thrown:
-            tell(None, thrown.throwable, *arguments)
-            raise
-        tell(result, None, *arguments)
-        return result
-
-    method.function = call_and_tell
-    vm.execution.replaced_methods.add(method)
-
-
 def _outer(inner: Any) -> Any:
     return getattr(inner, inner.vm_class.field("this$0").slot)
 
@@ -222,13 +199,6 @@ def _location(klass: JavaClass) -> str:
     return location_of(klass.source or "bytes given to the loader")
 
 
-def with_causes(throwable: Any) -> list[Any]:
-    chain: list[Any] = []
-    while throwable is not None and throwable not in chain and len(chain) < _MOST_CAUSES:
-        chain.append(throwable)
-        throwable = throwable.cause
-    return chain
-
-
 def _messages(throwable: Any) -> list[str]:
-    return ["caused by " * bool(depth) + message_of(each) for depth, each in enumerate(with_causes(throwable))]
+    causes = with_causes(throwable)[:_MOST_CAUSES] if throwable else []
+    return ["caused by " * bool(depth) + message_of(each) for depth, each in enumerate(causes)]

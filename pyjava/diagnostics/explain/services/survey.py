@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.class_path.classes import ClassPath
-from pyjava.diagnostics.explain.linkage.module_options import _module_name, _module_path
+from pyjava.diagnostics.explain.linkage.module_options import module_name, module_path
 from pyjava.diagnostics.explain.linkage.searches import Searcher
 from pyjava.diagnostics.explain.names import dotted
 from pyjava.diagnostics.explain.places import Place, Places
@@ -42,7 +42,7 @@ class Survey:
         modules = [each for each in named_modules(vm) if place_of(each).startswith("/")]
         self.modules = {self.finder.at(place_of(each)): (str(each.name), provided_by(each)) for each in modules}
         resolved = {each.name for each in named_modules(vm)}
-        on_path = {each: _module_name(each) for each in _module_path(vm, self.finder) if each not in self.owners}
+        on_path = {each: module_name(each) for each in module_path(vm, self.finder) if each not in self.owners}
         self.unresolved = {place: name for place, name in on_path.items() if name and name not in resolved}
         on_paths = [place for path in self._paths.values() for place in path]
         self.places = list(dict.fromkeys([*on_paths, *self.modules, *self.unresolved]))
