@@ -51,12 +51,14 @@ def thread_dump(vm: Machine, with_synchronizers: bool = False) -> str:
             held = [_describe_object(each) for each in synchronizers if each.exclusiveOwnerThread is thread.object]
             lines += ["   Locked ownable synchronizers:", *(f"\t- {each}" for each in held or ["None"]), ""]
     waits = waits_of(vm)
-    for cycle in find_cycles(waits):
+    for cycle in (cycles := find_cycles(waits)):
         lines.append("Found one Java-level deadlock:")
         for thread in cycle:
             subject, holder = waits[thread]
             lines.append(f"  {_name_of(thread.object)} waits for {subject}, which is held by {_name_of(holder.object)}")
         lines.append("")
+    if cycles:
+        lines += [f"Found {len(cycles)} deadlock{'s' * (len(cycles) > 1)}.", ""]
     return "\n".join(lines) + "\n"
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
@@ -17,6 +17,8 @@ from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
+
+Awaited = TypeVar("Awaited")
 
 _SYNCHRONIZER = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
 
@@ -114,21 +116,34 @@ def owner_of_blocker(thread: JavaThread) -> JavaThread | None:
 def held_synchronizers(vm: Machine) -> list[JavaObject]:
     """Every java.util.concurrent lock that has an owner. Like HotSpot, this has to search the heap."""
     root = vm.classes.boot_class(_SYNCHRONIZER).python_type
-    return (
-        [each for each in all_objects() if issubclass(type(each), root) and each.exclusiveOwnerThread] if root else []
-    )
+    found = [each for each in all_objects() if issubclass(type(each), root)] if root else []
+    return [each for each in found if getattr(each, "exclusiveOwnerThread", None)]  # unset while it is being allocated
 
 
 def find_deadlocks(vm: Machine, with_synchronizers: bool) -> list[list[JavaThread]]:
     """Each cycle of threads in which one waits for a lock of the next."""
-    awaited = {
+    return _cycles_in(_lasting(vm, lambda: _awaited_owners(vm, with_synchronizers)))
+
+
+def _awaited_owners(vm: Machine, with_synchronizers: bool) -> dict[JavaThread, JavaThread]:
+    return {
         thread: owner
         for thread in platform_threads(vm)
         if (thread.entering or (with_synchronizers and not thread.waiting_on))
         and (owner := owner_of_blocker(thread))
         and not (owner is thread and thread.entering)  # it has been given the monitor, and is about to run
     }
-    return _cycles_in(awaited)
+
+
+def _lasting(vm: Machine, read_waits: Callable[[], dict[JavaThread, Awaited]]) -> dict[JavaThread, Awaited]:
+    """Threads run on while they are read, so two that take turns at one lock can seem to wait for each other."""
+    counts = {thread: (thread.blocked_count, thread.waited_count) for thread in vm.threads.all()}
+    before = read_waits()
+    return {
+        thread: wait
+        for thread, wait in read_waits().items()
+        if before.get(thread) == wait and counts.get(thread) == (thread.blocked_count, thread.waited_count)
+    }
 
 
 class Wait(NamedTuple):
@@ -138,6 +153,10 @@ class Wait(NamedTuple):
 
 def waits_of(vm: Machine) -> dict[JavaThread, Wait]:
     """The threads that wait for something that another thread holds: a lock, or the initialisation of a class."""
+    return _lasting(vm, lambda: _read_waits(vm))
+
+
+def _read_waits(vm: Machine) -> dict[JavaThread, Wait]:
     waits = {}
     for thread in vm.threads.all():
         klass, blocker = vm.classes.initialisation_waiters.get(thread), blocker_of(thread)
