@@ -17,6 +17,7 @@ from pyjava.vm.classes.loading import load_class, system_loader
 from pyjava.vm.classfile import model
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.host.code import instantiate
+from pyjava.vm.host.collector import instances_of
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 from pyjava.vm.host.threads import frames_that_fit
 from pyjava.vm.threads.inspection import objects_locked_by
@@ -101,6 +102,12 @@ class Gate:
         self._own = threading.local()
         # Each is told of a throwable that leaves Java, and of the exception that Python gets for it.
         self.escape_watchers: list[Callable[[JavaObject, BaseException], None]] = []
+
+    def held_by_host(self) -> list[Any]:
+        """The Java objects that Python's objects stand for, which are roots of the heap."""
+        found = instances_of({each.facade for each in self.vm.classes.loaded() if each.facade})
+        held = [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in found]
+        return [each for each in held if isinstance(each, JavaObject)]
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call a function that works on the VM, and raise what Java throws as a Python exception."""

@@ -87,6 +87,11 @@ def _loading(library: Any, name: Any, is_built_in: int, *_: int) -> list[tuple[s
     return [] if is_built_in else [(NATIVE, text_of(name))]
 
 
+def _dumping_at_exhaustion(flag: Any, is_on: int) -> list[tuple[str, str]]:
+    path = flag.vm_class.vm.options.flags.get("HeapDumpPath") or os.curdir
+    return [(WRITE, path)] if is_on and text_of(flag) == "HeapDumpOnOutOfMemoryError" else []
+
+
 _NOT_FOLLOWED = "\0"
 _LOOKUPS = {
     "lookupAllHostAddr": lambda _, host, *rest: [(NETWORK, text_of(host))],
@@ -153,6 +158,12 @@ EFFECTS: dict[str, dict[str, Effects]] = {
         "findEntry0": lambda handle, name: [(NATIVE, text_of(name))] * (handle == SYSTEM_HANDLE)
     },
     "jdk/internal/misc/Signal": {"raise0": lambda number: [(PROCESS, f"signal {number}")]},
+    "jdk/internal/perf/Perf": _each("attach attach0", lambda *_: [(PROCESS, "another VM")]),
+    "com/sun/management/internal/HotSpotDiagnostic": {"dumpHeap0": lambda _, path, live: [(WRITE, text_of(path))]},
+    "com/sun/management/internal/Flag": {
+        "setBooleanValue": _dumping_at_exhaustion,
+        "setStringValue": lambda flag, path: [(WRITE, text_of(path))],  # the only such flag is HeapDumpPath
+    },
     "sun/tools/attach/VirtualMachineImpl": _each("sendQuitTo socket connect", lambda *_: [(PROCESS, "another VM")]),
 }
 

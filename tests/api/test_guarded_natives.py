@@ -13,7 +13,7 @@ from pyjava.runtime_lib.libc import system_call
 from pyjava.runtime_lib.registry import NativeClass, factories_of
 
 HARMLESS_CALLS = {
-    "they compute": "BytesIO basename dirname fsdecode fsencode join makedev normpath relpath strerror unquote",
+    "they compute": "BytesIO basename dirname fsdecode fsencode join makedev normpath relpath shlex strerror unquote",
     "they ask about the process or the machine": """
         freeifaddrs getcwd getcwdb getegid geteuid getgid getgrgid getgrnam getgroups gethostname getifaddrs getloadavg
         getpid getpwnam getpwuid getrlimit getsignal getuid if_nametoindex sched_getaffinity sysconf uname waitid
@@ -40,6 +40,7 @@ HARMLESS_USES = {
     ("signal.handle", "signal"): "only the launcher's VM takes signals",
 }
 HARMLESS_NATIVES = {
+    "com/sun/management/internal/Flag.setLongValue": "the only such flag is the level of a dump's compression",
     "sun/nio/ch/DatagramDispatcher.write0": "it sends to the address that `connect0` was given",
     "sun/nio/ch/DatagramDispatcher.writev0": "likewise",
     "jdk/internal/loader/NativeLibraries.unload": "its library was judged when it was loaded",

@@ -58,6 +58,19 @@ def test_writes(place):
     assert (root / "writable/a/b/new").read_text() == "x"
 
 
+def test_a_heap_dump_is_a_write(place, monkeypatch):
+    vm, root = place
+    monkeypatch.chdir(root)
+    beans, target = vm.load_class("java.lang.management.ManagementFactory"), str(root / "readable/heap.hprof")
+    bean = beans.getPlatformMXBean(vm.load_class("com.sun.management.HotSpotDiagnosticMXBean"))
+    assert refusal(vm, lambda: bean.dumpHeap(target, False)) == ("write", target)
+    assert refusal(vm, lambda: bean.setVMOption("HeapDumpPath", target)) == ("write", target)
+    assert refusal(vm, lambda: bean.setVMOption("HeapDumpOnOutOfMemoryError", "true")) == ("write", str(root))
+    bean.setVMOption("HeapDumpPath", str(root / "writable"))
+    bean.setVMOption("HeapDumpOnOutOfMemoryError", "true")
+    assert bean.getVMOption("HeapDumpOnOutOfMemoryError").getValue() == "true"
+
+
 def test_network_and_processes_are_refused_unless_allowed(place):
     with socket.create_server(("127.0.0.1", 0)) as server:
 

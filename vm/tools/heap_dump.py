@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.host.frames import AllStacks
 from pyjava.vm.memory.graph import heap_graph
-from pyjava.vm.memory.roots import OPERAND, declared_roots
+from pyjava.vm.memory.roots import HOST, OPERAND, Root, declared_roots
 from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.tools.hprof import HprofWriter
 from pyjava.vm.tools.snapshot import Snapshot
@@ -50,10 +50,8 @@ def dump_heap(vm: Machine, path: str, live: bool, gzip_level: int = 0, overwrite
         with open(descriptor, "wb", _BUFFER) as file, vm.stack.extended(), vm.memory.lock:
             if live:
                 vm.memory.collect(counts=False)
-            with ExitStack() as closing:
-                _write_heap(
-                    vm, closing.enter_context(_compressing(file, gzip_level)).write if gzip_level else file.write
-                )
+            with _compressing(file, gzip_level) if gzip_level else nullcontext(file) as output:
+                _write_heap(vm, output.write)
             file.flush()
             return os.fstat(descriptor).st_size
     except OSError as error:
@@ -70,9 +68,11 @@ def _compressing(file: Any, level: int) -> Any:
 
 
 def _write_heap(vm: Machine, write: Callable[[Any], object]) -> None:
-    with heap_graph(vm) as graph:  # only a search finds these. The other roots are read just before the snapshot.
+    hosts = [part for part in vm.states() if hasattr(part, "held_by_host")]
+    held = [Root(each, HOST) for part in hosts for each in part.held_by_host()]
+    with heap_graph(vm, held) as graph:  # only a search finds these. The other roots are read just before the snapshot.
         operands = [root for root in graph.roots if root.kind == OPERAND]
-    roots = declared_roots(vm) + operands
+    roots = declared_roots(vm) + operands + held
     threads = dict.fromkeys(root.thread for root in roots if root.thread and root.target is root.thread.object)
     with AllStacks() as tops:
         stacks = {each: [frame for frame, _ in walk_stack(tops.get(each.ident), each.ident)] for each in threads}
