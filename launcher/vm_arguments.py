@@ -201,7 +201,11 @@ def _set_flag(settings: VmSettings, flag: str) -> None:
 # Logs
 
 
-@acts("-Xlog", "-Xlog:<what>[:<output>[:<decorators>]]", summary="Log class+load, class+init or class+unload.")
+@acts(
+    "-Xlog",
+    "-Xlog:<what>[:<output>[:<decorators>]]",
+    summary="Log class+load, +init, +unload, +resolve or verification.",
+)
 def _configure_log(settings: VmSettings, setting: str) -> None:
     from pyjava.launcher.log_options import configure_log
 

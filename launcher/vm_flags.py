@@ -16,6 +16,8 @@ def set_flag(settings: VmSettings, text: str) -> None:
     """Apply what follows `-XX:`."""
     sign = text[:1] if text.startswith(("+", "-")) else ""
     body = text.removeprefix(sign)
+    if text == "StartFlightRecording":  # which needs no settings
+        body += ":"
     name, equals, value = body.partition(":" if body.startswith(_TAKE_A_COLON) else "=")
     if name.endswith(":") and _hotspot_flags().get(name[:-1]) and not _is_count(name[:-1]):
         name = name[:-1]  # `:=` replaces a text that `=` would add to

@@ -38,7 +38,7 @@ def test_missing_values(pyjava, hotspot, options):
 
 
 def test_tuning_options_of_start_scripts_are_accepted(same_as_java):
-    tuning = """-server -Xms16m -Xmx1G -Xmn8m -Xss1m -Xshare:auto -XX:+UseG1GC -XX:MaxGCPauseMillis=200 -Xlog:gc:gc.log
+    tuning = """-server -Xms16m -Xmx1G -Xmn8m -Xss1m -Xshare:auto -XX:+UseG1GC -XX:MaxGCPauseMillis=200 -Xlog:gc=off
         -XX:MaxRAMPercentage=75.0 -XX:+HeapDumpOnOutOfMemoryError -XX:TieredStopAtLevel=1 -XX:MaxMetaspaceSize=256m
         -XX:+Frobnicate --frobnicate -XX:+IgnoreUnrecognizedVMOptions"""
     assert same_as_java(*tuning.split(), "-cp", SHOW, "Show").status == 0
@@ -52,7 +52,7 @@ def test_assertions(same_as_java, options):
 def test_old_and_odd_spellings(same_as_java, tmp_path):
     (tmp_path / "flags").write_text("# a comment\r\n+UseSerialGC MaxDirectMemorySize=1m # another\r\n")
     options = """-verifyremote -noclassgc -ms8m -mx64m -ss1m -native -Xminf0.1 -Xmaxf0.7 -Xmaxjitcodesize64m -verbosex
-        -XX:FlightRecorderOptions:stackdepth=64 -XX:OnError:=x -XX:Flags=flags -XXaltjvm=server"""
+        -XX:FlightRecorderOptions:stackdepth=64 -XX:OnError:=x -XX:Flags=flags -XXaltjvm=server -XX:-PrintWarnings"""
     assert same_as_java(*options.split(), "-cp", SHOW, "Show").status == 0
 
 

@@ -18,6 +18,7 @@ def each_of(template, words):
 
 NEEDED = {
     "com/sun/management/internal/Flag": f"<init>({STRING}{OBJECT}ZZLcom/sun/management/VMOption$Origin;)V",
+    "com/sun/management/VMOption$Origin": "ATTACH_ON_DEMAND DEFAULT ERGONOMIC MANAGEMENT VM_CREATION",
     "java/io/File": "path toPath()Ljava/nio/file/Path;",
     "java/io/FileDescriptor": "fd append",
     "java/io/FileInputStream java/io/FileOutputStream java/io/RandomAccessFile": "fd",
@@ -101,6 +102,7 @@ NEEDED = {
     f"{REFLECT}DirectConstructorHandleAccessor {REFLECT}DirectMethodHandleAccessor 21 25": "target",
     each_of(REFLECT + "MethodHandle{}FieldAccessorImpl", f"{TYPES} Integer Character Object") + " 21 25": f"""
         getter setter <init>(Ljava/lang/reflect/Field;{HANDLE}{HANDLE}ZZ)V""",
+    "jdk/internal/vm/ThreadDumper 21 25": f"dumpThreads({STRING}Z)[B dumpThreadsToJson({STRING}Z)[B",
     "jdk/internal/vm/ThreadSnapshot$ThreadLock 25": "depth obj",
     "sun/instrument/InstrumentationImpl": f"""
         loadClassAndCallAgentmain({STRING}{STRING})V loadClassAndCallPremain({STRING}{STRING})V
@@ -114,7 +116,7 @@ NEEDED = {
     "sun/security/provider/DigestBase": "bytesProcessed",
     "sun/management/VMManagementImpl": """
         currentThreadCpuTimeSupport objectMonitorUsageSupport otherThreadCpuTimeSupport synchronizerUsageSupport
-        threadContentionMonitoringSupport""",
+        remoteDiagnosticCommandsSupport threadContentionMonitoringSupport""",
     "sun/nio/fs/UnixFileAttributes": """
         st_atime_nsec st_atime_sec st_birthtime_sec st_ctime_nsec st_ctime_sec st_dev st_gid st_ino st_mode
         st_mtime_nsec st_mtime_sec st_nlink st_rdev st_size st_uid""",
@@ -145,5 +147,6 @@ OPTIONAL = {
 LOOKALIKES = {
     "<clinit>()V", "main()V", f"main([{STRING})V", "typeSwitch*",  # of the program's classes, or of generated ones
     "java/lang/InvalidClassException",  # the text of a message
+    "commenters", "whitespace_split",  # of Python's `shlex`
     "voidValue()*",  # from a table of all the primitive types, of which void is never unboxed
 }  # fmt: skip

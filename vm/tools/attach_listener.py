@@ -10,6 +10,7 @@ import os
 import socket
 import struct
 from contextlib import suppress
+from errno import EAGAIN
 from select import POLLIN, POLLOUT
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _REQUEST_STRINGS = 5
 _MAX_REQUEST = 16 << 10
-_CLIENT_TIMEOUT = 10.0
+_CLIENT_TIMEOUT, _RETRY_SECONDS = 10.0, 0.1
 _CREDENTIALS = struct.Struct("iII")  # process, user, group
 _FAILED, _BAD_VERSION = -1, 101
 
@@ -50,40 +51,65 @@ def _is_trusted(user: int) -> bool:
     return user in (0, os.geteuid())
 
 
+def _is_served(path: str) -> bool:
+    with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as client:
+        return client.connect_ex(path) in (0, EAGAIN)
+
+
 class AttachListener:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        self.path = socket_path()
-        self.server: socket.socket | None = None
+        self._server: socket.socket | None = None
+        self._path = ""  # in a forked child, its parent's
 
     def start(self) -> None:
-        if self.server and os.path.exists(self.path):
+        """Also after something has cleared /tmp. The first VM of a process to ask has the socket until it ends."""
+        path = socket_path()
+        if self._path == path and os.path.exists(path):
             return
-        server = self.server = socket.socket(socket.AF_UNIX)
+        if _is_served(path):
+            raise FileExistsError(path)
+        self.close()
         # Clients take the name's existence to mean that it is ready, so it is prepared under another.
-        unready = self.path + ".tmp"
-        remove(unready)
-        server.bind(unready)
-        os.chmod(unready, 0o600)
-        server.listen()
-        os.rename(unready, self.path)
-        self.vm.threads.start_service("Attach Listener", lambda: self._serve(server))
+        server, unready = socket.socket(socket.AF_UNIX), f"{path}.tmp"
+        try:
+            remove(unready)
+            server.bind(unready)
+            os.chmod(unready, 0o600)
+            server.listen()
+            os.rename(unready, path)
+            self._server, self._path = server, path
+            self.vm.threads.start_service("Attach Listener", lambda: self._serve(server))
+        except (OSError, RuntimeError):
+            remove(unready)
+            self.close()
+            server.close()
+            raise
 
     def close(self) -> None:
-        if self.server:
-            self.server.close()
-            if self.path == socket_path():  # and this is not a forked child
-                remove(self.path)
+        server, self._server = self._server, None
+        if server and self._path == socket_path():
+            remove(self._path)
+            with suppress(OSError):
+                server.shutdown(socket.SHUT_RDWR)  # which wakes its thread, to close it
+        elif server:  # the parent of this forked child still listens
+            server.close()
+        self._path = ""
 
     def _serve(self, server: socket.socket) -> None:
         thread = self.vm.threads.current()
-        while True:
-            if not thread.wait_for_descriptor(server.fileno(), POLLIN):
-                continue
-            with suppress(OSError), server.accept()[0] as client:  # a client that goes away is its own affair
-                credentials = client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
-                if _is_trusted(_CREDENTIALS.unpack(credentials)[1]) and (request := self._read_request(client)):
-                    self._send(client, *self._answer(*request))
+        with server:
+            while self._server is server:
+                try:
+                    thread.wait_for_descriptor(server.fileno(), POLLIN)
+                    client = server.accept()[0]
+                except OSError:  # there may be no descriptor to be had just now
+                    thread.block(_RETRY_SECONDS)
+                    continue
+                with suppress(OSError), client:  # a client that goes away is its own affair
+                    credentials = client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+                    if _is_trusted(_CREDENTIALS.unpack(credentials)[1]) and (request := self._read_request(client)):
+                        self._send(client, *self._answer(*request))
 
     def _read_request(self, client: socket.socket) -> list[str] | None:
         received = b""

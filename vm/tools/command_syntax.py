@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 BOOLEAN, INT, STRING = "BOOLEAN", "INT", "STRING"
+_MOST_DIGITS = 20  # of 64 bits
 
 
 class CommandError(Exception):
@@ -25,7 +26,7 @@ class Parameter(NamedTuple):
     def read(self, text: str | None) -> Any:
         if self.kind == BOOLEAN and (text or "true").lower() in ("true", "false"):
             return (text or "true").lower() == "true"
-        if self.kind == INT and text and text.removeprefix("-").isdecimal():
+        if self.kind == INT and text and is_integer(text):
             return int(text)
         if self.kind == STRING:
             return text
@@ -72,6 +73,10 @@ class Command(NamedTuple):
             if listed:
                 lines += ["", title, *(f"\t{each.name} : {each.summary} ({each.kind})" for each in listed)]
         return "\n".join([*lines, ""])
+
+
+def is_integer(text: str) -> bool:
+    return len(text) <= _MOST_DIGITS and text.removeprefix("-").isdecimal()
 
 
 def words_of(line: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.tools.command_syntax import BOOLEAN, INT, STRING, Command, CommandError, Parameter, words_of
-from pyjava.vm.tools.flags import ATTACH, GZIP_LEVELS, FlagError, Flags
+from pyjava.vm.tools.flags import ATTACH, GZIP_LEVELS, FlagError, Flags, change_flag
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -144,7 +144,7 @@ def _set_flag(vm: Machine, name: str, value: str | None) -> str:
     if value is None:
         return "flag value is missing\n"
     try:
-        vm.state(Flags).change(name, value, ATTACH)
+        change_flag(vm, name, value, ATTACH)
     except FlagError as error:
         return f"{error}\n"
     return ""

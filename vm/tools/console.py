@@ -1,4 +1,4 @@
-"""The VM's standard output, where HotSpot prints what a flag or a signal asks for."""
+"""The VM's standard streams, where HotSpot prints what a flag or a signal asks for."""
 
 from __future__ import annotations
 
@@ -10,5 +10,14 @@ if TYPE_CHECKING:
 
 
 def say(vm: Machine, text: str) -> None:
-    with suppress(OSError), open(vm.options.standard_streams[1], "wb", closefd=False) as output:  # it may be closed
+    _write(vm.options.standard_streams[1], text)
+
+
+def warn(vm: Machine, text: str) -> None:
+    if vm.options.flags.get("PrintWarnings", True):
+        _write(vm.options.standard_streams[2], f"pyjava warning: {text}\n")
+
+
+def _write(descriptor: int, text: str) -> None:
+    with suppress(OSError), open(descriptor, "wb", closefd=False) as output:  # it may be closed
         output.write(text.encode(errors="replace"))

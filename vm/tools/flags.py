@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.vm.memory.census import ALIGNMENT
+from pyjava.vm.tools.command_syntax import is_integer
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -32,7 +33,7 @@ class FlagError(Exception):
 class Flags:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
-        self._changed_by: dict[str, str] = {}
+        self.changed_by: dict[str, str] = {}
 
     def values(self) -> dict[str, Value]:
         vm = self.vm
@@ -55,25 +56,7 @@ class Flags:
         is_given = name in options.flags or (
             name == "ThreadStackSize" and any(each.startswith("-Xss") for each in options.arguments)
         )
-        return self._changed_by.get(name, COMMAND_LINE if is_given else DEFAULT)
-
-    def change(self, name: str, text: str, origin: str) -> None:
-        if name not in MANAGEABLE:
-            known = name in self.values()
-            raise FlagError("only 'writeable' flags can be set" if known else f"flag {name} does not exist")
-        value: bool | str = text
-        if isinstance(MANAGEABLE[name], bool):
-            if text.lower() not in _TRUTHS:
-                raise FlagError("flag value must be a boolean (1/0 or true/false)")
-            value = _TRUTHS[text.lower()]
-        elif name == "HeapDumpGzipLevel" and text not in map(str, GZIP_LEVELS):
-            raise FlagError(f"{name}={text} is outside the allowed range [ 0 ... 9 ]")
-        self.vm.options.flags[name] = value
-        self._changed_by[name] = origin
-        if name == "HeapDumpOnOutOfMemoryError" and value:
-            from pyjava.vm.tools.exhaustion import ExhaustionActions
-
-            self.vm.state(ExhaustionActions)
+        return self.changed_by.get(name, COMMAND_LINE if is_given else DEFAULT)
 
     def line(self) -> str:
         """Those that do not have their defaults, as options."""
@@ -86,6 +69,25 @@ class Flags:
             text = as_text(value).replace("\n", " ")
             lines.append(f"{_type_of(name, value):>9} {name:<40} = {text:<30} {kind:>20} {{{self.origin(name)}}}")
         return "\n".join([*lines, ""])
+
+
+def change_flag(vm: Machine, name: str, text: str, origin: str) -> None:
+    if name not in MANAGEABLE:
+        known = name in vm.state(Flags).values()
+        raise FlagError("only 'writeable' flags can be set" if known else f"flag {name} does not exist")
+    value: bool | str = text
+    if isinstance(MANAGEABLE[name], bool):
+        if text.lower() not in _TRUTHS:
+            raise FlagError("flag value must be a boolean (1/0 or true/false)")
+        value = _TRUTHS[text.lower()]
+    elif name == "HeapDumpGzipLevel" and text not in map(str, GZIP_LEVELS):
+        raise FlagError(f"{name}={text} is outside the allowed range [ 0 ... 9 ]")
+    vm.options.flags[name] = value
+    vm.state(Flags).changed_by[name] = origin
+    if name == "HeapDumpOnOutOfMemoryError" and value:
+        from pyjava.vm.tools.exhaustion import ExhaustionActions
+
+        vm.state(ExhaustionActions)
 
 
 def requested_listing(vm: Machine) -> str:
@@ -104,7 +106,7 @@ def as_option(name: str, value: Value) -> str:
 
 
 def _typed(name: str, value: bool | str) -> Value:
-    is_number = isinstance(value, str) and value.isdecimal() and not isinstance(MANAGEABLE.get(name), str)
+    is_number = isinstance(value, str) and is_integer(value) and not isinstance(MANAGEABLE.get(name), str)
     return int(value) if is_number else value
 
 

@@ -122,23 +122,10 @@ class HprofWriter:
         statics += _hidden_statics(klass)
         mirror = klass.mirror
         signers = getattr(mirror, "signers", None) or klass.signers
-        related = _ids([klass.superclass and klass.superclass.mirror, klass.loader.object, signers])
+        superclass = klass.superclass and klass.superclass.mirror
+        related = _ids([superclass, klass.loader.object, signers, klass.protection_domain, None, None])  # two reserved
         size = calcsize(">" + "".join([_CODES[field.descriptor[0]] for field in klass.layout]))
-        parts = [
-            pack(
-                ">BQI6QIHH",
-                _CLASS,
-                id(mirror),
-                _NO_TRACE,
-                *related,
-                _id(klass.protection_domain),
-                0,
-                0,
-                size,
-                0,
-                len(statics),
-            )
-        ]
+        parts = [pack(">BQI6QIHH", _CLASS, id(mirror), _NO_TRACE, *related, size, 0, len(statics))]  # no constant pool
         for name, kind, value in statics:
             parts.append(
                 pack(f">QB{_CODES[kind]}", self._text(name), _TYPES[kind], _id(value) if kind in "L[" else value)
@@ -213,5 +200,16 @@ def _root_record(root: roots.Root, stacks: dict[JavaThread, list[JavaFrame]], th
     serial, frames = threads[root.thread], stacks[root.thread]
     if kind == roots.THREAD:
         return pack(">BQII", _THREAD, target, serial, _NO_TRACE + serial)
-    depth = root.depth if frames[root.depth : root.depth + 1] == [root.frame] else _NO_FRAME  # it may have run on
-    return pack(">BQIi", _JNI_LOCAL if kind == roots.JNI_LOCAL else _JAVA_FRAME, target, serial, depth)
+    tag = _JNI_LOCAL if kind == roots.JNI_LOCAL else _JAVA_FRAME
+    return pack(">BQIi", tag, target, serial, _depth_among(frames, root))
+
+
+def _depth_among(frames: list[JavaFrame], root: roots.Root) -> int:
+    """Its thread may have run on since the root was found. Then the nearest frame of the same method is meant."""
+    if not root.frame:
+        return _NO_FRAME
+    method = root.frame[0].method
+    if 0 <= root.depth < len(frames) and frames[root.depth][0].method is method:
+        return root.depth
+    depths = [depth for depth, (body, _) in enumerate(frames) if body.method is method]
+    return min(depths, key=lambda depth: abs(depth - root.depth), default=_NO_FRAME)

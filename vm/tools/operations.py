@@ -10,7 +10,7 @@ from pyjava.vm.heap.objects import Thrown
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.tools import commands
 from pyjava.vm.tools.command_syntax import CommandError
-from pyjava.vm.tools.flags import ATTACH, MANAGEABLE, FlagError, Flags, as_option
+from pyjava.vm.tools.flags import ATTACH, GZIP_LEVELS, MANAGEABLE, FlagError, Flags, as_option, change_flag
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -35,6 +35,9 @@ def perform(vm: Machine, name: str, arguments: list[str]) -> str:
     except Thrown as thrown:
         name, message = thrown.throwable.vm_class.java_name, thrown.throwable.detailMessage
         raise Refused(f"{name}: {text_of(message)}\n" if message else f"{name}\n") from None
+    except (MemoryError, RecursionError) as error:
+        kind = "OutOfMemoryError" if isinstance(error, MemoryError) else "StackOverflowError"
+        raise Refused(f"java.lang.{kind}\n") from None
 
 
 def _agent_properties(vm: Machine, *_: str) -> str:
@@ -84,9 +87,9 @@ def _inspect_heap(vm: Machine, choice: str, path: str, _: str) -> str:
 def _dump_heap(vm: Machine, path: str, choice: str, level: str) -> str:
     if not path:
         return "No dump file specified\n"
-    if level and not level.isdecimal():
+    if level and level not in map(str, GZIP_LEVELS):
         raise Refused(f"Invalid compress level: [{level}]\n")
-    return commands.write_heap_dump(vm, path, _includes_garbage("dumpheap", choice), int(level) if level else None)
+    return commands.write_heap_dump(vm, path, _includes_garbage("dumpheap", choice), int(level or 0) or None)
 
 
 def _print_flag(vm: Machine, name: str, *_: str) -> str:
@@ -95,10 +98,9 @@ def _print_flag(vm: Machine, name: str, *_: str) -> str:
 
 
 def _set_flag(vm: Machine, name: str, value: str, _: str) -> str:
-    flags = vm.state(Flags)
-    if name not in MANAGEABLE and name in flags.values():
+    if name not in MANAGEABLE and name in vm.state(Flags).values():
         raise Refused(f"flag '{name}' cannot be changed\n")
-    flags.change(name, value, ATTACH)
+    change_flag(vm, name, value, ATTACH)
     return ""
 
 

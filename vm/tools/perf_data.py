@@ -30,7 +30,7 @@ _LOCK_AT_ONCE = 2 | 4  # LOCK_EX and LOCK_NB
 _WRITABLE_BY_OTHERS = 0o022
 _PLAIN_FILE = os.O_NOFOLLOW | os.O_NONBLOCK
 
-_flock = ctypes.CDLL(None).flock  # `fcntl` would be one more library to load at every start
+_flock = ctypes.CDLL(None)["flock"]  # `fcntl` would be one more library to load at every start
 
 
 def socket_path() -> str:
@@ -98,7 +98,10 @@ def encode(counters: dict[str, str]) -> bytes:
 def create_file(path: str, content: bytes) -> int:
     """This process's file in that folder. Gives the descriptor that holds its lock."""
     if not os.path.lexists(path):
-        os.makedirs(path, 0o755, exist_ok=True)
+        try:  # noqa: SIM105
+            os.mkdir(path, 0o755)
+        except FileExistsError:  # another VM has just made it
+            pass
     folder, name = os.open(path, os.O_DIRECTORY | os.O_NOFOLLOW), str(os.getpid())
     try:
         status = os.fstat(folder)

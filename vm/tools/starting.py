@@ -26,6 +26,10 @@ def open_to_tools(vm: Machine) -> None:
         from pyjava.vm.tools.attach_listener import start_listener
 
         is_reachable |= start_listener(vm)
+        if not is_reachable and flags.get("StartAttachListener") and not flags.get("DisableAttachMechanism"):
+            from pyjava.vm.tools.console import warn
+
+            warn(vm, f"-XX:+StartAttachListener has no effect: {socket_path()} is another VM's, or cannot be made.")
     if (is_reachable or options.owns_process) and flags.get("UsePerfData", True):
         vm.state(PerfData).publish(is_attachable=is_reachable and not flags.get("DisableAttachMechanism"))
     if any(map(flags.get, _AT_EXHAUSTION)):

@@ -60,7 +60,7 @@ def _boxed(vm: Machine, value: flags.Value) -> Any:
 @natives.method("setStringValue(Ljava/lang/String;Ljava/lang/String;)V")
 def set_text(vm: Machine, name: str, value: str) -> None:
     try:
-        vm.state(flags.Flags).change(name, value, flags.MANAGEMENT)
+        flags.change_flag(vm, name, value, flags.MANAGEMENT)
     except flags.FlagError as error:
         raise vm.exceptions.new("java/lang/IllegalArgumentException", str(error)) from None
 
