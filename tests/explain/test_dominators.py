@@ -1,6 +1,8 @@
 """The dominator tree, against its definition."""
 
 import random
+from array import array
+from itertools import chain
 
 import pytest
 
@@ -11,7 +13,7 @@ def dominators_of(successors, roots):
     starts = [0]
     for each in successors:
         starts.append(starts[-1] + len(each))
-    tree = Dominators(starts, [target for each in successors for target in each], roots)
+    tree = Dominators(starts, array("i", chain.from_iterable(successors)), roots)
     return {
         node: tree.nodes[rank] if rank != TOP else None
         for node, rank in zip(tree.nodes[1:], tree.immediate[1:], strict=True)
@@ -31,7 +33,7 @@ def reached(successors, roots, without=None):
 def test_random_graphs(size):
     for seed in range(3000 // size):
         chance = random.Random(seed)
-        reach, degree = chance.choice([2, 4, size]), chance.choice([2, 3, 4])  # a short reach gives deep trees
+        reach, degree = chance.choice([2, 4, size]), chance.choice([2, 3, 4, 8])  # a short reach gives deep trees
         successors = [
             [(node + chance.randint(-reach, reach)) % size for _ in range(chance.randint(1, degree))]
             for node in range(size)

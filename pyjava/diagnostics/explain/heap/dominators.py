@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 
 TOP = 0  # the rank of an added node, which refers to every root
+_FINISHED = -1  # lies beneath a node's successors on the stack of the search
 
 
 class Dominators:
@@ -17,7 +18,7 @@ class Dominators:
     The successors of node `n` are `targets[starts[n] : starts[n + 1]]`.
     """
 
-    def __init__(self, starts: Sequence[int], targets: Sequence[int], roots: Iterable[int]) -> None:
+    def __init__(self, starts: Sequence[int], targets: array[int], roots: Iterable[int]) -> None:
         self.ranks = array("i", [0]) * (len(starts) - 1)  # by node; 0 if it is not reached
         self.nodes = array("i", [-1])  # by rank, as are all that follow
         self.immediate = array("i", [TOP])  # the nearest dominator; until that is known, the parent in the search
@@ -31,22 +32,22 @@ class Dominators:
         self._solve()
         del self._semi, self._first_link, self._next_link, self._sources
 
-    def _search(self, root: int, starts: Sequence[int], targets: Sequence[int]) -> None:
+    def _search(self, root: int, starts: Sequence[int], targets: array[int]) -> None:
         ranks, nodes, parents, semi = self.ranks, self.nodes, self.immediate, self._semi
         first_link, next_link, sources = self._first_link, self._next_link, self._sources
-        pending, pending_sources = array("i", [root]), array("i", [TOP])
+        pending, source = array("i", [root]), TOP
         while pending:
-            node, source = pending.pop(), pending_sources.pop()
-            rank = ranks[node]
-            if not rank:
-                rank = ranks[node] = len(nodes)
-                nodes.append(node)
+            node = pending.pop()
+            if node == _FINISHED:
+                source = parents[source]
+            elif not (rank := ranks[node]):
                 parents.append(source)
                 semi.append(source)
+                source = ranks[node] = len(nodes)
+                nodes.append(node)
                 first_link.append(-1)
-                for successor in targets[starts[node] : starts[node + 1]]:
-                    pending.append(successor)
-                    pending_sources.append(rank)
+                pending.append(_FINISHED)
+                pending += targets[starts[node] : starts[node + 1]]
             elif source > rank:
                 next_link.append(first_link[rank])
                 first_link[rank] = len(sources)

@@ -40,8 +40,8 @@ _INJECTED = [
     ("java/lang/invoke/MemberName", "Jvmindex", range(17, 26)),
     ("java/lang/invoke/ResolvedMethodName", "Lvmholder", range(17, 22)),
     ("java/lang/invoke/ResolvedMethodName", "Jvmtarget", range(17, 26)),
-    ("java/lang/invoke/MethodHandleNatives$CallSiteContext", _DEPENDENCIES, range(17, 22)),
-    ("java/lang/invoke/CallSite", _DEPENDENCIES, range(25, 26)),
+    ("java/lang/invoke/MethodHandleNatives$CallSiteContext", _DEPENDENCIES, range(17, 26)),
+    ("java/lang/invoke/CallSite", _DEPENDENCIES, range(17, 26)),
 ]
 _MODELLED_RELEASES = (17, 21, 25)
 _JOINS_REFERENCES = range(25, 26)  # a class's references come first if its superclass ends with one
@@ -123,6 +123,8 @@ class Layout:
 
 def _injected_into(klass: JavaClass) -> list[Member]:
     release = klass.vm.release.feature if klass.loader.object is None else 0
+    if klass.name == "java/lang/invoke/CallSite" and any(each.name == "context" for each in klass.layout):
+        return []  # that has them instead, until an update of 21
     fields = [fields for name, fields, releases in _INJECTED if name == klass.name and release in releases]
     descriptors = {"L": "Ljava/lang/Object;"}
     return [Member(klass, each[1:], descriptors.get(each[0], each[0]), True) for each in " ".join(fields).split()]

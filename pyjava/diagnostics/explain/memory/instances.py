@@ -9,7 +9,7 @@ from pyjava.diagnostics.explain.memory.hotspot_layout import ASSUMED_FLAGS, CONT
 from pyjava.diagnostics.explain.names import loader_name
 from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.execution.allocators import python_type_of
-from pyjava.vm.heap.objects import Header
+from pyjava.vm.heap.objects import Header, JavaObject
 from pyjava.vm.host import layout as python
 from pyjava.vm.memory.census import OBJECT_HEADER, instance_size
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pyjava.diagnostics.explain.output import Answer
     from pyjava.vm.classes.java_class import JavaClass
 
-_COLLECTOR_LINKS = sys.getsizeof(Header()) - python.instance_size(Header)  # which come before the object
+_COLLECTOR_LINKS = sys.getsizeof(JavaObject()) - python.instance_size(JavaObject)  # which come before the object
 _BLOCK = 16  # what Python's allocator rounds up to
 _MARK_WORD = 8
 
