@@ -6,6 +6,9 @@ import pytest
 from support.fixtures import classes_of
 from support.signals import answers_in, quit_until
 
+from pyjava import VM
+from pyjava.diagnostics.explain.heap import listener
+
 HOARDS = ("-cp", classes_of("explain/Hoards"), "Hoards")
 
 
@@ -54,6 +57,7 @@ def test_a_tree_is_one_place_and_no_chain(ask_once):
     assert "under 3,000 Hoards$Shared" in ask_once.text
 
 
+@pytest.mark.slow
 def test_an_exit_is_answered_before_the_hooks_and_with_the_stack(ask_once):
     [answer] = ask_once("heap", *HOARDS, "exit", status=3)
     operand, hooked = chains_of(answer)[:2]
@@ -78,6 +82,7 @@ def test_an_error_that_the_program_expects_is_answered_once_and_is_no_fault(ask_
     assert error["retainers"][0]["class"] == "java.util.LinkedHashMap"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("options", "faults"), [([], [False, True]), (["-XX:+ExitOnOutOfMemoryError"], [True])])
 def test_an_expected_error_that_ends_the_program_is_a_fault(ask_once, options, faults):
     answers = ask_once("heap", "-Xmx8m", *options, *HOARDS, "rethrow")
@@ -92,6 +97,18 @@ def test_at_sigquit_while_another_thread_allocates(tmp_path):
     assert (answer["fault"], answer["occasion"]) == (False, "signal")
     [root] = chains_of(answer)[0]
     assert re.fullmatch(r'the variable buffer of Hoards\.main\(Hoards\.java:\d+\) in the thread "main": long\[\]', root)
+
+
+def test_with_no_memory_for_the_search_the_classes_are_counted(monkeypatch):
+    def refuse(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(listener, "Retention", refuse)
+    with VM() as vm:
+        answer = vm.explain.heap()
+    assert (answer["is_complete"], answer["retainers"]) == (False, [])
+    assert "java.lang.String" in [each["class"] for each in answer["classes"]]
+    assert "not enough memory to search" in repr(answer)
 
 
 @pytest.mark.slow

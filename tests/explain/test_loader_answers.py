@@ -35,6 +35,7 @@ def test_what_main_kept_is_told_though_another_thread_outlives_it(ask):
     assert chains_of(answer["kept_alive"])["handed"][0].startswith('the thread "worker"')
 
 
+@pytest.mark.slow
 def test_an_exit_is_answered_before_the_hooks(ask):
     [answer] = ask("loaders:hooked", *HOARDS, "exit", status=3)
     assert chains_of(answer["kept_alive"])["hooked"][0] == "the static field Hoards.untilHooks: Hoards$Plugin"

@@ -44,7 +44,7 @@ def test_each_area_against_its_limit(ask_once):
 @pytest.mark.parametrize(
     ("option", "case", "area", "message"),
     [
-        ("-Xmx8m", "swallow", "heap", "Java heap space"),
+        pytest.param("-Xmx8m", "swallow", "heap", "Java heap space", marks=pytest.mark.slow),
         pytest.param("-XX:MaxMetaspaceSize=3m", "classes", "method area", "Metaspace", marks=pytest.mark.slow),
         ("-XX:MaxDirectMemorySize=4m", "direct", "direct memory", "direct buffer memory"),
     ],

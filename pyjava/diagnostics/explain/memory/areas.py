@@ -56,7 +56,9 @@ def _heap(vm: Machine) -> Answer:
     except MemoryError:
         used = None
     basis = "counted now, with uncollected garbage, at the sizes that HotSpot gives objects"
-    if used and used > vm.memory.limit:
+    if used is None:
+        basis = "no memory was left to count it"
+    elif used > vm.memory.limit:
         basis += "; here it can pass its limit until the next check"
     return _area("heap", "2.5.3", used, vm.memory.limit, "-Xmx", basis=basis, collections=vm.memory.collections)
 

@@ -31,7 +31,7 @@ def draw(answer: Answer) -> Iterator[Part]:
 
 def _area_row(area: Answer) -> tuple[str, list[str]]:
     used, limit, option = area["used_bytes"], area["limit_bytes"], area["option"]
-    amount = "no memory was left to count it" if used is None else size_text(used)
+    amount = "an uncounted part" if used is None else size_text(used)
     if limit is not None:
         amount += f" of {size_text(limit)} ({option})" + (f", {used / limit:.0%} full" if used and limit else "")
     elif option:
