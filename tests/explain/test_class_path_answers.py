@@ -40,7 +40,7 @@ def test_a_missing_member_comes_first_and_an_absent_package_has_one_line(tmp_pat
     assert (answer["fault"], answer.status) == (True, 1)
     assert repr(answer).splitlines()[:5] == [
         "tool-1.jar needs what base-1.jar does not have",
-        "  missing member  void basenew.Base.added(), in tool.Job$Modern and 2 more",
+        "  missing member  void basenew.Base.added(), in tool.Job$Modern and 3 more",
         "                  void tool.Job$Inheriting.inherited(), in tool.Job$Inheriting",
         "Absent packages, which may be optional",
         "  tool-1.jar: extra",
@@ -55,8 +55,8 @@ def test_an_absent_package_of_a_library_is_a_problem_and_no_fault(tmp_path):
 
 @pytest.mark.parametrize(
     ("application", "is_fault"),
-    [(PLAIN, False), (MODERN, True), (PROVIDED, True), (None, True)],
-    ids=["unused", "used", "a provider", "no application"],
+    [(PLAIN, False), (classes("Reaches$Tolerant."), False), (MODERN, True), (PROVIDED, True), (None, True)],
+    ids=["unused", "guarded", "used", "a provider", "no application"],
 )
 def test_jars_that_disagree_are_at_fault_if_the_class_is_used(application, is_fault, tmp_path):
     tool = TOOL if application is PROVIDED else classes("tool/")

@@ -29,7 +29,8 @@ def test_a_healthy_application_has_a_short_report_and_no_fault(program, planted)
     assert (whole["fault"], whole["conflicts"]) == (False, [])
     assert len(whole["places"]) > 5
     assert len(repr(whole).splitlines()) <= 12
-    assert (reachable["fault"], reachable.status, reachable["doubtful"]) == (False, 0, [])
+    assert (reachable["fault"], reachable.status) == (False, 0)
+    assert len(repr(reachable).splitlines()) <= 6
     assert reachable["methods"] > 10_000
 
 

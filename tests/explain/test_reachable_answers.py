@@ -1,13 +1,14 @@
 """`--explain=reachable` calls a fault what fails on HotSpot, and nothing that runs there."""
 
 import json
+import random
 
 import pytest
 from support.conflict import NEW
 from support.jars import write_jar
 from support.reaches import APPLICATION, EXTRA, NEW_BASE, OLD_BASE, TOOL, answer_of, class_path, classes, tool_with_pom
 
-from pyjava.diagnostics.explain.class_path import check_reachable
+from pyjava.diagnostics.explain.class_path import check, check_reachable
 
 ABSENT = ("NoClassDefFoundError", "extra.Extra")
 ADDED = ("NoSuchMethodError", "void basenew.Base.added()")
@@ -23,6 +24,7 @@ FAULTS = {
     "Callback": ADDED,
     "Lambda": ADDED,
     "Provided": ADDED,
+    "Reporting": ADDED,
     "Inherited": ("NoSuchMethodError", "void tool.Job$Inheriting.inherited()"),
 }
 GUARDS = {
@@ -57,7 +59,12 @@ def test_what_the_code_can_do_without_is_optional(program, tmp_path, hotspot):
     answer = reachable(path := class_path(tmp_path), program)
     assert hotspot("-cp", path, f"Reaches${program}").status == answer.status == 0
     assert [(each["what"], each["reason"]) for each in answer["optional"]] == [("extra.Extra", GUARDS[program])]
-    assert repr(answer).splitlines()[-1].split() == ["optional", "extra"]
+    assert repr(answer).splitlines()[-1].split() == ["seems", "optional", "extra"]
+
+
+def test_an_application_that_catches_everything_has_not_made_a_library_optional(tmp_path):
+    answer = reachable(class_path(tmp_path, base=NEW_BASE), "Reporting")
+    assert (answer["fault"], failures(answer, "doubtful")) == (False, [ABSENT])
 
 
 def test_a_virtual_call_leads_only_to_classes_that_have_an_instance(tmp_path):
@@ -161,3 +168,18 @@ def test_without_a_main_method_there_is_a_complaint(arguments, complaint, pyjava
     outcome = pyjava("--explain=reachable", *arguments.split())
     assert outcome.status == 1
     assert complaint in outcome.stderr
+
+
+def test_damaged_classes_get_an_answer(tmp_path):
+    chance = random.Random(1)
+    names = sorted(name for name in TOOL if name.endswith(".class"))
+    verdicts = set()
+    for _ in range(12):
+        damaged = {name: bytearray(TOOL[name]) for name in chance.sample(names, 4)}
+        for data in damaged.values():
+            data[chance.randrange(10, len(data))] = chance.choice((0, 1, 2, 7, 0xB2, 0xB8, 0xBA, 0xFF))
+        path = class_path(tmp_path, tool=TOOL | {name: bytes(data) for name, data in damaged.items()})
+        programs = ",".join(f"Reaches${each}" for each in (*FAULTS, *GUARDS))
+        verdicts |= {each["error"] for each in answer_of(check_reachable, path, programs)["faults"]}
+        assert answer_of(check, path).status == 1
+    assert "ClassFormatError" in verdicts

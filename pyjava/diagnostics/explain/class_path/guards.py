@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -114,6 +115,16 @@ class Guards:
                     yield instruction, Doubt.NONE if is_sure else Doubt.BRANCH, ""
             elif opcode.family in ("return", "branch", "goto", "switch"):
                 skippable_until = max(skippable_until, *(targets_of(instruction) or [_END]))
+
+    def guarded_members(self, file: ClassFile) -> set[tuple[str, Member]]:
+        guarded: set[tuple[str, Member]] = set()
+        bare: set[tuple[str, Member]] = set()
+        for body in (Body(file, info[1:3]) for info in file.methods):
+            with suppress(LookupError, TypeError, ValueError):  # bad code is the verifier's to report
+                for instruction, doubt, _ in self.doubts(body):
+                    if member := body.member(instruction):
+                        (guarded if doubt >= Doubt.GUESS else bare).add(member)
+        return guarded - bare
 
     def _catches(self, body: Body) -> Iterator[Stretch]:
         for start, end, handler, index in body.code.handlers:

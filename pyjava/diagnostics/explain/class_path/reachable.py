@@ -110,16 +110,26 @@ def _draw(answer: Answer) -> Iterator[Part]:
     if others := [f"{each['what']} {each['problem']}, for {each['user']}" for each, *_ in causes[_CHAINS:]]:
         yield heading("Other faults", "bold red")
         yield facts([("", first_lines(others, _SHOWN))])
-    doubtful = [
-        f"{each['absent_package'] or each['what']}, for {each['user']} in {each['user_source']}"
-        for each, *_ in _by_cause(answer["doubtful"])
+    doubtful = [cause[0] for cause in _by_cause(answer["doubtful"])]
+    likelier = [
+        f"{_missing(each)}, for {each['user']} in {each['user_source']}" for each in doubtful if not each["guessed"]
     ]
-    optional = outermost(each["absent_package"] or each["what"] for each in answer["optional"])
-    unreadable = [f"{each['place']}: {each['problem']}" for each in answer["unreadable"]]
-    if doubtful or optional or unreadable:
+    guessed = outermost(_missing(each) for each in doubtful if each["guessed"])
+    named = set(map(_missing, [*faults, *doubtful]))
+    optional = outermost(name for name in map(_missing, answer["optional"]) if name not in named)
+    rows: dict[str, str | list[str]] = {
+        "may be needed": first_lines(likelier, _SHOWN),
+        "less likely": first_of(guessed, _SHOWN),
+        "seems optional": first_of(optional, _SHOWN),
+        "unreadable": [f"{each['place']}: {each['problem']}" for each in answer["unreadable"]],
+    }
+    if any(rows.values()):
         yield heading("Would not link, but not judged a fault")
-        rows = {"may be needed": first_lines(doubtful, _SHOWN), "optional": first_of(optional, _SHOWN)}
-        yield facts([*rows.items(), ("unreadable", unreadable)])
+        yield facts(rows.items())
+
+
+def _missing(failure: Answer) -> str:
+    return str(failure["absent_package"] or failure["what"])
 
 
 def _by_cause(failures: list[Answer]) -> list[list[Answer]]:

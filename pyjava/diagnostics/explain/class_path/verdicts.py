@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyjava.diagnostics.explain.places import Place
 
 KINDS = FAULT, DOUBTFUL, OPTIONAL = "faults", "doubtful", "optional"
+_CATCHES_ALL = ("catches Throwable", "catches Error")
 _NEAR = 3  # calls. A catch of Throwable that is further away is there to report a failure, and not to expect it.
 
 
@@ -34,7 +35,10 @@ class Judge:
     def __init__(self, reach: Reach, main: str) -> None:
         self._reach, self._class_path, self._main = reach, reach.class_path, main
         guarded = [
-            (step.owner, each.subject) for each, steps in reach.failures.items() for step in steps if guard_of(step)
+            (step.owner, failure.subject)
+            for failure, steps in reach.failures.items()
+            for step in steps
+            if (guard := guard_of(step)) and guard.note not in _CATCHES_ALL
         ]
         self._tested: dict[str, set[Place | None]] = defaultdict(set)  # by family, with the places that test for it
         for user, name in (*reach.sought, *guarded):
@@ -54,10 +58,13 @@ class Judge:
     def _judge(self, failure: Failure, step: Step) -> tuple[str, str]:
         class_path, user = self._class_path, failure.user or step.owner
         holder, place = class_path.holder_of(failure.subject), class_path.suppliers.get(user)
-        if guard := guard_of(step):
+        guard = guard_of(step)
+        if guard and not (guard.note in _CATCHES_ALL and self._is_of_the_program(guard.owner)):
             return OPTIONAL, f"{dotted(guard.owner)} {guard.note}"
         if self._is_mismatch(failure, step, user):
             return FAULT, "the two were not compiled for each other"
+        if guard:
+            return DOUBTFUL, f"{dotted(guard.owner)} {guard.note}, but perhaps only to report it"
         if step.doubt == Doubt.NONE:
             return FAULT, "no condition lies on the way"
         family = class_path.family_of(failure.subject) if holder is None else ""
@@ -65,12 +72,13 @@ class Judge:
         is_optional = bool(testers) or family in self._declared
         if place in class_path.own_places and place not in testers:
             return FAULT, "the application's own code needs it"
-        if not is_optional and self._is_near_main(user, step):
+        # A released program has optional features, as a library does, but seldom so near to its start.
+        if not is_optional and self._is_of_the_program(user) and step.doubt < Doubt.GUESS and _calls_to(step) <= _NEAR:
             return FAULT, "the application's own code needs it"
         if place and holder is None and (need := self._reach.declarations.need_for(failure.subject, place)):
             return FAULT, f"{place.title} declares that it needs {need}"
         if is_optional:
-            return OPTIONAL, "other code tests for it, or a manifest calls it optional"
+            return OPTIONAL, "other code looks for its package by name, or a manifest calls it optional"
         return DOUBTFUL, "nothing shows it to be optional, but a condition may keep the program from it"
 
     def _is_mismatch(self, failure: Failure, step: Step, user: str) -> bool:
@@ -83,11 +91,10 @@ class Judge:
             return is_another_jar and step.doubt < Doubt.GUESS and not is_sought
         return is_another_jar or package_of(user) != package_of(failure.subject)  # as in a shaded jar
 
-    def _is_near_main(self, name: str, step: Step) -> bool:
-        """A released program has optional features, as a library does, and a shaded jar holds libraries."""
+    def _is_of_the_program(self, name: str) -> bool:
+        """A shaded jar also holds libraries."""
         suppliers = self._class_path.suppliers
-        is_own = suppliers.get(name) is suppliers[self._main] and vendor_of(name) == vendor_of(self._main)
-        return is_own and step.doubt < Doubt.GUESS and _calls_to(step) <= _NEAR
+        return suppliers.get(name) is suppliers[self._main] and vendor_of(name) == vendor_of(self._main)
 
 
 def _calls_to(step: Step) -> int:
@@ -97,6 +104,6 @@ def _calls_to(step: Step) -> int:
 def guard_of(step: Step) -> Step | None:
     """The step of the way here at which code expects a failure to link."""
     for distance, each in enumerate(each for each in step.back() if each.member):
-        if each.note and (distance <= _NEAR or each.note not in ("catches Throwable", "catches Error")):
+        if each.note and (distance <= _NEAR or each.note not in _CATCHES_ALL):
             return each
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.class_path.classes import (
@@ -14,6 +15,7 @@ from pyjava.diagnostics.explain.class_path.classes import (
     element_of,
 )
 from pyjava.diagnostics.explain.class_path.declarations import Declarations
+from pyjava.diagnostics.explain.class_path.guards import Guards
 from pyjava.diagnostics.explain.class_path.references import signature_of
 from pyjava.diagnostics.explain.class_path.usage import application_classes, used_by
 from pyjava.diagnostics.explain.class_path.whole_text import draw
@@ -75,6 +77,7 @@ class _Findings:
         self.checked = [name for name in place.readers if not names or names.match(name)]
         # A library may name what it can do without. The application's own code seldom does.
         self.is_own = place in class_path.own_places
+        self._guarded = cache(partial(_guarded_members, class_path))
         if place.problem:
             self.found["unreadable"][place.problem] = []
         for name in self.checked:
@@ -113,10 +116,14 @@ class _Findings:
                     by_holder[holder][kind].append(each)
         for holder, missing in by_holder.items():
             conflict = {"user": self.place.title, "supplier": holder, **missing}
-            members = conflict["missing_members"]
-            members.sort(key=lambda each: used.isdisjoint(each["classes"]))
-            is_used = any(not used.isdisjoint(each["classes"]) for each in members)
-            yield {**conflict, "fault": self.is_own or (is_used and _is_between_jars(conflict))}
+            needed = set()
+            if _is_between_jars(conflict):
+                needed = {each["what"] for each in missing["missing_members"] if self._is_needed(each, used)}
+                missing["missing_members"].sort(key=lambda each: each["what"] not in needed)
+            yield {**conflict, "fault": self.is_own or bool(needed)}
+
+    def _is_needed(self, member: Answer, used: set[str]) -> bool:
+        return any(member["what"] not in self._guarded(each) for each in member["classes"] if each in used)
 
     def absences(self, used: set[str], declarations: Declarations) -> Iterator[Answer]:
         """What it misses in packages that are not there: those that it needs, and then the others."""
@@ -134,6 +141,12 @@ class _Findings:
             ]
             if packages:
                 yield {"user": self.place.title, "fault": is_fault, "packages": packages}
+
+
+def _guarded_members(class_path: ClassPath, user: str) -> set[str]:
+    """Those that a class uses only where it is ready for them not to link."""
+    file = class_path.file(user.replace(".", "/"))
+    return {signature_of(*each) for each in Guards(class_path).guarded_members(file)} if file else set()
 
 
 def _unresolved(file: ClassFile, class_path: ClassPath) -> Iterator[Problem]:
