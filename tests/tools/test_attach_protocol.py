@@ -124,6 +124,7 @@ def test_sigquit_and_a_tool_both_find_a_deadlock(tmp_path):
         process.process.send_signal(signal.SIGQUIT)
         printed = process.read_until("Total ")
         assert "Planted$Parcel" in printed
+        assert re.search(r" 1 +\d+  jdk.internal.loader.ClassLoaders\$AppClassLoader ", printed)  # made at start-up
         for dump in (printed, process.request("threaddump")[1]):
             assert '"left" waits for the monitor of a Planted$Knife, which is held by "right"' in dump
             assert "\nFound 1 deadlock.\n" in dump

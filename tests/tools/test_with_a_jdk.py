@@ -106,8 +106,13 @@ def test_a_dump_holds_what_hotspots_holds(tmp_path, read_dump, expected, route):
     assert read_dump(path) == expected["error" if route == "error" else "request"]
 
 
-def test_an_object_that_only_machine_code_holds_has_its_root(tmp_path, counting, read_dump):
-    with Planted(tmp_path, *OPTIMISED, launcher=counting.command, env=only("Planted")) as process:
+@pytest.mark.parametrize("has_room", [True, False])
+def test_an_object_that_only_machine_code_holds_has_its_root(tmp_path, counting, read_dump, has_room):
+    python, _, *script = counting.command
+    start = f"""import runpy, sys, pyjava.vm.tools.heap_dump as dump
+dump._has_room_to_search = lambda vm: {has_room}
+runpy.run_path(sys.argv.pop(1), run_name="__main__")"""
+    with Planted(tmp_path, *OPTIMISED, launcher=[python, "-c", start, *script], env=only("Planted")) as process:
         process.order("spin")
         process.jcmd("GC.heap_dump heap.hprof")
         process.end()

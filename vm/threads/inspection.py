@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pyjava.vm.execution.bodies import JavaFrame
 from pyjava.vm.heap.objects import Header, JavaObject, header_of
-from pyjava.vm.host.collector import all_objects
+from pyjava.vm.host.collector import all_objects, include_start_up
 from pyjava.vm.host.frames import AllStacks, PythonFrame
 from pyjava.vm.host.variables import variables_of
 from pyjava.vm.ir.variables import LOCK
@@ -115,6 +115,7 @@ def owner_of_blocker(thread: JavaThread) -> JavaThread | None:
 
 def held_synchronizers(vm: Machine) -> list[JavaObject]:
     """Every java.util.concurrent lock that has an owner. Like HotSpot, this has to search the heap."""
+    include_start_up()
     root = vm.classes.boot_class(_SYNCHRONIZER).python_type
     found = [each for each in all_objects() if issubclass(type(each), root)] if root else []
     return [each for each in found if getattr(each, "exclusiveOwnerThread", None)]  # unset while it is being allocated

@@ -5,20 +5,24 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
+from pyjava.vm.host.collector import instances_of
 from pyjava.vm.host.frames import AllStacks
+from pyjava.vm.host.memory_use import Reading, available_memory
+from pyjava.vm.memory.census import instantiated_classes
 from pyjava.vm.memory.graph import heap_graph
-from pyjava.vm.memory.roots import HOST, OPERAND, Root, declared_roots
+from pyjava.vm.memory.roots import HOST, OPERAND, Root, declared_roots, machine_words
 from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.tools.hprof import HprofWriter
-from pyjava.vm.tools.snapshot import Snapshot
+from pyjava.vm.tools.snapshot import Snapshot, settled_heap
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 _BUFFER = 1 << 20  # each write lets every thread that computes have a turn
+_BYTES_TO_SEARCH = 200  # for each object
 
 
 class DumpFailed(Exception):
@@ -47,9 +51,7 @@ def dump_heap(vm: Machine, path: str, live: bool, gzip_level: int = 0, overwrite
     except (OSError, ValueError) as error:
         raise DumpFailed(f"Unable to create {path}", getattr(error, "strerror", None) or str(error)) from None
     try:
-        with open(descriptor, "wb", _BUFFER) as file, vm.stack.extended(), vm.memory.lock:
-            if live:
-                vm.memory.collect(counts=False)
+        with open(descriptor, "wb", _BUFFER) as file, settled_heap(vm, live):
             with _compressing(file, gzip_level) if gzip_level else nullcontext(file) as output:
                 _write_heap(vm, output.write)
             file.flush()
@@ -70,11 +72,26 @@ def _compressing(file: Any, level: int) -> Any:
 def _write_heap(vm: Machine, write: Callable[[Any], object]) -> None:
     hosts = [part for part in vm.states() if hasattr(part, "held_by_host")]
     held = [Root(each, HOST) for part in hosts for each in part.held_by_host()]
-    with heap_graph(vm, held) as graph:  # only a search finds these. The other roots are read just before the snapshot.
-        operands = [root for root in graph.roots if root.kind == OPERAND]
+    operands = _operand_roots(vm, held)  # this takes long, so the other roots are read afterwards
     roots = declared_roots(vm) + operands + held
     threads = dict.fromkeys(root.thread for root in roots if root.thread and root.target is root.thread.object)
     with AllStacks() as tops:
         stacks = {each: [frame for frame, _ in walk_stack(tops.get(each.ident), each.ident)] for each in threads}
     del tops
     HprofWriter(write, Snapshot(vm, with_values=True)).write_all(stacks, roots)
+
+
+def _operand_roots(vm: Machine, held: list[Root]) -> list[Root]:
+    """Only a search of the heap finds them. With no memory for that, each address in machine code's frames counts."""
+    if _has_room_to_search(vm):
+        with suppress(MemoryError), heap_graph(vm, held) as graph:
+            return [root for root in graph.roots if root.kind == OPERAND]
+    places = machine_words(vm)
+    found = instances_of({klass.python_type for klass in instantiated_classes(vm)}) if places else []
+    return [Root(each, OPERAND, None, *places[id(each)]) for each in found if id(each) in places]
+
+
+def _has_room_to_search(vm: Machine) -> bool:
+    """A container's limit kills the process, and raises no error."""
+    now = Reading()
+    return available_memory(vm.container.memory_limit()) - now.total > _BYTES_TO_SEARCH * now.blocks

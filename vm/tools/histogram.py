@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyjava.vm.memory.census import instance_size, size_of
-from pyjava.vm.tools.snapshot import Snapshot
+from pyjava.vm.tools.snapshot import Snapshot, settled_heap
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
@@ -16,9 +16,7 @@ _HEADING = " num     #instances         #bytes  class name (module)"
 
 
 def class_histogram(vm: Machine, live: bool) -> str:
-    with vm.stack.extended(), vm.memory.lock:
-        if live:
-            vm.memory.collect(counts=False)
+    with settled_heap(vm, live):
         instances = Snapshot(vm, with_values=False).instances
         rows = [(len(found), _bytes_of(klass, found), _name_of(klass)) for klass, found in instances.items() if found]
         instances.clear()

@@ -6,17 +6,28 @@ No thread can be stopped at will. But none runs during a chain of C functions, s
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.heap.objects import JavaObject
-from pyjava.vm.host.collector import group_instances
+from pyjava.vm.host.collector import group_instances, include_start_up
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field
     from pyjava.vm.machine import Machine
+
+
+@contextmanager
+def settled_heap(vm: Machine, live: bool) -> Iterator[None]:
+    """In which to take a snapshot: no collection runs. If `live`, one has just removed the garbage."""
+    include_start_up()
+    with vm.stack.extended(), vm.memory.lock:
+        if live:
+            vm.memory.collect(counts=False)
+        yield
 
 
 class Snapshot:

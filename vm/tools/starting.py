@@ -25,8 +25,9 @@ def open_to_tools(vm: Machine) -> None:
     if flags.get("StartAttachListener") or (options.owns_process and not options.handle_signals):
         from pyjava.vm.tools.attach_listener import start_listener
 
-        is_reachable |= start_listener(vm)
-        if not is_reachable and flags.get("StartAttachListener") and not flags.get("DisableAttachMechanism"):
+        if start_listener(vm):
+            is_reachable = True
+        elif flags.get("StartAttachListener") and not flags.get("DisableAttachMechanism"):
             from pyjava.vm.tools.console import warn
 
             warn(vm, f"-XX:+StartAttachListener has no effect: {socket_path()} is another VM's, or cannot be made.")
