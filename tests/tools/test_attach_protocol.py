@@ -3,10 +3,13 @@
 import gzip
 import re
 import signal
+from types import SimpleNamespace
 
 import pytest
 from support.attaching import Planted, connect, socket_of
 from support.launch import HOTSPOT, RELEASE
+
+from pyjava.vm.threads.inspection import _lasting
 
 OPTIONS = ["-Xmx64m", "-Dcolour=t\N{LATIN SMALL LETTER E WITH ACUTE}al", "-XX:+DisableExplicitGC"]
 HPROF = b"JAVA PROFILE 1.0.2\0"
@@ -116,6 +119,20 @@ def test_the_listener_outlasts_bad_clients_and_the_clearing_of_tmp(running):
     socket_of(running.pid).unlink()
     assert running.jcmd("VM.uptime").endswith(" s\n")
     assert socket_of(running.pid).stat().st_mode & 0o777 == 0o600
+
+
+def test_waits_that_pass_while_they_are_read_make_no_deadlock():
+    class Thread:
+        blocked_count = waited_count = 0
+
+    stuck, moved_on, waits_again, holder = threads = [Thread() for _ in range(4)]
+    readings = [dict.fromkeys(threads[:3], holder), {stuck: holder, waits_again: holder, holder: moved_on}]
+
+    def read_waits():
+        waits_again.blocked_count += 1
+        return readings.pop(0)
+
+    assert _lasting(SimpleNamespace(threads=SimpleNamespace(all=lambda: threads)), read_waits) == {stuck: holder}
 
 
 def test_sigquit_and_a_tool_both_find_a_deadlock(tmp_path):
