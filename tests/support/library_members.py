@@ -36,7 +36,8 @@ NEEDED = {
     "java/lang/Class 25": "modifiers primitive protectionDomain",
     "java/lang/ClassFrameInfo 25": "classOrMemberName flags",
     "java/lang/ClassLoader": f"name nameAndId parallelLockMap parent unnamedModule loadClass({STRING}){CLASS}",
-    "java/lang/Module": "loader name",
+    "java/lang/Module": "descriptor layer loader name",
+    "java/lang/ModuleLayer": "parents",
     "java/lang/Number": "byteValue()B shortValue()S intValue()I longValue()J floatValue()F doubleValue()D",
     "java/lang/Object": f"finalize()V toString(){STRING}",
     "java/lang/StackFrameInfo": "bci",
@@ -54,7 +55,8 @@ NEEDED = {
     "java/lang/Thread$FieldHolder 21 25": "daemon priority stackSize threadStatus",
     "java/lang/ThreadGroup 17": "add(Ljava/lang/Thread;)V",
     "java/lang/Throwable": f"""
-        backtrace cause depth detailMessage stackTrace <init>()V <init>({STRING})V getCause(){THROWABLE}
+        backtrace cause depth detailMessage stackTrace suppressedExceptions <init>()V <init>({STRING})V
+        getCause(){THROWABLE} getOurStackTrace()[Ljava/lang/StackTraceElement;
         getLocalizedMessage(){STRING} getStackTrace()[Ljava/lang/StackTraceElement; printStackTrace()V""",
     "java/lang/instrument/ClassDefinition": "mClass mClassFile",
     f"{INVOKE}CallSite": "target",
@@ -70,6 +72,8 @@ NEEDED = {
     each_of(INVOKE + "VarHandleReferences$Field{}ReadOnly", "Instance Static"): "fieldType",
     f"{INVOKE}VarHandleReferences$Array": "componentType",
     "java/lang/management/MemoryUsage": "used",
+    "java/lang/module/ModuleDescriptor": "provides",
+    "java/lang/module/ModuleDescriptor$Provides": "providers service",
     "java/lang/ref/Reference": "discovered next referent",
     "java/lang/reflect/Constructor java/lang/reflect/Method": """
         annotations clazz exceptionTypes modifiers parameterAnnotations parameterTypes signature slot""",
@@ -84,11 +88,19 @@ NEEDED = {
     "java/net/InetAddress$InetAddressHolder": "address family",
     "java/net/InterfaceAddress": "address",
     "java/net/NetworkInterface": "addrs childs index",
+    "java/net/URL": "file protocol",
     "java/nio/Buffer": "address capacity",
     "java/nio/DirectByteBuffer": "att",
     "java/util/ArrayList java/util/LinkedHashSet": f"<init>()V add({OBJECT})Z",
+    "java/util/ArrayList": "elementData size",
+    "java/util/ImmutableCollections$List12 java/util/ImmutableCollections$Set12": "e0 e1",
+    "java/util/ImmutableCollections$ListN java/util/ImmutableCollections$SetN": "elements",
+    "java/util/LinkedHashMap$Entry": "after key",
+    "java/util/LinkedHashMap$LinkedHashIterator": "current next",
     "java/util/LinkedHashMap java/util/Properties": f"<init>()V put({OBJECT}{OBJECT}){OBJECT}",
     "java/util/Locale": "baseLocale",
+    "java/util/ServiceLoader": "layer loader service",
+    "java/util/ServiceLoader$LazyClassPathLookupIterator": "configs nextError nextProvider pending this$0",
     "java/util/concurrent/ConcurrentHashMap": "table",
     "java/util/concurrent/ConcurrentHashMap$Node": "val",
     "java/util/concurrent/locks/AbstractOwnableSynchronizer": "exclusiveOwnerThread",
@@ -98,11 +110,11 @@ NEEDED = {
     "jdk/internal/loader/BuiltinClassLoader": "ucp",
     "jdk/internal/loader/ClassLoaders$AppClassLoader": f"appendToClassPathForInstrumentation({STRING})V",
     "jdk/internal/loader/NativeLibraries$NativeLibraryImpl": "handle jniVersion",
-    "jdk/internal/loader/URLClassPath": "getURLs()[Ljava/net/URL;",
+    "jdk/internal/loader/URLClassPath": "closed path",
+    "jdk/internal/module/ServicesCatalog$ServiceProvider": "module providerName",
     f"{REFLECT}DirectConstructorHandleAccessor {REFLECT}DirectMethodHandleAccessor 21 25": "target",
     each_of(REFLECT + "MethodHandle{}FieldAccessorImpl", f"{TYPES} Integer Character Object") + " 21 25": f"""
         getter setter <init>(Ljava/lang/reflect/Field;{HANDLE}{HANDLE}ZZ)V""",
-    "jdk/internal/vm/ThreadDumper 21 25": f"dumpThreads({STRING}Z)[B dumpThreadsToJson({STRING}Z)[B",
     "jdk/internal/vm/ThreadSnapshot$ThreadLock 25": "depth obj",
     "sun/instrument/InstrumentationImpl": f"""
         loadClassAndCallAgentmain({STRING}{STRING})V loadClassAndCallPremain({STRING}{STRING})V
@@ -132,10 +144,13 @@ OPTIONAL = {
     "java/lang/BaseVirtualThread java/lang/VirtualThread 21 25": "",
     "jdk/internal/loader/RawNativeLibraries 21 25": "",
     "jdk/internal/util/DecimalDigits 25": "",
+    "jdk/internal/vm/StackChunk jdk/internal/vm/ThreadDumper 21 25": "",
+    "jdk/internal/vm/ThreadDumper 21 25": f"dumpThreads({STRING}Z)[B dumpThreadsToJson({STRING}Z)[B",
     "jdk/internal/foreign/abi/VMStorage 21 25": "indexOrOffset",
     f"java/lang/ClassFrameInfo {INVOKE}LazyInitializingVarHandle 25": "",
     "java/lang/ScopedValue$Carrier java/lang/Thread 21 25": "runWith(*",
     f"{INVOKE}LazyInitializingVarHandle 25": "refc target",
+    f"{INVOKE}MethodHandleNatives$CallSiteContext 17": "",
     "java/nio/DirectByteBuffer 17": "<init>(JI)V",
     "java/nio/DirectByteBuffer 21 25": "<init>(JJ)V",
     "java/security/AccessController 17 21": "executePrivileged(*",
@@ -147,6 +162,6 @@ OPTIONAL = {
 LOOKALIKES = {
     "<clinit>()V", "main()V", f"main([{STRING})V", "typeSwitch*",  # of the program's classes, or of generated ones
     "java/lang/InvalidClassException",  # the text of a message
-    "commenters", "whitespace_split",  # of Python's `shlex`
+    "java/lang/TypeNotPresentException",  # only recognised, and never made with a message
     "voidValue()*",  # from a table of all the primitive types, of which void is never unboxed
 }  # fmt: skip

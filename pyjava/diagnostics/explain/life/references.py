@@ -20,8 +20,8 @@ from pyjava.vm.classfile.opcodes import OPCODES
 from pyjava.vm.threads.frames import describe_frame, java_frames
 
 if TYPE_CHECKING:
-    from pyjava.vm import events
     from pyjava.vm.classes.constant_pool import ConstantPool
+    from pyjava.vm.events import CallSiteLinked, ReferenceResolved
     from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.heap.objects import JavaObject
 
@@ -42,7 +42,7 @@ _HANDLE_KINDS = (
 )  # fmt: skip
 
 
-def resolution(event: events.ReferenceResolved) -> Step:
+def resolution(event: ReferenceResolved) -> Step:
     pool, index, result = event.pool, event.index, event.result
     entry = pool.entries[index]
     facts: dict[str, Any] = {}
@@ -99,7 +99,7 @@ def _instruction(frame: JavaFrame) -> tuple[str, int]:
     return OPCODES[code.bytecode[offset]].name, int.from_bytes(code.bytecode[offset + 1 : offset + 3])
 
 
-def call_site(event: events.CallSiteLinked) -> Step:
+def call_site(event: CallSiteLinked) -> Step:
     facts: dict[str, Any] = {"bootstrap_method": _bootstrap_method(event.pool, event.index)}
     facts["linked_by"] = "the VM" if event.by_the_vm else "the bootstrap method"
     if event.by_the_vm:

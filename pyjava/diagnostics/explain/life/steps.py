@@ -19,11 +19,11 @@ from pyjava.vm.classfile.descriptors import source_name
 from pyjava.vm.heap.strings import text_of
 
 if TYPE_CHECKING:
-    from pyjava.vm import events
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.loader import Loader
     from pyjava.vm.classes.members import Field
     from pyjava.vm.classfile.model import ClassFile
+    from pyjava.vm.events import InitialisationStarted, VerificationEnded
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
@@ -93,7 +93,7 @@ def structure_check(klass: JavaClass) -> Step:
     return step("structure", "JVMS 5.3.5", "it may have these supertypes, and overrides no final method")
 
 
-def bytecode_check(event: events.VerificationEnded, needed: dict[str, bool]) -> Step:
+def bytecode_check(event: VerificationEnded, needed: dict[str, bool]) -> Step:
     """`needed` has the classes that the verifier looked at, and whether each was loaded for that."""
     version = event.file.major_version
     section, way = ("4.10.1", "type checking") if version >= _VERSION_WITH_STACK_MAPS else ("4.10.2", "type inference")
@@ -159,7 +159,7 @@ def _prepared(field: Field) -> dict[str, Any]:
     return {**_static(field, value), "is_constant": is_constant}
 
 
-def trigger(event: events.InitialisationStarted, causes: list[str]) -> Step:
+def trigger(event: InitialisationStarted, causes: list[str]) -> Step:
     at, thread = [each.removeprefix("at ") for each in causes[1:]], thread_name(event.klass.vm)
     return step("trigger", "JVMS 5.5", causes[0], trigger=event.trigger, at=at, thread=thread)
 
