@@ -3,21 +3,21 @@
 import statistics
 import tempfile
 
-from run import PYJAVA, SIZES, WARM_UP_SIZE, median, require_same_output, run
+from run import PYJAVA, SIZES, WARM_UP_SIZE, require_same_output, run
 
 PROFILED = ["--explain=profile", "--explain-file=/dev/null"]
 MODES = {"Both tiers, large sizes": ([], 1), "`-Xint`, small sizes": (["-Xint"], 0)}
-REPEATS = 5
+REPEATS = 9
 
 
 def slowdown(options: list[str], program: str, size: int, cache: str) -> float:
     launchers = [*PYJAVA, *options], [*PYJAVA, *options, *PROFILED]
     for launcher in launchers:
         run(launcher, program, WARM_UP_SIZE, cache=cache)
-    # In turns, so that a change in the machine's speed falls on both.
+    # Single runs differ by more than the cost that is sought. So the two take turns, and the fastest of each counts.
     pairs = [[run(launcher, program, size, cache=cache) for launcher in launchers] for _ in range(REPEATS)]
     require_same_output(program, [each for pair in pairs for each in pair])
-    plain, profiled = (median(list(runs), lambda each: each.own_seconds) for runs in zip(*pairs, strict=True))
+    plain, profiled = (min(each.own_seconds for each in runs) for runs in zip(*pairs, strict=True))
     return profiled / plain
 
 
