@@ -2,8 +2,10 @@
 
 import json
 import re
+import struct
 
 import pytest
+from support.class_writer import ClassWriter, CodeWriter
 from support.fixtures import FIXTURES, classes_of
 from support.jars import entries_of, write_jar
 
@@ -41,6 +43,16 @@ def test_misses_of_parents_of_child_first_loaders_and_of_the_library_are_no_fail
     assert named == plain | {"names": "Mishaps", "loaded": ["Mishaps of the loader app, from mishaps.jar"]}
     assert (everything["error"], everything["fault"]) == (None, False)
     assert "texts.messages_fr" in everything["library_probes"]
+
+
+def test_the_librarys_search_for_a_ready_made_lambda_form_is_no_failure(ask, tmp_path):
+    file = ClassWriter("Handle", version=51)
+    code = CodeWriter(file, 1)
+    code.emit("ldc_w", file.entry(struct.pack(">BBH", 15, 6, file.member(10, "java/lang/Math", "fma", "(DDD)D"))))
+    code.emit("return")
+    file.add_method(0x9, "main", "([Ljava/lang/String;)V", code)
+    (tmp_path / "Handle.class").write_bytes(bytes(file))
+    assert [each["error"] for each in ask("linkage:*", "Handle", status=0)] == [None]
 
 
 @pytest.mark.parametrize(

@@ -171,6 +171,8 @@ class Failures:
         return self._record(throwable, stacks.recorded_in(throwable), [])
 
     def _record(self, throwable: JavaObject, frames: Sequence[JavaFrame], handlers: list[Handler]) -> Failure | None:
+        if stacks.is_speculative(frames):
+            return None
         kinds = _kinds_of(throwable)
         message = message_of(throwable)
         error, *details = message.rstrip().splitlines()

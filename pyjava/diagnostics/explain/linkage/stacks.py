@@ -52,6 +52,12 @@ def is_a_look_up(frames: Sequence[JavaFrame]) -> bool:
     )
 
 
+def is_speculative(frames: Sequence[JavaFrame]) -> bool:
+    """The library only asks whether a member exists. The native drops the error, and returns null."""
+    names = [(body.method.owner.name, body.method.name) for body, _ in frames[:3]]
+    return names[:1] == [(_HANDLE_NATIVES, "resolve")] and names[-1][1] == "resolveOrNull"
+
+
 def user_of_method_handle(frames: Sequence[JavaFrame]) -> int:
     """The depth of a frame whose constant the library is linking, and to which it passes the VM's error. Or else 0."""
     for depth, (body, _) in enumerate(frames):
