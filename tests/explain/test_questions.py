@@ -7,6 +7,8 @@ from support.conflict import NEW
 from support.fixtures import classes_of
 from support.jars import write_jar
 
+from pyjava import fetch_jars
+
 CAUSES = classes_of("explain/Causes")
 
 
@@ -89,3 +91,23 @@ def test_bad_questions(pyjava, options, complaint):
     outcome = pyjava(*options, "Main")
     assert outcome.status == 1
     assert complaint in outcome.stderr
+
+
+@pytest.mark.slow
+def test_the_questions_on_classes_name_an_old_jar_that_shadows_a_new_one(ask, planted):
+    path = planted("WriteJson", "com.fasterxml.jackson.core:jackson-databind:2.17.2")
+    old, factory = str(fetch_jars("com.fasterxml.jackson.core:jackson-core:2.12.7")[0]), "com.fasterxml.*.JsonFactory"
+    for jars, version, has_limits in [(path, "2.17.2", True), ([old, *path], "2.12.7", False)]:
+        [history] = ask(f"class:{factory}", "-cp", ":".join(jars), "WriteJson")
+        [code] = ask(f"code:{factory}", "-cp", ":".join(jars), "WriteJson")
+        [story] = history["classes"]
+        assert story["source"].endswith(f"jackson-core-{version}.jar")
+        assert "at WriteJson.run(WriteJson.java:8)" in story["loaded_because"]
+        assert any("streamReadConstraints()" in each["method"] for each in code["methods"]) == has_limits
+
+
+@pytest.mark.slow
+def test_the_timeline_tells_a_librarys_start_from_the_vms(ask, planted):
+    path = planted("WriteJson", "com.fasterxml.jackson.core:jackson-databind:2.17.2")
+    [answer] = ask("startup", "-cp", ":".join(path), "WriteJson")
+    assert max(answer["phases"], key=lambda each: each["classes"])["name"] == "main"
