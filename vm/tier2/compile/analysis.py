@@ -65,8 +65,21 @@ def _operations(blocks: list[Block]) -> int:
     return sum([bool(node.args) and not isinstance(node, nodes.Assign) for each in statements for node in each.walk()])
 
 
-def _follows_loop(block: Block) -> bool:
-    return not block.is_landing and any(each.loop and not is_in_loop(block, each.loop) for each in block.predecessors)
+def _ends_of_timed_loops(blocks: list[Block]) -> set[Block]:
+    """Inside a loop that calls nothing, no other method could be credited, so a poll would only cost time."""
+    calling = set()
+    for block in blocks:
+        loop = block.loop if any(map(runs_python, (*block.statements, block.exit))) else None
+        while loop:
+            calling.add(loop)
+            loop = loop.outer_loop
+    return {
+        block
+        for block in blocks
+        if not block.is_landing
+        and (not block.loop or block.loop in calling)
+        and any(each.loop and not is_in_loop(block, each.loop) for each in block.predecessors)
+    }
 
 
 class Analysis:
@@ -86,7 +99,7 @@ class Analysis:
             self._note_assignments(block)
         self.has_loops = any(block.is_header for block in self.blocks)
         self.is_timed = is_profiled and (self.has_loops or _operations(self.blocks) >= _WORTH_TIMING)
-        self.polls_after_loops = set(filter(_follows_loop, self.blocks)) if self.is_timed else set()
+        self.polls_after_loops = _ends_of_timed_loops(self.blocks) if self.is_timed else set()
         self.owners: set[str] = {CAUGHT} if any(block.is_landing for block in self.blocks) else set()
         self.owning_temporaries: set[tuple[Block, nodes.Assign]] = (
             set()
