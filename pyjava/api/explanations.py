@@ -33,7 +33,6 @@ from pyjava.vm.image.home import find_java_home
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from pyjava.diagnostics.explain.reachability import Edge
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
 
@@ -140,7 +139,7 @@ class Explanations:
 
     def heap(self, names: str = "") -> Answer:
         """What fills the heap, what holds it, and what holds the instances of the classes that are named?"""
-        Heap(vm := self._started(), Names(names), output := Collector()).report(_held_by_python(vm))
+        Heap(self._started(), Names(names), output := Collector()).report()
         return output.answers[0]
 
     def memory(self, names: str = "") -> Answer:
@@ -181,7 +180,7 @@ class Explanations:
 
     def loaders(self, names: str = "") -> Answer:
         """Which class loaders exist, and what keeps those that are named alive?"""
-        Loaders(vm := self._started(), Names(names), output := Collector()).report(_held_by_python(vm))
+        Loaders(self._started(), Names(names), output := Collector()).report()
         return output.answers[0]
 
     def threads(self) -> Answer:
@@ -202,7 +201,3 @@ class Explanations:
     def _places(self, release: int) -> list[Place]:
         entries: Any = filter(None, self._options.properties["java.class.path"].split(":"))
         return Places(release).along(map(os.path.abspath, entries))
-
-
-def _held_by_python(vm: Machine) -> list[Edge]:
-    return [(each, "a Python object", ()) for each in vm.state(Gate).held_by_host()]

@@ -106,8 +106,7 @@ class Gate:
     def held_by_host(self) -> list[Any]:
         """The Java objects that Python's objects stand for, which are roots of the heap."""
         found = instances_of({each.facade for each in self.vm.classes.loaded() if each.facade})
-        held = [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in found]
-        return [each for each in held if isinstance(each, JavaObject)]
+        return [vars(each).get("_java") if hasattr(each, "__dict__") else each._java for each in found]
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call a function that works on the VM, and raise what Java throws as a Python exception."""

@@ -23,12 +23,12 @@ _Reader = Callable[[Any], Iterable[Any]]
 
 
 @contextmanager
-def heap_graph(vm: Machine, further_roots: Iterable[Root] = ()) -> Iterator[Graph]:
+def heap_graph(vm: Machine) -> Iterator[Graph]:
     """Keep no object beyond the block. Other threads run on meanwhile, but wait if they need a collection."""
     with vm.stack.extended(), vm.memory.lock:
         graph = Graph()
         try:
-            graph.add_roots([*declared_roots(vm), *further_roots])
+            graph.add_roots(declared_roots(vm))
             graph.add_roots(_operands(vm, graph))
             graph.add_weakly_reachable()
             yield graph

@@ -30,7 +30,7 @@ MONITOR = "monitor"  # one that a thread waits for, or has entered through JNI
 JNI_LOCAL, JNI_GLOBAL = "JNI local", "JNI global"
 PERMANENT_CLASS = "permanent class"  # the mirror of a class that is never unloaded
 VM = "VM"  # the name of the table
-HOST = "host"  # whatever its finder likes: the program that embeds the VM holds it
+HOST = "host"  # the program that embeds the VM holds it
 
 
 class Root(NamedTuple):
@@ -62,6 +62,7 @@ def declared_roots(vm: Machine) -> list[Root]:
     permanent += vm.classes.primitives.values()
     found += [Root(mirror, PERMANENT_CLASS) for each in permanent if (mirror := getattr(each, "mirror", None))]
     found += [Root(each, VM, name) for name, table in _tables(vm) for each in java_objects_in(table)]
+    found += [Root(each, HOST) for part in vm.states() if hasattr(part, "held_by_host") for each in part.held_by_host()]
     return [root for root in found if isinstance(root.target, JavaObject)]
 
 

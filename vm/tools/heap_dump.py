@@ -13,7 +13,7 @@ from pyjava.vm.host.frames import AllStacks
 from pyjava.vm.host.memory_use import Reading, available_memory
 from pyjava.vm.memory.census import instantiated_classes
 from pyjava.vm.memory.graph import heap_graph
-from pyjava.vm.memory.roots import HOST, OPERAND, Root, declared_roots, machine_words
+from pyjava.vm.memory.roots import OPERAND, Root, declared_roots, machine_words
 from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.tools.hprof import HprofWriter
 from pyjava.vm.tools.snapshot import Snapshot, settled_heap
@@ -70,10 +70,8 @@ def _compressing(file: Any, level: int) -> Any:
 
 
 def _write_heap(vm: Machine, write: Callable[[Any], object]) -> None:
-    hosts = [part for part in vm.states() if hasattr(part, "held_by_host")]
-    held = [Root(each, HOST) for part in hosts for each in part.held_by_host()]
-    operands = _operand_roots(vm, held)  # this takes long, so the other roots are read afterwards
-    roots = declared_roots(vm) + operands + held
+    operands = _operand_roots(vm)  # this takes long, so the other roots are read afterwards
+    roots = declared_roots(vm) + operands
     threads = dict.fromkeys(root.thread for root in roots if root.thread and root.target is root.thread.object)
     with AllStacks() as tops:
         stacks = {each: [frame for frame, _ in walk_stack(tops.get(each.ident), each.ident)] for each in threads}
@@ -81,10 +79,10 @@ def _write_heap(vm: Machine, write: Callable[[Any], object]) -> None:
     HprofWriter(write, Snapshot(vm, with_values=True)).write_all(stacks, roots)
 
 
-def _operand_roots(vm: Machine, held: list[Root]) -> list[Root]:
+def _operand_roots(vm: Machine) -> list[Root]:
     """Only a search of the heap finds them. With no memory for that, each address in machine code's frames counts."""
     if _has_room_to_search(vm):
-        with suppress(MemoryError), heap_graph(vm, held) as graph:
+        with suppress(MemoryError), heap_graph(vm) as graph:
             return [root for root in graph.roots if root.kind == OPERAND]
     places = machine_words(vm)
     found = instances_of({klass.python_type for klass in instantiated_classes(vm)}) if places else []

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from pyjava.diagnostics.explain.drawing import Part, Tree, facts, folded, heading
 from pyjava.diagnostics.explain.names import Names, loader_name, source_of
 from pyjava.diagnostics.explain.occasions import Occasion, OnOccasions, is_main
 from pyjava.diagnostics.explain.output import Answer, Output
-from pyjava.diagnostics.explain.reachability import Chains, Edge, chain_rows, host_roots
+from pyjava.diagnostics.explain.reachability import Chains, chain_rows
 from pyjava.vm import events
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.collector import instances_of
@@ -42,8 +42,8 @@ class Loaders(OnOccasions):
     def answer(self, occasion: Occasion) -> None:
         self.report()
 
-    def report(self, further_roots: Iterable[Edge] = ()) -> None:
-        self.output.write("loaders", self._answer(further_roots), _draw)
+    def report(self) -> None:
+        self.output.write("loaders", self._answer(), _draw)
 
     def _loaders(self) -> list[Loader]:
         with self.vm.classes.lock:
@@ -70,8 +70,8 @@ class Loaders(OnOccasions):
                     if path and graph.objects[path[0]] is main and self._is_named(loader):
                         self._kept_by_main[loader.serial] = _kept(loader, chains.steps(path))
 
-    def _answer(self, further_roots: Iterable[Edge]) -> Answer:
-        with heap_graph(self.vm, host_roots(further_roots)) as graph:
+    def _answer(self) -> Answer:
+        with heap_graph(self.vm) as graph:
             self._record_idle_loaders(graph)
             return self._answer_with(Chains(graph))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from struct import iter_unpack
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.memory.graph import Graph
-
-# A root that the VM does not know of: what it refers to, and the words for that reference with their arguments.
-Edge = tuple[Any, str, tuple[Any, ...]]
 
 UNREACHED, FROM_A_ROOT = -2, -1
 
@@ -54,11 +51,6 @@ _REFERENCE_WORDS = {
     edges.STACK_TRACE: "its stack trace",
     edges.PEER: "the VM's record of it",
 }
-
-
-def host_roots(further_roots: Iterable[Edge]) -> list[Root]:
-    held = [each for each in further_roots if isinstance(each[0], JavaObject)]
-    return [Root(target, roots.HOST, words.format(*arguments)) for target, words, arguments in held]
 
 
 class Chains:
@@ -122,7 +114,7 @@ class Chains:
         if root.kind == roots.STATIC:
             words = _REFERENCE_WORDS[edges.STATIC].format(root.detail)
         elif root.kind == roots.HOST:
-            words = root.detail
+            words = "a Python object"
         elif root.kind == roots.FRAME and root.frame:
             words = f"{_variable_words(root.frame, root.detail)} of {frame} in {thread}{self._caller_words(root)}"
         elif root.kind == roots.OPERAND and frame:

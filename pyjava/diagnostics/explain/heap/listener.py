@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from pyjava.diagnostics.explain.heap.keepers import keepers_of
 from pyjava.diagnostics.explain.heap.retention import Retention
 from pyjava.diagnostics.explain.heap.text import draw
 from pyjava.diagnostics.explain.occasions import REQUEST, Occasion, OnOccasions
-from pyjava.diagnostics.explain.reachability import Chains, Edge, host_roots
+from pyjava.diagnostics.explain.reachability import Chains
 from pyjava.vm.host.collector import instances_of
 from pyjava.vm.host.memory_use import Reading, available_memory
 from pyjava.vm.memory.census import instantiated_classes
@@ -31,10 +30,10 @@ class Heap(OnOccasions):
         self.names = names
         self.output = output
 
-    def report(self, further_roots: Iterable[Edge] = ()) -> None:
-        self.answer(REQUEST, further_roots)
+    def report(self) -> None:
+        self.answer(REQUEST)
 
-    def answer(self, occasion: Occasion, further_roots: Iterable[Edge] = ()) -> None:
+    def answer(self, occasion: Occasion) -> None:
         vm = self.vm
         answer = occasion.as_json() | {
             "limit_bytes": vm.memory.limit,
@@ -51,13 +50,13 @@ class Heap(OnOccasions):
         now = Reading()
         room = (available_memory(vm.container.memory_limit()) - now.total) // now.blocks
         with suppress(MemoryError):
-            answer |= self._searched(further_roots) if room > _BYTES_TO_SEARCH else {}
+            answer |= self._searched() if room > _BYTES_TO_SEARCH else {}
         with suppress(MemoryError):
             answer |= self._counted() if room > _BYTES_TO_COUNT and not answer["is_complete"] else {}
         self.output.write("heap", answer, draw)
 
-    def _searched(self, further_roots: Iterable[Edge]) -> Answer:
-        with heap_graph(self.vm, host_roots(further_roots)) as graph:
+    def _searched(self) -> Answer:
+        with heap_graph(self.vm) as graph:
             live = graph.objects[: graph.soft_count]
             sizes, chains = sizes_of(live), Chains(graph)
             return {
