@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classes.java_class import JavaClass
 from pyjava.vm.host.collector import held_by_running_code, include_start_up, instances_of
+from pyjava.vm.host.memory_use import Reading, available_memory
 from pyjava.vm.memory import edges
 from pyjava.vm.memory.census import instantiated_classes
 from pyjava.vm.memory.roots import OPERAND, Root, declared_roots, is_permanent, machine_words
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 _Reader = Callable[[Any], Iterable[Any]]
+
+BYTES_TO_SEARCH = 200  # of the process, for each object
+
+
+def spare_bytes_per_object(vm: Machine) -> int:
+    """Ask before a search: in a container, the system would sooner end the process than refuse it memory."""
+    now = Reading()
+    return (available_memory(vm.container.memory_limit()) - now.total) // now.blocks
 
 
 @contextmanager

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.host.collector import instances_of
 from pyjava.vm.host.frames import AllStacks
-from pyjava.vm.host.memory_use import Reading, available_memory
 from pyjava.vm.memory.census import instantiated_classes
-from pyjava.vm.memory.graph import heap_graph
+from pyjava.vm.memory.graph import BYTES_TO_SEARCH, heap_graph, spare_bytes_per_object
 from pyjava.vm.memory.roots import OPERAND, Root, declared_roots, machine_words
 from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.tools.hprof import HprofWriter
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 _BUFFER = 1 << 20  # each write lets every thread that computes have a turn
-_BYTES_TO_SEARCH = 200  # for each object
 
 
 class DumpFailed(Exception):
@@ -81,15 +79,9 @@ def _write_heap(vm: Machine, write: Callable[[Any], object]) -> None:
 
 def _operand_roots(vm: Machine) -> list[Root]:
     """Only a search of the heap finds them. With no memory for that, each address in machine code's frames counts."""
-    if _has_room_to_search(vm):
+    if spare_bytes_per_object(vm) > BYTES_TO_SEARCH:
         with suppress(MemoryError), heap_graph(vm) as graph:
             return [root for root in graph.roots if root.kind == OPERAND]
     places = machine_words(vm)
     found = instances_of({klass.python_type for klass in instantiated_classes(vm)}) if places else []
     return [Root(each, OPERAND, None, *places[id(each)]) for each in found if id(each) in places]
-
-
-def _has_room_to_search(vm: Machine) -> bool:
-    """A container's limit kills the process, and raises no error."""
-    now = Reading()
-    return available_memory(vm.container.memory_limit()) - now.total > _BYTES_TO_SEARCH * now.blocks

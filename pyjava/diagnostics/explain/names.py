@@ -52,6 +52,11 @@ def member_text(name: str, descriptor: str, flags: int = 0) -> str:
     return " ".join([*(word for flag, word in _MODIFIERS.items() if flags & flag), declared])
 
 
+def location_of_source(source: str | None) -> str:
+    """The location of a class that has this source."""
+    return location_of(source or "bytes given to the loader")
+
+
 def location_of(url: str) -> str:
     """A URL of the class path as a path, in which `!` leads into an archive. Other URLs stay as they are."""
     path = re.sub(r"^(jar:)?(file|nested):(//(?=/))?", "", url)
@@ -66,8 +71,12 @@ def short(location: str) -> str:
     return "." if location == folder else location.removeprefix(folder + os.sep)
 
 
+def with_version(source: str, version: str | None) -> str:
+    return f"{source} (version {version})" if version and version not in source else source
+
+
 def source_of(klass: JavaClass) -> str:
-    return short(location_of(klass.element.source or "bytes given to the loader"))
+    return short(location_of_source(klass.element.source))
 
 
 def loader_name(loader: Loader) -> str:

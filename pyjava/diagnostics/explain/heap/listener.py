@@ -12,16 +12,15 @@ from pyjava.diagnostics.explain.heap.text import draw
 from pyjava.diagnostics.explain.occasions import REQUEST, Occasion, OnOccasions
 from pyjava.diagnostics.explain.reachability import Chains
 from pyjava.vm.host.collector import instances_of
-from pyjava.vm.host.memory_use import Reading, available_memory
 from pyjava.vm.memory.census import instantiated_classes
-from pyjava.vm.memory.graph import heap_graph
+from pyjava.vm.memory.graph import BYTES_TO_SEARCH, heap_graph, spare_bytes_per_object
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.names import Names
     from pyjava.diagnostics.explain.output import Answer, Output
     from pyjava.vm.machine import Machine
 
-_BYTES_TO_SEARCH, _BYTES_TO_COUNT = 200, 30  # of the process, for each object
+_BYTES_TO_COUNT = 30  # of the process, for each object
 
 
 class Heap(OnOccasions):
@@ -46,11 +45,9 @@ class Heap(OnOccasions):
             "names": self.names.text,
             "named": [],
         }
-        # In a container, the system would sooner end the process than refuse it memory.
-        now = Reading()
-        room = (available_memory(vm.container.memory_limit()) - now.total) // now.blocks
+        room = spare_bytes_per_object(vm)
         with suppress(MemoryError):
-            answer |= self._searched() if room > _BYTES_TO_SEARCH else {}
+            answer |= self._searched() if room > BYTES_TO_SEARCH else {}
         with suppress(MemoryError):
             answer |= self._counted() if room > _BYTES_TO_COUNT and not answer["is_complete"] else {}
         self.output.write("heap", answer, draw)

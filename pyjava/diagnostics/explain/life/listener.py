@@ -13,7 +13,7 @@ from pyjava.diagnostics.explain.life.absences import Absences
 from pyjava.diagnostics.explain.life.record import Record
 from pyjava.diagnostics.explain.life.text import draw
 from pyjava.diagnostics.explain.life.values import headline_of
-from pyjava.diagnostics.explain.names import Names, dotted, loader_name, location_of, short
+from pyjava.diagnostics.explain.names import Names, dotted, loader_name, location_of_source, short
 from pyjava.diagnostics.explain.requests import Requests
 from pyjava.diagnostics.explain.triggers import Triggers
 from pyjava.vm import events
@@ -132,7 +132,7 @@ class Life:
         loader, file, name = event.loader, event.file, event.name or (event.file and event.file.name)
         if not name or not self._names.match(name):
             return
-        source = short(location_of(event.source or "bytes given to the loader"))
+        source = short(location_of_source(event.source))
         checked = steps.format_check(loader, file, self._was_parsed(file.name if file else name), event.failure)
         *passed, failed = [checked, steps.derivation(file, loader, source, event.failure)] if file else [checked]
         if (key := (loader.serial, name)) not in self._undefined:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pyjava.diagnostics.explain.drawing import Part, facts, folded, heading
+from pyjava.diagnostics.explain.names import with_version
 from pyjava.diagnostics.explain.output import Answer
 
 _LABELS = {
@@ -28,7 +29,7 @@ def draw(answer: Answer) -> Iterator[Part]:
     shown = answer | {key: list(map(line, answer.get(key, ()))) for key, line in _LINES.items()}
     shown["options"] = " ".join(answer.get("options", ()))
     if "supplier_version" in answer:
-        shown["supplier_source"] = _with_version(answer["supplier_source"], answer["supplier_version"])
+        shown["supplier_source"] = with_version(answer["supplier_source"], answer["supplier_version"])
     yield facts((label, shown.get(key)) for key, label in _LABELS.items())
 
 
@@ -66,10 +67,6 @@ def _some(lines: list[str], most: int = _MOST_NAMES) -> list[str]:
     return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most} more"]
 
 
-def _with_version(source: str, version: str | None) -> str:
-    return f"{source} (version {version})" if version and version not in source else source
-
-
 def _handler(handler: Answer) -> str:
     doubt = ", which may throw it on" if handler["may_throw_it_on"] else ""
     return f"{handler['at']} in {handler['source']}{doubt}"
@@ -77,12 +74,12 @@ def _handler(handler: Answer) -> str:
 
 def _definition(each: Answer) -> str:
     definer = f", defined by {each['defined_by']}," * (each["defined_by"] != each["seen_by"])
-    return f"{each['seen_by']} has {each['class']}{definer} from {_with_version(each['source'], each['version'])}"
+    return f"{each['seen_by']} has {each['class']}{definer} from {with_version(each['source'], each['version'])}"
 
 
 def _package(each: Answer) -> str:
     classes = "1 other class" if each["classes"] == 1 else f"{each['classes']} other classes"
-    return f"{_with_version(each['source'], each['version'])} has {classes} of it, but not this one"
+    return f"{with_version(each['source'], each['version'])} has {classes} of it, but not this one"
 
 
 _LINES = {

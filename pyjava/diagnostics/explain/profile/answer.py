@@ -9,7 +9,7 @@ from functools import cache
 from math import sqrt
 
 from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
-from pyjava.diagnostics.explain.names import location_of, short
+from pyjava.diagnostics.explain.names import location_of_source, short
 from pyjava.diagnostics.explain.output import Answer
 from pyjava.diagnostics.explain.profile.activities import TIERS, TITLES
 from pyjava.diagnostics.explain.profile.tally import MOST_FRAMES, MethodName, Tally
@@ -27,7 +27,7 @@ def source_text(source: str | None, module: str | None) -> str:
     """A module of the image by its name, and else the jar or folder."""
     if module and (source or "jrt:").startswith("jrt:"):
         return module
-    return short(location_of(source or "bytes given to the loader"))
+    return short(location_of_source(source))
 
 
 def method_text(method: MethodName) -> str:

@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.diagnostics.explain.following import Observer, follow
 from pyjava.diagnostics.explain.linkage.searches import Searcher
-from pyjava.diagnostics.explain.names import is_of_the_library, location_of, message_of, visible_frames
+from pyjava.diagnostics.explain.names import (
+    is_of_the_library,
+    location_of,
+    location_of_source,
+    message_of,
+    visible_frames,
+)
 from pyjava.diagnostics.explain.places import url_text, with_ancestors
 from pyjava.diagnostics.explain.services import modules
 from pyjava.diagnostics.explain.services.look_ups import (
@@ -84,7 +90,7 @@ class Recorder:
             id(this.layer), modules.layer_name(self._vm, this.layer)
         )  # fmt: skip
         if not (look_up := self.look_ups.get(key)):
-            look_up = LookUp(service.java_name, _location(service), _askers(frame, frames))
+            look_up = LookUp(service.java_name, location_of_source(service.source), _askers(frame, frames))
             if thrown:
                 look_up.errors = _messages(thrown)
             else:
@@ -192,11 +198,9 @@ def _asker(frame: JavaFrame) -> Asker:
     klass = frame[0].method.owner
     texts = (each[1] for each in klass.pool.file.pool if each[0] == STRING)
     probes = [each.removesuffix(".class").lstrip("/") for each in texts if each.endswith(".class")]
-    return Asker(describe_frame(frame), _location(klass), klass.package, is_of_the_library(klass), probes)
-
-
-def _location(klass: JavaClass) -> str:
-    return location_of(klass.source or "bytes given to the loader")
+    return Asker(
+        describe_frame(frame), location_of_source(klass.source), klass.package, is_of_the_library(klass), probes
+    )
 
 
 def _messages(throwable: Any) -> list[str]:

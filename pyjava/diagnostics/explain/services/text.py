@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from os.path import basename
 
 from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
+from pyjava.diagnostics.explain.names import with_version
 from pyjava.diagnostics.explain.output import Answer
 from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, INSTANTIATED, SERVICES
 
@@ -109,8 +110,7 @@ def _facts(look_up: Answer) -> Part:
 
 
 def _near_miss(miss: Answer) -> list[str]:
-    version = f" (version {miss['version']})" if miss["version"] and miss["version"] not in miss["source"] else ""
-    return [f"{_some(miss['classes'])} in {miss['source']}{version}", f"  {miss['reason']}"]
+    return [f"{_some(miss['classes'])} in {with_version(miss['source'], miss['version'])}", f"  {miss['reason']}"]
 
 
 def _provider(provider: Answer) -> list[str]:
