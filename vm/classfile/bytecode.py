@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from struct import Struct, iter_unpack, unpack_from
-from typing import Any
+from typing import Any, NamedTuple
 
-from pyjava.vm.classfile.model import Code
+from pyjava.vm.classfile.model import Code, PoolEntry
 from pyjava.vm.classfile.opcodes import OPCODES, Opcode
 
 # (offset, opcode, operand). The operand is the implied one where the code has none, and a tuple where it has several.
@@ -62,3 +63,21 @@ def line_at(code: Code, offset: int) -> int:
         if best_start <= start < offset:
             best_start, best_line = start, line
     return best_line
+
+
+class LocalVariable(NamedTuple):
+    """It has a value from the instruction at `start`, up to but not at `end`."""
+
+    start: int
+    end: int
+    name: str
+    descriptor: str
+    slot: int
+
+
+def local_variables(code: Code, pool: Sequence[PoolEntry]) -> list[LocalVariable]:
+    """The LocalVariableTable (JVMS 4.7.13), which is empty unless the class was compiled with `-g`."""
+    return [
+        LocalVariable(start, start + length, pool[name][1], pool[descriptor][1], slot)
+        for start, length, name, descriptor, slot in iter_unpack(">5H", code.local_variables)
+    ]
