@@ -11,10 +11,10 @@ from pyjava.diagnostics.explain.class_path.classes import ClassPath, Member
 from pyjava.diagnostics.explain.class_path.guards import Body, Doubt
 from pyjava.diagnostics.explain.class_path.reach import Reach, Step
 from pyjava.diagnostics.explain.class_path.verdicts import KINDS, OPTIONAL, Judge, Verdict
-from pyjava.diagnostics.explain.class_path.wording import counted, first_lines, first_of, outermost
 from pyjava.diagnostics.explain.drawing import Part, facts, heading
 from pyjava.diagnostics.explain.names import Names, dotted
 from pyjava.diagnostics.explain.output import Answer, Output
+from pyjava.diagnostics.explain.wording import counted, first_lines, first_of, outermost
 from pyjava.diagnostics.terminal import plain
 from pyjava.vm.classfile.bytecode import line_at
 

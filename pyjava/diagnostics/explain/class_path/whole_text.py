@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyjava.diagnostics.explain.class_path.wording import first_lines, first_of, outermost
 from pyjava.diagnostics.explain.drawing import Part, facts, folded, heading
 from pyjava.diagnostics.explain.output import Answer
+from pyjava.diagnostics.explain.wording import first_lines, first_of, outermost
 
 _SHOWN, _SHOWN_LINES = 5, 12  # the JSON form has all
 

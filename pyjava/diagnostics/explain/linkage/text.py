@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pyjava.diagnostics.explain.drawing import Part, facts, folded, heading
 from pyjava.diagnostics.explain.names import with_version
 from pyjava.diagnostics.explain.output import Answer
+from pyjava.diagnostics.explain.wording import first_lines
 
 _LABELS = {
     "options": "run with", "remedy": "note", "reasons": "suspected for", "caller": "needed at", "caller_source": "in",
@@ -51,9 +52,9 @@ def _draw_summary(answer: Answer) -> Iterator[Part]:
     else:
         yield heading("No failure to link went uncaught")
     rows = [
-        ("loaded", _some(answer["loaded"] or ["no such class"]) if "loaded" in answer else []),
-        ("the library probed for", _some(answer.get("library_probes", []))),
-        ("caught, latest first", _some(probes[::-1])),
+        ("loaded", first_lines(answer["loaded"] or ["no such class"], _MOST_NAMES) if "loaded" in answer else []),
+        ("the library probed for", first_lines(answer.get("library_probes", []), _MOST_NAMES)),
+        ("caught, latest first", first_lines(probes[::-1], _MOST_NAMES)),
     ]
     if any(lines for _, lines in rows):
         yield facts(rows)
@@ -61,10 +62,6 @@ def _draw_summary(answer: Answer) -> Iterator[Part]:
         yield folded(
             "Programs often provoke such failures on purpose. To see one, name its class: --explain=linkage:NAME"
         )
-
-
-def _some(lines: list[str], most: int = _MOST_NAMES) -> list[str]:
-    return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most} more"]
 
 
 def _handler(handler: Answer) -> str:
@@ -84,7 +81,7 @@ def _package(each: Answer) -> str:
 
 _LINES = {
     "shadowed_copies": lambda each: f"{each['source']} ({each['verdict']})",
-    "looked_in": lambda each: f"{each['loader']}: {', '.join(_some(each['places'], _MOST_PLACES))}",
+    "looked_in": lambda each: f"{each['loader']}: {', '.join(first_lines(each['places'], _MOST_PLACES))}",
     "caught_by": _handler,
     "definitions": _definition,
     "rest_of_package": _package,

@@ -9,6 +9,7 @@ from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, hea
 from pyjava.diagnostics.explain.names import with_version
 from pyjava.diagnostics.explain.output import Answer
 from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, INSTANTIATED, SERVICES
+from pyjava.diagnostics.explain.wording import counted, first_lines
 
 _MOST_IN_FULL, _MOST_NAMES = 4, 6  # the JSON form has all
 _LIBRARY = "jrt:/"
@@ -85,7 +86,7 @@ def _outcome(look_up: Answer) -> str:
     if not states:
         return "no provider was found"
     failed = f", {states.count(FAILED)} failed" * (FAILED in states)
-    return f"{len(states)} provider{'s' * (len(states) > 1)}{failed}"
+    return counted(len(states), "provider") + failed
 
 
 def _facts(look_up: Answer) -> Part:
@@ -131,6 +132,4 @@ def _file(file: Answer, service: str) -> list[str]:
 
 
 def _some(names: list[str], separator: str = ", ") -> str:
-    if len(names) > _MOST_NAMES + 1:
-        names = [*names[:_MOST_NAMES], f"and {len(names) - _MOST_NAMES} more"]
-    return separator.join(names)
+    return separator.join(first_lines(names, _MOST_NAMES))
