@@ -8,9 +8,10 @@ import signal
 from _thread import _local, get_ident
 from ctypes import c_int, c_size_t, c_void_p
 from mmap import MAP_PRIVATE, mmap
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 from weakref import WeakSet
 
+from pyjava.vm.heap.objects import VmStop
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.code import retain
 from pyjava.vm.native.libraries.dynamic_linker import place_of
@@ -26,6 +27,7 @@ _WITH_INFO, _ON_SPARE_STACK, _NO_SPARE_STACK = 4, 0x08000000, 2
 _SIGNAL_CODE, _PROGRAM_COUNTER = 8, 168 if IS_X86 else 440  # offsets in siginfo_t and in ucontext_t
 _SPARE_STACK_BYTES = 256 << 10
 _MOST_FRAMES = 40
+_ABORTED = 134  # the status that a shell shows for SIGABRT
 _PATIENCE = 10  # seconds. The crash may have left a lock held, such as malloc's.
 
 _libc = ctypes.CDLL(None)
@@ -65,8 +67,14 @@ def prepare_thread() -> None:
         _own.stack = _SpareStack()
 
 
-def abort(vm: Machine) -> None:
-    """As HotSpot does, for the VM that owns the process."""
+def abort(vm: Machine) -> NoReturn:
+    """End the VM, with no shutdown hooks. The launcher then aborts the process, as HotSpot does."""
+    vm.threads.end_process = lambda _: _abort_process(vm)
+    vm.threads.halt(_ABORTED)
+    raise VmStop
+
+
+def _abort_process(vm: Machine) -> None:
     if not vm.options.flags.get("CreateCoredumpOnCrash", True):
         os._exit(1)
     _libc.signal(signal.SIGABRT, None)
@@ -94,7 +102,7 @@ def _on_signal(number: int, info: int, context: int) -> None:
         signal.alarm(_PATIENCE)
         _report(number, counter, places, threads[0][1] if threads else None)
         if owner := next((vm for vm in watched if vm.options.owns_process), None):
-            abort(owner)
+            _abort_process(owner)
     # On return a faulting instruction runs again, but a signal that was sent does not come again.
     if c_int.from_address(info + _SIGNAL_CODE).value <= 0 or number == signal.SIGTRAP:
         _libc["raise"](number)

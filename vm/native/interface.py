@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 from weakref import WeakSet, WeakValueDictionary
 
-from pyjava.vm.heap.objects import VmStop
 from pyjava.vm.host.address_space import NoLlvm, NoRoom, no_library_at_work
 from pyjava.vm.host.code import retain
 from pyjava.vm.host.locks import hold_across_forks
@@ -29,7 +28,6 @@ from pyjava.vm.threads.frames import printed_stack
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
-ABORTED = 134  # the status that a shell shows for SIGABRT
 
 _shared: list[tuple[Bridge, array[int], array[int]]] = []  # the bridge and both function tables, once they are made
 _lock = RLock()
@@ -88,9 +86,7 @@ class NativeInterface:
     def abort(self, message: str) -> NoReturn:
         """End the VM, with no shutdown hooks."""
         self.report(f"FATAL ERROR in native method: {message}")
-        self.vm.threads.end_process = lambda _: crashes.abort(self.vm)
-        self.vm.threads.halt(ABORTED)
-        raise VmStop
+        crashes.abort(self.vm)
 
     def close(self) -> None:
         """C code may go on running, so whatever it can reach stays in place."""

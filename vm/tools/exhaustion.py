@@ -8,13 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pyjava.vm.events import Event, MemoryExhausted
-from pyjava.vm.heap.objects import VmStop
 from pyjava.vm.tools.console import say
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
-
-_ABORTED = 134  # as a shell reports SIGABRT
 
 
 class ExhaustionActions:
@@ -62,12 +59,9 @@ class ExhaustionActions:
                 say(self.vm, f"The command could not be run: {error.strerror}\n")
 
     def _crash(self) -> None:
-        """The launcher aborts once the VM has ended."""
         from pyjava.vm.native.crashes import abort
 
-        self.vm.threads.end_process = lambda _: abort(self.vm)
-        self.vm.threads.halt(_ABORTED)
-        raise VmStop
+        abort(self.vm)
 
 
 def with_process_number(text: str) -> str:
