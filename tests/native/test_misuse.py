@@ -26,25 +26,7 @@ def program(tmp_path_factory):
 
 
 @pytest.mark.skipif(RELEASE < 25, reason="the messages are those of release 25")
-@pytest.mark.parametrize(
-    "mistake",
-    [
-        "deleted-global",
-        "wrong-thread",
-        "null-class",
-        "no-class",
-        "no-string",
-        "no-array",
-        "element-type",
-        "field-type",
-        "static-field",
-        "other-class",
-        "no-throwable",
-        "delete-kind",
-        "pending",
-        "unchecked",
-    ],
-)
+@pytest.mark.parametrize("mistake", FOUND_BY_HOTSPOT.split())
 def test_a_misuse_is_named_as_hotspot_names_it(same_as_java, program, mistake):
     assert " in native method: " in same_as_java("-Xcheck:jni", *program, mistake).stdout
 

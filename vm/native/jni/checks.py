@@ -24,7 +24,7 @@ _WRONG_METHOD = "Wrong object class or methodID passed to JNI call"
 _WRONG_FIELD = "Wrong field ID passed to JNI"
 _DESCRIPTOR_FOR_NAME = (
     'JNI FindClass received a bad class descriptor "{}".  A correct class descriptor has no leading "L" or trailing'
-    ' ";".  Incorrect descriptors will not be accepted in future releases'
+    ' ";".  Incorrect descriptors will not be accepted in future releases.'
 )
 _DELETED = {"DeleteLocalRef": (LOCAL, "local"), "DeleteGlobalRef": (GLOBAL, "global")}
 _DELETED["DeleteWeakGlobalRef"] = (WEAK, "weak global")
