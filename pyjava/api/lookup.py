@@ -10,6 +10,7 @@ from pyjava.vm.classes import loading
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classes.loading import system_loader
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES
+from pyjava.vm.classfile.model import MAX_DIMENSIONS
 from pyjava.vm.heap.objects import JavaObject, Thrown
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def find_class(vm: Machine, wanted: str | JClass, loader: JavaObject | None = No
     element = wanted.rstrip("[]")
     dimensions = wanted.count("[]", len(element))
     klass = vm.classes.primitives[_PRIMITIVES[element]] if element in _PRIMITIVES else _load(vm, element, loader)
-    if klass is None or len(wanted) != len(element) + 2 * dimensions or dimensions > loading.MAX_DIMENSIONS:
+    if klass is None or len(wanted) != len(element) + 2 * dimensions or dimensions > MAX_DIMENSIONS:
         raise vm.exceptions.new(_NOT_FOUND, wanted)
     for _ in range(dimensions):
         klass = array_class_of(klass)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.classes.constraints import record_initiating_loader
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES, class_name_of
+from pyjava.vm.classfile.model import MAX_DIMENSIONS
 from pyjava.vm.events import LoadEnded, LoadStarted
 from pyjava.vm.heap.objects import Thrown
 
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.machine import Machine
-
-MAX_DIMENSIONS = 255
 
 
 def load_class(loader: Loader, name: str, reason: str = "the VM", subject: str | None = None) -> JavaClass:

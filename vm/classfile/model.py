@@ -43,6 +43,12 @@ ACC_ANNOTATION = 0x2000
 ACC_ENUM = 0x4000
 ACC_MODULE = 0x8000
 
+# Limits of the format (JVMS 4.11).
+MAX_DIMENSIONS = 255
+MAX_CODE_LENGTH = 65535
+
+VERSION_OFFSET = 44  # a class file's major version is its release plus this
+
 PoolEntry = tuple[Any, ...]
 
 # Known attributes by name (JVMS 4.7). Those not listed here stay raw bytes, annotations among them.

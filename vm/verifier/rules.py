@@ -33,8 +33,6 @@ from pyjava.vm.verifier.verification_types import (
     slots_of,
 )
 
-MAX_DIMENSIONS = 255
-
 
 def _slots(kinds: str) -> Types:
     return tuple(slot for kind in kinds for slot in ((OBJECT,) if kind == "A" else PRIMITIVES[kind]))
@@ -196,8 +194,8 @@ def _newarray(machine: TypeMachine, pc: int) -> None:
 
 def _anewarray(machine: TypeMachine, pc: int) -> None:
     component = _class_operand(machine, pc)
-    if dimensions_of(component) >= MAX_DIMENSIONS:
-        problem = f"Illegal anewarray instruction, array has more than {MAX_DIMENSIONS} dimensions"
+    if dimensions_of(component) >= model.MAX_DIMENSIONS:
+        problem = f"Illegal anewarray instruction, array has more than {model.MAX_DIMENSIONS} dimensions"
         raise Fault(problem, inferred="Array with too many dimensions")
     machine.replace((INT,), (f"[{descriptor_of(component)}",))
 

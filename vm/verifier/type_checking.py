@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 
 from pyjava.vm.classfile.descriptors import source_signature
-from pyjava.vm.classfile.model import ClassFileError
+from pyjava.vm.classfile.model import MAX_CODE_LENGTH, ClassFileError
 from pyjava.vm.verifier.assignability import assignable_when_checking
 from pyjava.vm.verifier.errors import Fault, FormatFault, TypeFrame, type_fault
 from pyjava.vm.verifier.instructions import instruction_offsets
@@ -16,7 +16,6 @@ from pyjava.vm.verifier.type_machine import TypeMachine
 from pyjava.vm.verifier.verification_types import THROWABLE, TOP, UNINITIALIZED_THIS, Type, Types, describe
 
 _NO_FRAME = "Expected stackmap frame at this location."
-_MAX_CODE_LENGTH = 65535
 _WORK_PER_COMPARISON = 16
 
 
@@ -106,7 +105,7 @@ class TypeChecker(TypeMachine):
         self.spend(len(self.locals) // 8)
 
     def jump(self, target: int) -> None:
-        if abs(target - self.pc) > _MAX_CODE_LENGTH:
+        if abs(target - self.pc) > MAX_CODE_LENGTH:
             problem = f"Illegal target of jump or branch (bci {self.pc} + offset {target - self.pc})"
             raise Fault(problem, "Invalid stackmap specification.", shows_frame=True).at(0)
         problem = "Inconsistent stackmap frames at branch target {}"

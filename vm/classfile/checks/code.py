@@ -6,9 +6,7 @@ from pyjava.vm.classfile import format
 from pyjava.vm.classfile.checks import names
 from pyjava.vm.classfile.checks.attributes import read_whole
 from pyjava.vm.classfile.checks.subject import Subject
-from pyjava.vm.classfile.model import CLASS, UTF8, ClassFileError
-
-MAX_CODE_LENGTH = 65535
+from pyjava.vm.classfile.model import CLASS, MAX_CODE_LENGTH, UTF8, ClassFileError
 
 Variable = tuple[int, int, int, int]  # start, length, name index, slot
 

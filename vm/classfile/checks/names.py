@@ -8,9 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from pyjava.vm.classfile.checks.subject import Subject
-from pyjava.vm.classfile.model import ClassFileError
-
-MAX_DIMENSIONS = 255
+from pyjava.vm.classfile.model import MAX_DIMENSIONS, ClassFileError
 
 
 def _matcher(pattern: str) -> Callable[[str], bool]:

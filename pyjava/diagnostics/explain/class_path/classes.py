@@ -6,7 +6,15 @@ from functools import cache, lru_cache
 from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyjava.vm.classfile.model import ACC_INTERFACE, CLASS, FIELDREF, INTERFACE_METHODREF, METHODREF, ClassFile
+from pyjava.vm.classfile.model import (
+    ACC_INTERFACE,
+    CLASS,
+    FIELDREF,
+    INTERFACE_METHODREF,
+    METHODREF,
+    VERSION_OFFSET,
+    ClassFile,
+)
 from pyjava.vm.classfile.parser import parse_class
 from pyjava.vm.well_known import SIGNATURE_POLYMORPHIC_CLASSES
 
@@ -15,7 +23,6 @@ if TYPE_CHECKING:
     from pyjava.vm.image.home import JavaHome
 
 LIBRARY = "the class library"
-FIRST_RELEASE_VERSION = 44  # a class file's major version is its release plus this
 MEMBER_TAGS = (FIELDREF, METHODREF, INTERFACE_METHODREF)
 _KEPT_FILES = 2048  # whole, since a hundred jars of them would take gigabytes
 
@@ -148,4 +155,4 @@ def _outline_of(file: ClassFile) -> Outline:
     owners = {file.pool[entry[1]][1] for entry in file.pool if entry[0] in MEMBER_TAGS}
     outer = {entry[1] for entry in file.pool if entry[0] == CLASS and "$" not in entry[1]}
     mentions = tuple(map(intern, {*supertypes, *owners, *outer}))
-    return Outline(file.name, file.flags, file.major_version - FIRST_RELEASE_VERSION, supertypes, members, mentions)
+    return Outline(file.name, file.flags, file.major_version - VERSION_OFFSET, supertypes, members, mentions)

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.class_path.classes import (
-    FIRST_RELEASE_VERSION,
     LIBRARY,
     MEMBER_TAGS,
     ClassPath,
@@ -94,7 +93,7 @@ class _Findings:
             yield "unreadable", "not a valid class file", name
         elif file.name != name:  # no loader would take it
             return
-        elif (release := file.major_version - FIRST_RELEASE_VERSION) > self.class_path.home.feature:
+        elif (release := file.major_version - model.VERSION_OFFSET) > self.class_path.home.feature:
             yield "unreadable", f"compiled for Java {release}", name
         else:
             yield from dict.fromkeys(_unresolved(file, self.class_path))

@@ -17,6 +17,7 @@ from pyjava.vm.classfile.model import (
     ACC_PROTECTED,
     ACC_PUBLIC,
     ACC_STATIC,
+    VERSION_OFFSET,
     ClassFile,
 )
 
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 _SHOWN = 4
 _SIMILAR = 0.6
-_FIRST_RELEASE_VERSION = 44  # a class file's major version is its release plus this
 _ACCESS = (ACC_PRIVATE, 0, ACC_PROTECTED, ACC_PUBLIC)  # from narrow to wide
 
 
@@ -127,7 +127,7 @@ def for_unreadable_class(places: Places, name: str | None, loader: Loader, data:
     """Its format or its version was refused."""
     holders = [each for each in all_places(places, [loader]) if name in each.readers]
     supplier = next((each for each in holders if name and each.read(name) == data), None)
-    release, newest = int.from_bytes(data[6:8]) - _FIRST_RELEASE_VERSION, loader.vm.release
+    release, newest = int.from_bytes(data[6:8]) - VERSION_OFFSET, loader.vm.release
     files = [(place, place.parsed(name)) for place in holders if place is not supplier and name]
     copies = [_copy(place, bool(file and file.major_version <= newest.max_class_version)) for place, file in files]
     is_too_new = data.startswith(b"\xca\xfe\xba\xbe") and release > newest.feature

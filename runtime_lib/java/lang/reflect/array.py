@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.classes.array_classes import array_class_of
-from pyjava.vm.classes.loading import MAX_DIMENSIONS
 from pyjava.vm.classfile.descriptors import PRIMITIVE_NAMES, split_method_descriptor
+from pyjava.vm.classfile.model import MAX_DIMENSIONS
 from pyjava.vm.execution.functions import native_function
 from pyjava.vm.heap.arrays import new_multi_array
 from pyjava.vm.heap.objects import JavaArray
