@@ -156,10 +156,10 @@ class _Both:
 
 def _fields(gate: Gate, klass: JavaClass, access: int) -> dict[str, Any]:
     fields = [field for owner in reversed(inherited_types(klass)) for field in owner.fields.values()]
-    return {field.name: FieldAccess(gate, field) for field in fields if _is_shown(field, access)}
+    return {field.name: FieldAttribute(gate, field) for field in fields if _is_shown(field, access)}
 
 
-class FieldAccess:
+class FieldAttribute:
     def __init__(self, gate: Gate, field: Field) -> None:
         self.gate, self.field = gate, field
         self.__doc__ = f"{'static ' * field.is_static}{source_name(field.descriptor)} {field.name}"

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pyjava.api.calls import function_for
-from pyjava.api.facades import FieldAccess, constructor_for, inherited_methods, inherited_types
+from pyjava.api.facades import FieldAttribute, constructor_for, inherited_methods, inherited_types
 from pyjava.api.gate import Gate
 from pyjava.api.objects import JClass, JObject
 from pyjava.api.overloads import Overload
@@ -34,7 +34,7 @@ def method(target: JClass | JObject, name: str, *parameter_types: str | JClass) 
 class BoundField:
     """A field of one object, or a static field. Read or assign its `value`."""
 
-    def __init__(self, access: FieldAccess, instance: JObject | None) -> None:
+    def __init__(self, access: FieldAttribute, instance: JObject | None) -> None:
         self._access, self._instance = access, instance
 
     @property
@@ -54,7 +54,7 @@ def field(target: JClass | JObject, name: str) -> BoundField:
     )
     if found is None or (isinstance(target, JClass) and not found.is_static):
         raise AttributeError(f"{klass.java_name} has no {'static ' * bool(found)}field {name!r}")
-    return BoundField(FieldAccess(klass.vm.state(Gate), found), None if isinstance(target, JClass) else target)
+    return BoundField(FieldAttribute(klass.vm.state(Gate), found), None if isinstance(target, JClass) else target)
 
 
 def methods_named(klass: JavaClass, name: str, parameter_types: Sequence[str | JClass] | None) -> list[Method]:

@@ -13,7 +13,7 @@ from pyjava.api.objects import JException
 from pyjava.api.vm import VM, Path
 from pyjava.dbapi import machines
 from pyjava.dbapi.connection import Connection
-from pyjava.dbapi.errors import InterfaceError, OperationalError, Translation, is_a, is_sql_exception
+from pyjava.dbapi.errors import AsDatabaseErrors, InterfaceError, OperationalError, is_a, is_sql_exception
 from pyjava.fetching.errors import FetchError
 
 _ARTIFACTS = {
@@ -51,7 +51,10 @@ def connect(
     if not isinstance(url, str) or not url.lower().startswith("jdbc:"):
         raise InterfaceError('a JDBC URL is a string that starts with "jdbc:", as in "jdbc:postgresql://host/database"')
     settings = {**(properties or {}), **_given(user=user, password=password)}
-    with Translation(lambda error: OperationalError if is_sql_exception(error) else None), ExitStack() as on_failure:
+    with (
+        AsDatabaseErrors(lambda error: OperationalError if is_sql_exception(error) else None),
+        ExitStack() as on_failure,
+    ):
         try:
             entries = _entries(class_path, dependencies)
             vm, give_back = machines.borrow(entries) if vm is None else (_extended(vm, entries), lambda: None)

@@ -109,7 +109,7 @@ def standard_type(error: JException) -> type[Error]:
     return DatabaseError
 
 
-class Translation:
+class AsDatabaseErrors:
     """A `with` block that Java's exceptions leave as DB-API errors. `classify` knows better than the standard."""
 
     def __init__(self, classify: Classifier = lambda error: None) -> None:

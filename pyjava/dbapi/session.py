@@ -11,7 +11,7 @@ from pyjava.api.objects import JException
 from pyjava.api.vm import VM
 from pyjava.dbapi.dialects import BY_DRIVER
 from pyjava.dbapi.dialects.standard import Dialect
-from pyjava.dbapi.errors import InterfaceError, Translation
+from pyjava.dbapi.errors import AsDatabaseErrors, InterfaceError
 
 
 class Session:
@@ -21,10 +21,10 @@ class Session:
         self.vm, self.jdbc, self._on_close = vm, jdbc, on_close
         self.is_closed = False
         self.abandoned: deque[Any] = deque()  # the statements of cursors that Python has collected
-        with Translation():
+        with AsDatabaseErrors():
             self.abilities = jdbc.getMetaData()
             self.dialect = self._dialect_type()(vm, jdbc)
-        self._translation = Translation(self.dialect.error_type)
+        self._translation = AsDatabaseErrors(self.dialect.error_type)
 
     def _dialect_type(self) -> type[Dialect]:
         return BY_DRIVER.get(self.abilities.getDriverName(), Dialect)

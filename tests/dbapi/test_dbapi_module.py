@@ -14,7 +14,7 @@ from hypothesis import given, settings, strategies
 import pyjava
 from pyjava import dbapi
 from pyjava.dbapi import machines
-from pyjava.dbapi.errors import Translation
+from pyjava.dbapi.errors import AsDatabaseErrors
 from pyjava.dbapi.parameters import plain
 from pyjava.dbapi.values import widened
 
@@ -60,7 +60,7 @@ def test_an_exception_is_translated(vm, class_name, state, expected):
     original = vm.load_class(f"java.sql.{class_name}")("why", state, 7)
     batch = vm.load_class("java.sql.BatchUpdateException")("why", state, 7, [1], original)
     for thrown in (original, batch):
-        with pytest.raises(dbapi.Error) as raised, Translation():
+        with pytest.raises(dbapi.Error) as raised, AsDatabaseErrors():
             raise thrown
         copy = pickle.loads(pickle.dumps(raised.value))
         assert (type(copy), str(copy), copy.sqlstate, copy.vendor_code) == (expected, "why", state, 7)

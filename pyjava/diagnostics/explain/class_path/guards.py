@@ -45,7 +45,7 @@ class Probe(NamedTuple):
     outcome: bool | None  # on this class path, where that can be told
 
 
-class Body:
+class MethodCode:
     """A method's code. Bad code is the verifier's to report, so it counts as empty here."""
 
     def __init__(self, file: ClassFile, member: Member) -> None:
@@ -99,7 +99,7 @@ class Guards:
         self.class_path = class_path
         self._evidence = cache(self._evidence_of)
 
-    def doubts(self, body: Body) -> Iterator[tuple[Instruction, Doubt, str]]:
+    def doubts(self, body: MethodCode) -> Iterator[tuple[Instruction, Doubt, str]]:
         """Each instruction that names a constant, with the doubt that it runs and fails, and any reason for that."""
         stretches = sorted([*self._catches(body), *self._tests(body)], key=lambda each: -each.doubt)
         skippable_until = 0
@@ -119,14 +119,14 @@ class Guards:
     def guarded_members(self, file: ClassFile) -> set[tuple[str, Member]]:
         guarded: set[tuple[str, Member]] = set()
         bare: set[tuple[str, Member]] = set()
-        for body in (Body(file, info[1:3]) for info in file.methods):
+        for body in (MethodCode(file, info[1:3]) for info in file.methods):
             with suppress(LookupError, TypeError, ValueError):  # bad code is the verifier's to report
                 for instruction, doubt, _ in self.doubts(body):
                     if member := body.member(instruction):
                         (guarded if doubt >= Doubt.GUESS else bare).add(member)
         return guarded - bare
 
-    def _catches(self, body: Body) -> Iterator[Stretch]:
+    def _catches(self, body: MethodCode) -> Iterator[Stretch]:
         for start, end, handler, index in body.code.handlers:
             caught = body.file.pool[index][1] if 0 < index < len(body.file.pool) else None
             if not isinstance(caught, str) or not caught:
@@ -144,7 +144,7 @@ class Guards:
             if caught in ("java/lang/Throwable", "java/lang/Error") and body.goes_on_after(handler):
                 yield Stretch(start, end, Doubt.GUESS, reason)
 
-    def _tests(self, body: Body) -> Iterator[Stretch]:
+    def _tests(self, body: MethodCode) -> Iterator[Stretch]:
         """The sides of a branch on a probe that are not known to be taken."""
         instructions = body.instructions
         for position, (offset, opcode, target) in enumerate(instructions):
@@ -165,7 +165,7 @@ class Guards:
                 if probe.outcome != (not falls_through_if):
                     yield Stretch(target, other_end, Doubt.GUARD, f"tests for {probe.subject}")
 
-    def _probe(self, body: Body, instructions: list[Instruction]) -> Probe | None:
+    def _probe(self, body: MethodCode, instructions: list[Instruction]) -> Probe | None:
         kinds, names = self._evidence_in(body, instructions, _PROBE_DEPTH)
         if "class" in kinds and names:
             absent = [each for each in names if self.class_path.lacks_class(each)]
@@ -173,7 +173,7 @@ class Guards:
             return Probe(dotted((absent or names)[0]), not absent if is_known else None)
         return Probe("a member, by reflection", None) if "member" in kinds and "caught" in kinds else None
 
-    def _evidence_in(self, body: Body, instructions: list[Instruction], depth: int) -> tuple[set[str], list[str]]:
+    def _evidence_in(self, body: MethodCode, instructions: list[Instruction], depth: int) -> tuple[set[str], list[str]]:
         """What these instructions look for by reflection, and the names of classes that they mention."""
         kinds, names = set(), []
         for instruction in instructions:
@@ -196,7 +196,7 @@ class Guards:
         is_method = member[1][0] == "("
         if not file or not member[1].endswith(("Z", "/Class;", "/Method;", "/MethodHandle;", "/Constructor;")):
             return set(), []
-        body = Body(file, member if is_method else ("<clinit>", "()V"))
+        body = MethodCode(file, member if is_method else ("<clinit>", "()V"))
         if is_method:
             return self._evidence_in(body, body.instructions, depth)
         start = 0
@@ -208,7 +208,7 @@ class Guards:
         return set(), []
 
 
-def _reflects(body: Body, instruction: Instruction) -> str | None:
+def _reflects(body: MethodCode, instruction: Instruction) -> str | None:
     if instruction[1].family != "invoke" or not (called := body.member(instruction)):
         return None
     owner, (name, descriptor) = called

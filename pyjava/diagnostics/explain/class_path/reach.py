@@ -15,8 +15,13 @@ from typing import Any, NamedTuple
 
 from pyjava.diagnostics.explain.class_path.classes import MEMBER_TAGS, ClassPath, Member, element_of, package_of
 from pyjava.diagnostics.explain.class_path.declarations import SERVICES, Declarations
-from pyjava.diagnostics.explain.class_path.guards import CLASS_NAME, Body, Doubt, Guards
-from pyjava.diagnostics.explain.class_path.references import Failure, failure_to_load, failure_to_use, signature_of
+from pyjava.diagnostics.explain.class_path.guards import CLASS_NAME, Doubt, Guards, MethodCode
+from pyjava.diagnostics.explain.class_path.references import (
+    BrokenReference,
+    failure_to_load,
+    failure_to_use,
+    signature_of,
+)
 from pyjava.diagnostics.explain.names import dotted
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.descriptors import split_method_descriptor
@@ -64,7 +69,7 @@ class Reach:
     def __init__(self, class_path: ClassPath) -> None:
         self.class_path, self.declarations = class_path, Declarations(class_path)
         self.methods: set[tuple[str, Member]] = set()
-        self.failures: dict[Failure, list[Step]] = defaultdict(list)
+        self.failures: dict[BrokenReference, list[Step]] = defaultdict(list)
         self.sought: set[tuple[str, str]] = set()  # a class, and a missing one that it names in a string
         self._guards = Guards(class_path)
         self._failure_to_load = cache(lambda name: failure_to_load(class_path, name))
@@ -119,7 +124,7 @@ class Reach:
         if not file or (owner, member) in self.methods:
             return
         self.methods.add((owner, member))
-        body = Body(file, member)
+        body = MethodCode(file, member)
         with suppress(LookupError, TypeError, ValueError):  # bad code is the verifier's to report
             for instruction, doubt, reason in self._guards.doubts(body):
                 step = Step(caller, owner, member, instruction[0], max(caller.doubt, doubt), reason)
@@ -137,7 +142,7 @@ class Reach:
                         step = user.then(f"the verifier checks the handlers of {dotted(name)}", Doubt.NONE)
                         self._loads(Step(step, name, (method, descriptor), handler, step.doubt), file.pool[caught][1])
 
-    def _use(self, step: Step, body: Body, instruction: str, entry: PoolEntry) -> None:
+    def _use(self, step: Step, body: MethodCode, instruction: str, entry: PoolEntry) -> None:
         pool, tag = body.file.pool, entry[0]
         if tag in MEMBER_TAGS:
             self._use_member(step, instruction, tag, pool[entry[1]][1], (entry[2], entry[3]))
@@ -230,7 +235,9 @@ class Reach:
                 self._plan(self._run, call, declarer, member)
             elif not class_path.is_interface(name) and not class_path.is_of_the_library(declarer):
                 problem = f"has no implementation in {dotted(name)}"
-                failure = Failure("AbstractMethodError", signature_of(declarer, member), name, problem, declarer)
+                failure = BrokenReference(
+                    "AbstractMethodError", signature_of(declarer, member), name, problem, declarer
+                )
                 self.failures[failure].append(call)
 
     def _use_text(self, step: Step, text: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.explain.class_path.classes import ClassPath, Member
-from pyjava.diagnostics.explain.class_path.guards import Body, Doubt
+from pyjava.diagnostics.explain.class_path.guards import Doubt, MethodCode
 from pyjava.diagnostics.explain.class_path.reach import Reach, Step
 from pyjava.diagnostics.explain.class_path.verdicts import KINDS, OPTIONAL, Judge, Verdict
 from pyjava.diagnostics.explain.drawing import Part, facts, heading
@@ -94,7 +94,7 @@ def _describe(class_path: ClassPath, verdict: Verdict) -> Answer:
 def _line(class_path: ClassPath, step: Step) -> str:
     if not step.member or not (file := class_path.file(step.owner)):
         return step.note and f"({step.note})"
-    line = line_at(Body(file, step.member).code, step.offset)
+    line = line_at(MethodCode(file, step.member).code, step.offset)
     place = file.attributes.get("SourceFile", "Unknown Source") + f":{line}" * (line >= 0)
     return f"{dotted(step.owner)}.{step.member[0]}({place})" + f", which {step.note}" * bool(step.note)
 

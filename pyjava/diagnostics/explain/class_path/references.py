@@ -12,7 +12,7 @@ from pyjava.vm.classfile.model import ACC_FINAL, ACC_INTERFACE, ACC_PRIVATE, ACC
 _CHANGED = "IncompatibleClassChangeError"
 
 
-class Failure(NamedTuple):
+class BrokenReference(NamedTuple):
     error: str
     what: str
     subject: str  # the class that is missing, or is not as expected
@@ -24,45 +24,51 @@ def signature_of(owner: str, member: Member) -> str:
     return member_text(f"{dotted(owner)}.{member[0]}", member[1])
 
 
-def failure_to_load(class_path: ClassPath, name: str) -> Failure | None:
+def failure_to_load(class_path: ClassPath, name: str) -> BrokenReference | None:
     if not (name := element_of(name)):
         return None
     ancestry = class_path.ancestry(name)
     for each in ancestry:
         outline = class_path.outline(each)
         if outline is None and each in class_path.suppliers:
-            return Failure("ClassFormatError", dotted(each), each, "is not a valid class file")
+            return BrokenReference("ClassFormatError", dotted(each), each, "is not a valid class file")
         if outline is None:
             heirs = (one for one in ancestry if (found := class_path.outline(one)) and each in found.supertypes)
             heir = next(heirs, "")
             problem = f"is missing, and {dotted(heir)} is its subtype" if heir else "is missing"
-            return Failure("NoClassDefFoundError", dotted(each), each, problem, heir)
+            return BrokenReference("NoClassDefFoundError", dotted(each), each, problem, heir)
         if outline.name != each:
-            return Failure("NoClassDefFoundError", dotted(each), each, f"has the wrong name {dotted(outline.name)}")
+            return BrokenReference(
+                "NoClassDefFoundError", dotted(each), each, f"has the wrong name {dotted(outline.name)}"
+            )
         if outline.release > class_path.home.feature:
-            return Failure("UnsupportedClassVersionError", dotted(each), each, f"is for Java {outline.release}")
+            return BrokenReference("UnsupportedClassVersionError", dotted(each), each, f"is for Java {outline.release}")
         for position, supertype in enumerate(outline.supertypes):
             found = class_path.outline(supertype)
             if found and found.flags & (ACC_INTERFACE | ACC_FINAL) != (ACC_INTERFACE if position else 0):
                 problem = f"is not {'an interface' if position else 'a class'} that {dotted(each)} can inherit from"
-                return Failure(_CHANGED, dotted(supertype), supertype, problem, each)
+                return BrokenReference(_CHANGED, dotted(supertype), supertype, problem, each)
     return None
 
 
 def failure_to_use(
     class_path: ClassPath, user: str, tag: int, owner: str, member: Member, is_static: bool
-) -> Failure | None:
+) -> BrokenReference | None:
     """For a member of a class that loads."""
     if tag != model.FIELDREF and class_path.is_interface(owner) != (tag == model.INTERFACE_METHODREF):
-        return Failure(_CHANGED, dotted(owner), owner, f"is {'an' if tag == model.METHODREF else 'not an'} interface")
+        return BrokenReference(
+            _CHANGED, dotted(owner), owner, f"is {'an' if tag == model.METHODREF else 'not an'} interface"
+        )
     if class_path.lacks_member(owner, member):
         error = "NoSuchFieldError" if tag == model.FIELDREF else "NoSuchMethodError"
-        return Failure(error, signature_of(owner, member), class_path.should_declare(owner, member, user), "is missing")
+        return BrokenReference(
+            error, signature_of(owner, member), class_path.should_declare(owner, member, user), "is missing"
+        )
     for declarer, flags in class_path.declarations(owner, member)[:1]:
         if bool(flags & ACC_STATIC) != is_static:
-            return Failure(_CHANGED, signature_of(declarer, member), declarer, f"is {'not ' * is_static}static")
+            return BrokenReference(_CHANGED, signature_of(declarer, member), declarer, f"is {'not ' * is_static}static")
         # Within a package, a private member may be a nestmate's.
         if not flags & (ACC_PUBLIC | ACC_PROTECTED) and package_of(declarer) != package_of(user):
             access = "private" if flags & ACC_PRIVATE else "package-private"
-            return Failure("IllegalAccessError", signature_of(declarer, member), declarer, f"is {access}")
+            return BrokenReference("IllegalAccessError", signature_of(declarer, member), declarer, f"is {access}")
     return None

@@ -16,7 +16,7 @@ from pyjava.diagnostics.explain.names import dotted
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.class_path.reach import Reach, Step
-    from pyjava.diagnostics.explain.class_path.references import Failure
+    from pyjava.diagnostics.explain.class_path.references import BrokenReference
     from pyjava.diagnostics.explain.places import Place
 
 KINDS = FAULT, DOUBTFUL, OPTIONAL = "faults", "doubtful", "optional"
@@ -27,7 +27,7 @@ _NEAR = 3  # calls. A catch of Throwable that is further away is there to report
 class Verdict(NamedTuple):
     kind: str
     reason: str
-    failure: Failure
+    failure: BrokenReference
     step: Step
 
 
@@ -55,7 +55,7 @@ class Judge:
             first.setdefault((each.failure.error, each.failure.what), each)
         return list(first.values())
 
-    def _judge(self, failure: Failure, step: Step) -> tuple[str, str]:
+    def _judge(self, failure: BrokenReference, step: Step) -> tuple[str, str]:
         class_path, user = self._class_path, failure.user or step.owner
         holder, place = class_path.holder_of(failure.subject), class_path.suppliers.get(user)
         guard = guard_of(step)
@@ -81,7 +81,7 @@ class Judge:
             return OPTIONAL, "other code looks for its package by name, or a manifest calls it optional"
         return DOUBTFUL, "nothing shows it to be optional, but a condition may keep the program from it"
 
-    def _is_mismatch(self, failure: Failure, step: Step, user: str) -> bool:
+    def _is_mismatch(self, failure: BrokenReference, step: Step, user: str) -> bool:
         holder = self._class_path.holder_of(failure.subject)
         if holder in (None, LIBRARY) or failure.error == "UnsupportedClassVersionError":
             return False

@@ -11,7 +11,7 @@ from pyjava.diagnostics.explain.names import Names, short
 from pyjava.diagnostics.explain.services.files import listed_in
 from pyjava.diagnostics.explain.services.look_ups import FAILED, SERVICES, LookUp, Provider
 from pyjava.diagnostics.explain.services.near_misses import NearMisses, Weight, least_weight_of_a_fault
-from pyjava.diagnostics.explain.services.observing import Recorder
+from pyjava.diagnostics.explain.services.observing import LookUpRecorder
 from pyjava.diagnostics.explain.services.survey import Survey
 from pyjava.diagnostics.explain.services.text import draw
 from pyjava.diagnostics.remedies import with_causes
@@ -30,7 +30,7 @@ class Services:
 
     def __init__(self, vm: Machine, names: Names, output: Output) -> None:
         self._vm, self._names, self._output = vm, names, output
-        self._recorder = Recorder(vm)
+        self._recorder = LookUpRecorder(vm)
         self._failed_in: set[str] = set()  # the packages on the stacks where the program failed
 
     def __call__(self, event: events.Event) -> None:

@@ -43,7 +43,7 @@ _SERVICE_LOADER = "java/util/ServiceLoader"
 _MOST_CAUSES = 6
 
 
-class Recorder:
+class LookUpRecorder:
     def __init__(self, vm: Machine) -> None:
         self._vm = vm
         self.look_ups: dict[tuple[object, ...], LookUp] = {}
