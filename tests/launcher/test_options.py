@@ -111,7 +111,13 @@ def test_help_lists_every_option(pyjava):
 
 
 def test_the_docs_say_of_each_option_whether_it_acts():
-    rows = re.findall(r"^\| (`-.*?) \| (acts|accepted)\b", (ROOT / "docs/launcher.md").read_text(), re.M)
-    documented = {name: effect for names, effect in rows for name in re.findall("`(.*?)`", names)}
+    page = (ROOT / "docs/launcher.md").read_text()
+    tables = page.partition("## Options")[2].partition("### Old spellings")[0].split("### Accepted, with no effect")
+    documented = {
+        name: effect
+        for table, effect in zip(tables, ("acts", "accepted"), strict=True)
+        for names in re.findall(r"^\| (`-.*?) \| ", table, re.M)
+        for name in re.findall("`(.*?)`", names)
+    }
     declared = {name: "acts" if option.apply else "accepted" for option in ALL_OPTIONS for name in option.spellings}
     assert {name: documented.get(name) for name in declared} == declared
