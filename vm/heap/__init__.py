@@ -1,1 +1,1 @@
-"""Objects, arrays, strings, references and raw memory."""
+"""Objects, arrays, strings and references."""
