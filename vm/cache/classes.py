@@ -31,10 +31,10 @@ class ClassRecord:
 
     __slots__ = ("file", "key", "questions", "translations")
 
-    def __init__(self, key: str, file: ClassFile, translations: dict[int, bytes], questions: Any) -> None:
+    def __init__(self, key: str, file: ClassFile, translations: dict[object, bytes], questions: Any) -> None:
         self.key = key
         self.file = file
-        self.translations = translations  # by method index, and by `functions.resumed`
+        self.translations = translations  # by method index, with the form and the start if those are unusual
         self.questions = questions  # what the verifier asked about other classes; None until it has passed
 
     @property

@@ -1,4 +1,4 @@
-"""Which of the library's methods no longer run the image's code, so that their intrinsics must step aside.
+"""Which of the library's methods are watched or no longer run the image's code, so that intrinsics must step aside.
 
 An intrinsic also does the work of the methods that its bytecode would call, so a change to one of those counts too.
 """
@@ -52,6 +52,11 @@ class Alterations:
                 self._hooked ^= {method}
                 self._review()
 
+    def note_claims(self) -> None:
+        """The stepper claims other methods than it did."""
+        with self.vm.stack.extended(), self.vm.classes.lock:
+            self._review()
+
     def _review(self) -> None:
         for method, before in list(self._verdicts.items()):
             self._verdicts[method] = self._judge(method)
@@ -60,16 +65,17 @@ class Alterations:
 
     def _judge(self, method: Method) -> bool:
         """A hook on the method itself does not count: it stands in front of the intrinsic."""
-        if not (self._hooked or self._rewritten or self.vm.options.patched_modules):
+        stepper = self.vm.execution.stepper
+        if not (self._hooked or self._rewritten or self.vm.options.patched_modules or (stepper and stepper.has_claims)):
             return False
-        if self._is_rewritten(method):
+        if self._needs_bytecode(method):
             return True
         seen, callers = {method}, {method}
         for _ in range(_DEPTH):
             calls = {call for caller in callers for call in self._calls_in(caller)}
             callers = {callee for call in calls for callee in self._targets(*call)} - seen
             seen |= callers
-            if any(each in self._hooked or self._is_rewritten(each) for each in callers):
+            if any(each in self._hooked or self._needs_bytecode(each) for each in callers):
                 return True
             if any(map(self._awaits_patch, {class_name for class_name, _ in calls})):
                 return True
@@ -103,6 +109,10 @@ class Alterations:
         classes = self.vm.classes
         patches = () if class_name in classes.boot_loader.classes else classes.boot_path.patches.get("java.base", ())
         return any(entry.read(class_name + ".class") for entry in patches)
+
+    def _needs_bytecode(self, method: Method) -> bool:
+        stepper = self.vm.execution.stepper
+        return self._is_rewritten(method) or bool(stepper and stepper.claims(method))
 
     def _is_rewritten(self, method: Method) -> bool:
         klass = method.owner

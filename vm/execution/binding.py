@@ -27,7 +27,7 @@ from pyjava.vm.execution.instructions import class_to_instantiate, field_operand
 from pyjava.vm.heap.objects import JavaObject, Thrown
 from pyjava.vm.host.code import CodeObject, labelled, make_function, names_of, overwrite_name
 from pyjava.vm.host.frames import JavaBuiltins, calling_frame, java_code_of
-from pyjava.vm.ir.names import DIRECT_CALLS, HOT_FLAG, OWN_CLASS, Use, split_call_site_number, split_link_name
+from pyjava.vm.ir.names import DIRECT_CALLS, HOT_FLAG, OWN_CLASS, Form, Use, split_call_site_number, split_link_name
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -46,7 +46,7 @@ def bindings_of(pool: ConstantPool) -> Bindings:
 class Bindings(JavaBuiltins):
     """CPython specialises a global only in an exact dict, so that is separate, and this is its `__builtins__`."""
 
-    __slots__ = ("attributes", "baseline", "bound_methods", "globals", "pool", "unfinished", "vm")
+    __slots__ = ("attributes", "baseline", "bound_methods", "globals", "pool", "unfinished", "vm", "watches")
 
     def __init__(self, pool: ConstantPool) -> None:
         super().__init__()
@@ -60,6 +60,7 @@ class Bindings(JavaBuiltins):
         }
         self.attributes: dict[str, str] = {}  # the slot or selector of each attribute name resolved so far
         self.baseline: Any = None  # tier 2's record of the class's baseline code, and of the names that it has linked
+        self.watches: Any = None  # the stepper's record of each method that has checkpoints, by its index
         self.bound_methods: dict[Method, set[str]] = {}
         # Names whose class is still being initialised. They stay unbound, so that other threads wait.
         self.unfinished: dict[str, tuple[JavaClass, Any]] = {}
@@ -71,6 +72,7 @@ class Bindings(JavaBuiltins):
         attribute_positions: tuple[int, ...],
         offsets: tuple[int, ...],
         array_operands: dict[int, tuple[str, str | int]],
+        form: Form,
     ) -> Function:
         names = names_of(code)
         linked = list(names)
@@ -78,7 +80,7 @@ class Bindings(JavaBuiltins):
             linked[position] = self.attributes.get(names[position]) or _placeholder(position)
         method = version.method if isinstance(version, Body) else version
         code = labelled(code, tuple(linked), method.name, method.owner.name)
-        self.declare(Body(version, code, offsets, names, array_operands))
+        self.declare(Body(version, code, offsets, names, array_operands, form))
         return make_function(code, self.globals)
 
     def __missing__(self, name: str) -> Any:

@@ -15,6 +15,7 @@ from pyjava.vm.well_known import HIDDEN_METHOD
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.members import Method
+    from pyjava.vm.ir.names import Form
 
 NATIVE_LINE = -2  # as StackTraceElement has it
 
@@ -23,7 +24,7 @@ class Body(JavaCode):
     """One version of a method's code. Frames keep theirs when the method is redefined."""
 
     __slots__ = (
-        "_is_hidden", "_lines", "array_operands", "index", "method", "names", "packed", "pool", "roots",
+        "_is_hidden", "_lines", "array_operands", "form", "index", "method", "names", "packed", "pool", "roots",
     )  # fmt: skip
 
     def __init__(
@@ -33,6 +34,7 @@ class Body(JavaCode):
         offsets: tuple[int, ...] = (),
         names: tuple[str, ...] = (),
         array_operands: dict[int, tuple[str, str | int]] | None = None,
+        form: Form = "plain",
     ) -> None:
         """It belongs to the method as that is now, or to the same version as another body."""
         super().__init__(code, offsets)
@@ -40,6 +42,7 @@ class Body(JavaCode):
         self.pool: ConstantPool = version.pool
         self.index: int = version.index
         self.packed: bytes = version.packed
+        self.form = form
         self.names = names  # as generated, before any was linked
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
         self.roots: dict[int, tuple[set[str], set[str]] | None] = {}  # by offset, as collections ask

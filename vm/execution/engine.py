@@ -61,6 +61,21 @@ class Compiler(Protocol):
         """The same, each with the stack's memory that is nearest to it, where its variables may be."""
 
 
+class Stepping(Protocol):
+    """All that the packages below `debug` know of its stepper."""
+
+    has_claims: bool  # whether `claims` may hold for any method
+
+    def claims(self, method: Method) -> bool:
+        """Whether it must run its own bytecode, in tier 1."""
+
+    def translated(self, method: Method) -> Function:
+        """A new function for that, in the form that is needed."""
+
+    def has_stopped(self, frame: PythonFrame) -> bool:
+        """Whether what the frame is calling is a watcher, and so none of its instructions."""
+
+
 class Execution:
     bind = staticmethod(bind_method)
 
@@ -72,6 +87,7 @@ class Execution:
         self.expects_redefinition = False
         self.is_profiled = False  # optimised code then polls often enough to tell which method took the time
         self.compiler: Compiler | None = None  # once something is hot
+        self.stepper: Stepping | None = None  # once something may be watched
         # Gives a function that runs machine code from an earlier run, to take the place of a translation.
         self.kept_function: Callable[[Method], Function | None] | None = None
         # Those that were on the stack at a `System.gc()`. Only tier 1 keeps a variable for exactly as long as HotSpot.

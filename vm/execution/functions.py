@@ -18,6 +18,7 @@ from pyjava.vm.host.frames import JavaBuiltins
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.members import Function, Method
+    from pyjava.vm.ir.names import Form
     from pyjava.vm.machine import Machine
 
 Converter = Callable[[Any], Any]
@@ -53,24 +54,30 @@ def runs_own_bytecode(method: Method) -> bool:
 
 def translated(method: Method) -> Function:
     """A new function that runs the method's own bytecode."""
-    return bindings_of(method.pool).link_function(method, *_translation(method.pool, method.index, None))
+    stepper = method.owner.vm.execution.stepper
+    return stepper.translated(method) if stepper else in_form(method, "plain")
 
 
 def resumed(body: Body, first_block: int) -> Function:
     """A new function that runs the rest of a body, from a list of the variables at the start of a block."""
-    return bindings_of(body.pool).link_function(body, *_translation(body.pool, body.index, first_block))
+    return in_form(body, "plain", first_block)
 
 
-def _translation(pool: ConstantPool, index: int, first_block: int | None) -> Any:
+def in_form(version: Method | Body, form: Form, first_block: int | None = None) -> Function:
+    pool = version.pool
+    return bindings_of(pool).link_function(version, *_translation(pool, version.index, form, first_block))
+
+
+def _translation(pool: ConstantPool, index: int, form: Form, first_block: int | None) -> Any:
     vm, record = pool.owner.vm, pool.record
-    key = index if first_block is None else index + (first_block + 1 << 16)
+    key = index if form == "plain" and first_block is None else (index, form, first_block)
     translation = record.translations.get(key)
     if translation is None:
         from pyjava.vm.tier1.translate import translate_method  # a warm start translates nothing
 
         try:
             with vm.stack.extended():
-                translation = record.translations[key] = translate_method(record.file, index, first_block)
+                translation = record.translations[key] = translate_method(record.file, index, first_block, form)
         except ClassFileError as error:
             raise vm.exceptions.new(error.error_class, error.message, unverifiable=pool.owner) from None
         vm.cache.changed(record)

@@ -46,6 +46,11 @@ def java_code_of(frame: PythonFrame) -> Any:
     return names.known.get(id(frame.f_code)) if isinstance(names, JavaBuiltins) else None
 
 
+def java_code_in(function: Any) -> Any:
+    """That of a function which has been declared."""
+    return function.__builtins__.known[id(function.__code__)]
+
+
 # The current thread
 
 

@@ -1,4 +1,4 @@
-"""Reading and clearing the variables of a running frame."""
+"""Reading and changing the variables of a running frame."""
 
 from __future__ import annotations
 
@@ -47,19 +47,23 @@ def is_lent(frame: FrameType, name: str, borrowed: set[int]) -> bool:
     return bool(borrowed) and id(frame.f_locals.get(name)) in borrowed
 
 
-@atomic
 def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:
-    """Set variables of a running frame to null, unless it has moved on from `line`."""
-    nulls = dict.fromkeys(names)
+    """Set dead variables of a running frame to null, unless it has moved on from `line`."""
+    set_variables(frame, dict.fromkeys(names), line)
+    if sys.version_info >= (3, 14):
+        _release_overwritten(frame)
+
+
+@atomic
+def set_variables(frame: FrameType, values: Mapping[str, Any], line: int | None = None) -> None:
     if sys.version_info >= (3, 13):
         if line is None or frame.f_lineno == line:
             variables = frame.f_locals
-            variables |= nulls
-            _release_overwritten(frame)
+            variables |= values
     elif line is None or frame.f_lineno == line:
         # Atomic from taking the snapshot to writing it back.
         snapshot = frame.f_locals
-        snapshot |= nulls
+        snapshot |= values
         _write_back(frame, 0)
         snapshot.clear()
 
@@ -68,7 +72,7 @@ def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = N
 def _release_overwritten(frame: FrameType) -> None:
     """Python 3.14 keeps the old values in a tuple, in case a callee has borrowed one. None borrows a dead variable."""
     slot = (id(frame) + _OVERWRITTEN) // POINTERS.itemsize
-    for kept in gc.get_referents(frame) if sys.version_info >= (3, 14) else ():
+    for kept in gc.get_referents(frame):
         if type(kept) is tuple and id(kept) == POINTERS[slot]:  # Atomic, so only one thread releases it
             POINTERS[slot] = 0
             _release(kept)

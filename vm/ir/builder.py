@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, cast
 
 from pyjava.vm.classfile.bytecode import decode
@@ -10,8 +10,10 @@ from pyjava.vm.classfile.descriptors import KINDS, slot_count, split_method_desc
 from pyjava.vm.classfile.model import ACC_STATIC, ClassFile, Code, unpack_attributes
 from pyjava.vm.classfile.opcodes import OPCODES, Opcode
 from pyjava.vm.ir import nodes
+from pyjava.vm.ir.checkpoints import guarded_offsets
 from pyjava.vm.ir.flow import loop_tops, reverse_postorder
 from pyjava.vm.ir.graph import Block, Graph
+from pyjava.vm.ir.names import ENTRY, Form
 from pyjava.vm.ir.nodes import ACTS, INVERSE_RELATIONS, PURE, Node, Relation
 from pyjava.vm.ir.operand_stack import OperandStack
 from pyjava.vm.ir.operations import Operations, narrowed
@@ -25,13 +27,14 @@ _OPERATIONS = [getattr(Operations, opcode.family, None) for opcode in OPCODES]
 _HOLDS_FOR = {-1: ("lt", "le"), 1: ("gt", "ge"), 0: ()}  # the relations to 0 that a comparison with NaN satisfies
 
 
-def build_graph(file: ClassFile, method_index: int) -> Graph:
+def build_graph(file: ClassFile, method_index: int, form: Form = "plain") -> Graph:
     """The code is taken to be verifiable."""
-    return _Builder(file, method_index).build()
+    return _Builder(file, method_index, form).build()
 
 
 class _Builder:
-    def __init__(self, file: ClassFile, method_index: int) -> None:
+    def __init__(self, file: ClassFile, method_index: int, form: Form) -> None:
+        self.form = form
         flags, _, descriptor, packed = file.methods[method_index]
         self.code = Code(*unpack_attributes(packed)["Code"])
         self.instructions = decode(self.code.bytecode)
@@ -47,7 +50,11 @@ class _Builder:
                 self.leaders.update([operand[0], *(target for _, target in operand[1])])
             elif opcode.family == "store" and operand == 0:
                 overwrites_receiver = True
-        self.operations = Operations(file, method_index, not flags & ACC_STATIC and not overwrites_receiver)
+        has_fixed_receiver = not flags & ACC_STATIC and not overwrites_receiver
+        self.operations = Operations(file, method_index, has_fixed_receiver, keeps_all_calls=form == "stepping")
+        self.checkpoints: Container[int] = self.positions if form == "stepping" else ()
+        if form == "guarded":
+            self.checkpoints = guarded_offsets(file, self.code, self.instructions)
         self.blocks: dict[int, Block] = {}
         self.landings: dict[tuple[tuple[int, int], ...], Block] = {}
         self.unbuilt: list[tuple[Block, str]] = []
@@ -58,7 +65,11 @@ class _Builder:
             self._fill(*self.unbuilt.pop())
             if self.code.handlers and not self.unbuilt:
                 self._cover_loop_tops(entry)
-        return Graph(self.parameters, Block(0).goto(entry) if 0 in self.leaders else entry, self.blocks)
+        if 0 in self.leaders or self.form != "plain":
+            entry = Block(0).goto(entry)
+        if self.form != "plain":
+            entry.statements.append(nodes.Checkpoint("V", (), ACTS, ENTRY))
+        return Graph(self.parameters, entry, self.blocks)
 
     def _cover_loop_tops(self, entry: Block) -> None:
         """A thread may be stopped at the top of any loop, so even a block that does nothing can throw there."""
@@ -81,6 +92,8 @@ class _Builder:
         while True:
             operations.offset, opcode, operand = instructions[position]
             position += 1
+            if operations.offset in self.checkpoints:
+                self._add_checkpoint(stack, operations.offset)
             if opcode.family in _EXITS:
                 self._end(block, stack, opcode, operand, position)
                 break
@@ -91,12 +104,20 @@ class _Builder:
         acting = [each for each in (*block.statements, block.exit) if each.effect != PURE]
         block.can_throw = bool(acting)
         if acting and self.code.handlers:
-            block.landing = self._landing_for(block, all(isinstance(each, nodes.MonitorExit) for each in acting))
+            only_unlocks = all(isinstance(each, nodes.MonitorExit | nodes.Checkpoint) for each in acting)
+            block.landing = self._landing_for(block, only_unlocks)
+
+    def _add_checkpoint(self, stack: OperandStack, offset: int) -> None:
+        if self.form == "stepping":
+            stack.hand_over(0)  # each entry is then in the variable that its position names
+        else:
+            stack.evaluate_all()
+        stack.statements.append(nodes.Checkpoint("V", tuple(stack.entries), ACTS, offset))
 
     def _goto(self, block: Block, stack: OperandStack, offset: int) -> None:
         opcode = self.instructions[self.positions[offset]][1]
-        if opcode.family == "return":  # return from here, rather than pass the value to a shared block
-            self._end(block, stack, opcode, None, 0)
+        if opcode.family == "return" and offset not in self.checkpoints:
+            self._end(block, stack, opcode, None, 0)  # rather than pass the value to a shared block
         else:
             block.goto(self._block_at(offset, stack.hand_over(0)))
 
@@ -174,7 +195,7 @@ class _Builder:
             current.end(nodes.Branch(test, offset), self._block_at(offset, "A"), Block(offset))
             current = current.targets[1]
         current.can_throw = True
-        current.end(nodes.Throw("V", (caught,), ACTS, current.offset))
+        current.end(nodes.PassOn("V", (caught,), ACTS, current.offset))
         return landing
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pyjava.vm.ir.flow import find_loops, is_in_loop, live_before_each, live_variables, reverse_postorder
 from pyjava.vm.ir.graph import Block, Graph
 from pyjava.vm.ir.nodes import (
@@ -32,14 +34,14 @@ def statement_number(block: Block, position: int) -> int:
     return position * _MOST_BLOCKS + block.number
 
 
-def entered_at(graph: Graph, number: int) -> tuple[Graph, list[str]]:
-    """The rest of the method from that block or statement on, and the variables that it needs.
+def entered_at(graph: Graph, number: int, kept: Iterable[str] = ()) -> tuple[Graph, list[str]]:
+    """The rest of the method from that block or statement on, and the variables that it needs or is to have `kept`.
 
     Its one parameter is a Python list of their values. It empties the list, so that nothing else keeps them alive.
     """
     blocks = numbered_blocks(graph)
     position, start = number // _MOST_BLOCKS, blocks[number % _MOST_BLOCKS]
-    names = sorted(live_before_each(start, live_variables(blocks))[position])
+    names = sorted(live_before_each(start, live_variables(blocks))[position].union(kept))
     loops = []
     if find_loops(blocks):
         loop = start.outer_loop if start.is_header and not position else start.loop

@@ -19,10 +19,15 @@ Use = Literal[
 ATTRIBUTE_USES: tuple[Use, ...] = ("field", "putfield", "initfield", "virtual", "interface")  # the others are globals
 DIRECT_CALLS: frozenset[Use] = frozenset(("static", "special", "checked", "polymorphic", "dynamic"))
 
+# A guarded method can move to the stepping form wherever it may have been kept waiting. That can stop anywhere.
+Form = Literal["plain", "guarded", "stepping"]
+
 OWN_CLASS = "own_class"  # the mirror that a static synchronized method locks
 HOT_FLAG = "hot"
 
 IN_MACHINE_CODE = -1  # stands for the offset in a tier 1 frame that has gone on in machine code
+MOVED = -2  # and in one that has gone on in the stepping form
+ENTRY = -3  # stands for the offset of the checkpoint before a method's first instruction, which no jump leads to
 
 _OFFSET_BITS = 16
 
@@ -49,6 +54,11 @@ def split_call_site_number(number: int) -> tuple[int, int]:
 def hot_flag(method_index: int) -> str:
     """The global that tells a method's loops to look for machine code."""
     return f"{HOT_FLAG}{method_index}"
+
+
+def watch_flag(method_index: int) -> str:
+    """The global with the offsets at which a method's checkpoints are to stop, or else False."""
+    return f"watch{method_index}"
 
 
 def machine_entry(method_index: int) -> str:

@@ -131,6 +131,10 @@ class Take(Node):
     """A list*, from which it pops one of the values that a method is entered with in the middle (see `entries`)."""
 
 
+class Checkpoint(Node):
+    """The operand stack*, bottom first, before the instruction at its offset. The plain form has none of these."""
+
+
 # What must be linked first
 
 
@@ -249,6 +253,10 @@ class Return(Node):
 
 class Throw(Node):
     """The throwable*."""
+
+
+class PassOn(Throw):
+    """For one that no handler of the method has taken."""
 
 
 def is_nonzero_number(node: Node) -> bool:

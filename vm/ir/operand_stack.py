@@ -9,6 +9,7 @@ from pyjava.vm.ir.nodes import (
     Variable,
 )
 from pyjava.vm.ir.variables import (
+    is_local,
     stack_variable,
     temporary_variable,
 )
@@ -71,6 +72,12 @@ class OperandStack:
             if entry.effect != PURE:
                 self.settle(len(self.entries) + position + 1)
             elif not entry.is_atom:
+                self._spill(position)
+
+    def evaluate_all(self) -> None:
+        """Leave only atoms, and none that a change to a local variable would change."""
+        for position, entry in enumerate(self.entries):
+            if not entry.is_atom or (isinstance(entry, Variable) and is_local(entry.name)):
                 self._spill(position)
 
     def _spill(self, position: int) -> None:

@@ -50,7 +50,8 @@ class Operations:
     stack: OperandStack
     offset: int
 
-    def __init__(self, file: ClassFile, method_index: int, has_fixed_receiver: bool) -> None:
+    def __init__(self, file: ClassFile, method_index: int, has_fixed_receiver: bool, keeps_all_calls: bool) -> None:
+        self.keeps_all_calls = keeps_all_calls
         self.pool = file.pool
         self.method_index = method_index
         self.is_initialiser = file.methods[method_index][1] in ("<init>", "<clinit>")
@@ -165,8 +166,8 @@ class Operations:
         parameters, result = split_method_descriptor(descriptor)
         count = len(parameters) + (how not in ("static", "dynamic"))
         owner = None if how == "dynamic" else self.pool[class_index][1]
-        if (owner, name, descriptor) == _OBJECT_CONSTRUCTOR:  # it is empty, and the most called method of all
-            stack.shuffle("pop")
+        if (owner, name, descriptor) == _OBJECT_CONSTRUCTOR and not self.keeps_all_calls:
+            stack.shuffle("pop")  # it is empty, and the most called method of all
             return
         if name in _SIGNATURE_POLYMORPHIC.get(owner or "", ()) and how in ("virtual", "static"):
             how = "polymorphic"

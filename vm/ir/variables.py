@@ -24,6 +24,14 @@ def kind_of_variable(name: str) -> str:
     return name[name[0] in "st"].upper()
 
 
+def slot_of(local: str) -> int:
+    return int(local[1:])
+
+
+def is_local(name: str) -> bool:
+    return name[0] not in "st"
+
+
 def is_on_stack(name: str) -> bool:
     return name[0] == "s"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.execution.bodies import NATIVE_LINE, JavaFrame
 from pyjava.vm.host.frames import PythonFrame, caller_of, calling_frame, java_positions, position_at
-from pyjava.vm.ir.names import IN_MACHINE_CODE
+from pyjava.vm.ir.names import MOVED
 
 if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
@@ -46,8 +46,10 @@ def _stretches(top: PythonFrame | None, ident: int, sites: _SitesByCompiler) -> 
     """A Python frame that is IN_MACHINE_CODE stands for the next run of such frames, unless it has yet to call them."""
     for position, frame in java_positions(top):
         body, offset = position
-        if offset != IN_MACHINE_CODE:
+        if offset >= 0:
             yield (position,), frame
+        elif offset == MOVED:
+            continue
         elif frame is top and ident != get_ident():
             yield ((body, 0),), None
         else:
@@ -60,7 +62,7 @@ def _stretches(top: PythonFrame | None, ident: int, sites: _SitesByCompiler) -> 
 def java_frame_at(frame: PythonFrame, line: int | None) -> JavaFrame | None:
     """The Java frame that a Python frame runs by itself."""
     found = position_at(frame, line)
-    return found if found and found[1] != IN_MACHINE_CODE else None
+    return found if found and found[1] >= 0 else None
 
 
 def stack_when_raised(unwound: list[tuple[PythonFrame, int]]) -> list[JavaFrame]:

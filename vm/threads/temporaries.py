@@ -24,10 +24,12 @@ def clear_dead_temporaries(vm: Machine) -> None:
 def _clear_on_stack(vm: Machine, innermost: PythonFrame, stands_still: bool) -> None:
     is_calling = False  # only a frame that has called Java is known to stand exactly at its offset
     borrowed: set[int] = set()
+    stepper = vm.execution.stepper
     for frame in outwards(innermost):
         line = line_of(frame)
         found = java_frame_at(frame, line)
-        if found and is_calling and found[0].offsets and found[0].method.owner.vm is vm:
+        is_at_call = is_calling and not (stepper and stepper.has_stopped(frame))
+        if found and is_at_call and found[0].offsets and found[0].method.owner.vm is vm:
             held = {name for name in variable_names(frame) if is_operand_reference(name) or is_local_reference(name)}
             if held and (roots := _roots_at(*found)):
                 live, passed = roots
@@ -45,5 +47,5 @@ def _roots_at(body: Body, offset: int) -> tuple[set[str], set[str]] | None:
         from pyjava.vm.ir.builder import build_graph
         from pyjava.vm.ir.roots import roots_at_call
 
-        body.roots[offset] = roots_at_call(build_graph(body.pool.file, body.index), offset)
+        body.roots[offset] = roots_at_call(build_graph(body.pool.file, body.index, body.form), offset)
     return body.roots[offset]

@@ -8,6 +8,9 @@ from pyjava.vm.tier1.expressions import ExpressionWriter, site
 
 
 class StatementWriter(ExpressionWriter):
+    catch = "caught"  # the function that gives a handler its throwable
+    may_move = False  # whether a frame may go on elsewhere from any place, and not only from the top of a loop
+
     def lines(self, node: Node) -> list[str]:
         return [site(node.offset) + line for line in self._lines(node)]
 

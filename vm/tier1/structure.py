@@ -82,7 +82,8 @@ class Structurer:
         return all(self.try_of.get(each) is first for each in ways_in)
 
     def write_method(self) -> list[Item]:
-        start: list[Item] = ["entry = None"] if any(each.landing for each in self.entries) else []
+        reads_entry = self.writer.may_move or any(each.landing for each in self.entries)
+        start: list[Item] = ["entry = None"] if reads_entry else []
         return start + self.write(self.first)[0]
 
     def write(self, block: Block) -> Piece:
@@ -110,8 +111,8 @@ class Structurer:
         followers = self._open(self.after_try, block)
         body, falling = self._write_block(block)
         jump, caught = self._jump(block.landing)
-        handler: list[Item] = [BORROW_CATCH_ROOM, f"{CAUGHT} = caught(error)", *jump]
-        if block in self.entries:  # machine code has searched the method's handlers already
+        handler: list[Item] = [BORROW_CATCH_ROOM, f"{CAUGHT} = {self.writer.catch}(error)", *jump]
+        if self.writer.may_move or block in self.entries:  # the code that took over has searched the handlers already
             handler.insert(0, ("if entry:", ["raise"]))
         catch = (f"{site(block.offset)}except Exception as error:", handler)
         return self._follow([("try:", body), catch], falling + caught, followers)

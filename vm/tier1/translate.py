@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Iterable
+from typing import Any
 
 from pyjava.vm.classfile.model import ACC_STATIC, ACC_SYNCHRONIZED, ClassFile, ClassFileError
 from pyjava.vm.host.code import CodeObject, compile_function, names_of
 from pyjava.vm.ir.builder import build_graph
 from pyjava.vm.ir.entries import entered_at
 from pyjava.vm.ir.flow import find_loops
-from pyjava.vm.ir.names import ATTRIBUTE_USES, OWN_CLASS, hot_flag
+from pyjava.vm.ir.names import ATTRIBUTE_USES, OWN_CLASS, Form, hot_flag, watch_flag
 from pyjava.vm.ir.variables import LOCK
+from pyjava.vm.tier1.checkpoints import CheckpointWriter, reporting_exits
 from pyjava.vm.tier1.simplify import flatten, simplify
 from pyjava.vm.tier1.statements import StatementWriter
 from pyjava.vm.tier1.structure import Structurer
@@ -18,14 +21,26 @@ from pyjava.vm.tier1.text import Item, lay_out, with_sites_on_own_lines, without
 
 
 class Translation:
-    def __init__(self, file: ClassFile, method_index: int, first_block: int | None = None) -> None:
-        """From `first_block`, it goes on where machine code left off. That still holds the method's lock."""
+    def __init__(
+        self,
+        file: ClassFile,
+        method_index: int,
+        first_block: int | None = None,
+        form: Form = "plain",
+        kept: Iterable[str] = (),
+    ) -> None:
+        """From `first_block`, it goes on where other code left off, which still holds the method's lock.
+
+        It then takes the values of `state_names`: the variables that it needs, and those to be `kept`.
+        """
         flags = file.methods[method_index][0]
-        self.writer = StatementWriter()
+        self.form = form
+        self.writer = StatementWriter() if form == "plain" else CheckpointWriter(form, watch_flag(method_index))
         self.is_flattened = False
-        graph = build_graph(file, method_index)
+        graph = build_graph(file, method_index, form)
         if first_block is not None:
-            graph, flags = entered_at(graph, first_block)[0], flags & ~ACC_SYNCHRONIZED
+            graph, self.state_names = entered_at(graph, first_block, kept)
+            flags &= ~ACC_SYNCHRONIZED
         blocks, flag = simplify(graph), hot_flag(method_index)
         if find_loops(blocks):
             try:
@@ -40,6 +55,8 @@ class Translation:
         self._compile(flags, graph.parameters, Structurer(blocks, self.writer, flag, former_tops).write_method())
 
     def _compile(self, flags: int, parameters: list[str], body: list[Item]) -> None:
+        if self.form != "plain":
+            body = reporting_exits(body)
         if flags & ACC_SYNCHRONIZED:
             lock = OWN_CLASS if flags & ACC_STATIC else parameters[0]
             body = [f"monitorenter({LOCK} := {lock})", ("try:", body), ("finally:", [f"monitorexit({LOCK})"])]
@@ -57,14 +74,18 @@ class Translation:
         """For people to read."""
         return without_sites(self._lines("    "))
 
+    @property
+    def parts(self) -> tuple[Any, ...]:
+        """The arguments of `Bindings.link_function`."""
+        names = names_of(self.code)
+        attributes = tuple([position for position, name in enumerate(names) if name.startswith(ATTRIBUTE_USES)])
+        return self.code, attributes, self.offsets, self.writer.array_operands, self.form
 
-def translate_method(file: ClassFile, method_index: int, first_block: int | None = None) -> bytes:
-    """The arguments of `Bindings.link_function`, marshalled."""
+
+def translate_method(file: ClassFile, method_index: int, first_block: int | None = None, form: Form = "plain") -> bytes:
+    """Its `parts`, marshalled."""
     try:
-        translation = Translation(file, method_index, first_block)
+        return marshal.dumps(Translation(file, method_index, first_block, form).parts)
     except (IndexError, KeyError) as error:  # only with verification off
         _, name, descriptor, _ = file.methods[method_index]
         raise ClassFileError(f"Malformed code in {file.name}.{name}{descriptor}", "java/lang/VerifyError") from error
-    code = translation.code
-    attributes = tuple([position for position, name in enumerate(names_of(code)) if name.startswith(ATTRIBUTE_USES)])
-    return marshal.dumps((code, attributes, translation.offsets, translation.writer.array_operands))

@@ -26,6 +26,8 @@ def reason_to_refuse(method: Method) -> str | None:
         return "it is not verified"
     if method in vm.execution.replaced_methods:
         return "it has been replaced"
+    if vm.execution.stepper and vm.execution.stepper.claims(method):
+        return "it is being watched"
     if (owner.name, method.name) in METHODS_WHOSE_VARIABLES_ARE_READ:
         return "the VM reads its variables"
     is_intrinsic = not runs_own_bytecode(method) and vm.execution.natives.declares(method)

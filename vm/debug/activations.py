@@ -1,0 +1,78 @@
+"""A running frame as the JVMS describes it (2.6): an instruction, local variables and an operand stack."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from pyjava.vm.debug.watches import watch_of
+from pyjava.vm.host.variables import set_variables, variables_of
+from pyjava.vm.ir.variables import kind_of_variable, local_variable, slot_of, stack_variable
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from pyjava.vm.classfile.bytecode import Instruction
+    from pyjava.vm.execution.bodies import Body
+    from pyjava.vm.heap.objects import JavaObject
+    from pyjava.vm.host.frames import PythonFrame
+
+Value = tuple[str, Any]  # a kind, which is I, J, F, D or A, and the value as `heap.objects` describes it
+
+
+class Activation:
+    """It is good for as long as its thread stands still, and keeps what the frame holds alive."""
+
+    __slots__ = ("body", "method", "offset", "python_frame")
+
+    def __init__(self, body: Body, offset: int, python_frame: PythonFrame | None) -> None:
+        self.body = body
+        self.method = body.method
+        self.offset = offset
+        self.python_frame = python_frame if body.offsets else None  # None for a native, and for machine code
+
+    @property
+    def has_variables(self) -> bool:
+        return self.python_frame is not None
+
+    @property
+    def instruction(self) -> Instruction:
+        return watch_of(self.body).instructions[self.offset]
+
+    def stack(self) -> list[Value]:
+        """Before the instruction, bottom first. Only the stepping form has one. A call may have taken its arguments."""
+        if not self.python_frame or self.body.form != "stepping":
+            return []
+        variables, kinds = variables_of(self.python_frame), watch_of(self.body).contents[self.offset].stack
+        return [(kind, variables.get(stack_variable(kind, at))) for at, kind in enumerate(kinds)]
+
+    def locals(self) -> dict[int, Value]:
+        """By slot, those that an instruction could load here."""
+        if not self.python_frame:
+            return {}
+        variables, names = variables_of(self.python_frame), watch_of(self.body).contents[self.offset].locals
+        filled = sorted(variables.keys() & names, key=slot_of)
+        return {slot_of(name): (kind_of_variable(name), variables[name]) for name in filled}
+
+    def local(self, slot: int, kind: str) -> Any:
+        """Raises KeyError if the slot holds no value of that kind."""
+        held_kind, value = self.locals()[slot]
+        if held_kind != kind:
+            raise KeyError(slot)
+        return value
+
+    def set_local(self, slot: int, kind: str, value: Any) -> None:
+        """Raises KeyError in the same case."""
+        self.local(slot, kind)
+        assert self.python_frame
+        set_variables(self.python_frame, {local_variable(kind, slot): value})
+
+
+def catch_place(activations: Iterable[Activation], throwable: JavaObject) -> tuple[Activation, int] | None:
+    """The frame and the handler that will get it (JVMS 2.10). Classes are told by name, so that none is loaded."""
+    names = {each.name for each in throwable.vm_supertypes}
+    for activation in activations:
+        code, entries = activation.body.java_code if activation.body.offsets else None, activation.body.pool.entries
+        for start, end, handler, class_index in code.handlers if code else ():
+            if start <= activation.offset < end and (not class_index or entries[class_index][1] in names):
+                return activation, handler
+    return None
