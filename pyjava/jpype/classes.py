@@ -13,8 +13,8 @@ from pyjava.api.makers import Makers
 from pyjava.api.results import facade_of, wrap
 from pyjava.jpype import running
 from pyjava.vm.classes.array_classes import array_class_of
-from pyjava.vm.classes.loading import MAX_DIMENSIONS
 from pyjava.vm.classfile.descriptors import source_name
+from pyjava.vm.classfile.model import MAX_DIMENSIONS
 from pyjava.vm.invoke.boxing import WRAPPED, WRAPPERS
 
 if TYPE_CHECKING:
