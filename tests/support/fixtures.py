@@ -1,4 +1,4 @@
-"""The Java programs in fixtures/ and benchmarks/programs/. fixtures/README.md describes their layout."""
+"""The Java programs in fixtures/, benchmarks/programs/ and examples/lessons/. fixtures/README.md describes their layout."""
 
 import hashlib
 import re
@@ -11,6 +11,7 @@ from support.native import NATIVE_OPTIONS, SHARED_HEADER, library_of
 FIXTURES = ROOT / "fixtures"
 HELPERS = FIXTURES / "support"
 BENCHMARKS = ROOT / "benchmarks/programs"
+LESSONS = ROOT / "examples/lessons"
 
 
 class Fixture:
@@ -69,7 +70,7 @@ class Fixture:
 
 
 def all_fixtures():
-    sources = sorted([*FIXTURES.glob("*/*.java"), *BENCHMARKS.glob("*.java")])
+    sources = sorted([*FIXTURES.glob("*/*.java"), *BENCHMARKS.glob("*.java"), *LESSONS.glob("*.java")])
     return [Fixture(source) for source in sources if source.parent != HELPERS]
 
 
