@@ -63,7 +63,10 @@ def run_command(arguments: list[str]) -> int:
         from pyjava.diagnostics.explain.questions import Questions
 
         form, path = own_options["explain_format"], own_options["explain_file"]
-        questions = Questions(own_options["explain"], form, path, has_program=bool(line.program))
+        source_path, step_limit = own_options["explain_source"], own_options["explain_steps"]
+        questions = Questions(
+            own_options["explain"], form, path, source_path, step_limit, has_program=bool(line.program)
+        )
     if line.lacks_a_task and not (questions and questions.need_no_vm):
         own_options = {}  # `create_vm` refuses the line, so nothing is fetched for it
     java_home = _choose_library(line, own_options)

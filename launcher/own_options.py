@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from pyjava.diagnostics.explain.catalogue import STEP_LIMIT
 from pyjava.launcher.errors import LaunchError
 
 COMMAND = click.Command(
@@ -53,11 +54,25 @@ COMMAND = click.Command(
         ),
         click.Option(
             ["--explain-format"],
-            type=click.Choice(["text", "json", "trace"]),
+            type=click.Choice(["text", "json", "trace", "html"]),
             default="text",
-            help="The form of the answers. A trace, of startup or profile, is for Perfetto or speedscope.",
+            help="The form of the answers. A trace, of startup or profile, is for Perfetto or speedscope."
+            " html is a page that replays steps.",
         ),
         click.Option(["--explain-file"], metavar="<file>", help="Write the answers to this file instead of stderr."),
+        click.Option(
+            ["--explain-source"],
+            metavar="<path>",
+            default="",
+            help="Look for source files in these folders and archives first, joined by colons.",
+        ),
+        click.Option(
+            ["--explain-steps"],
+            type=click.IntRange(min=1),
+            default=STEP_LIMIT,
+            metavar="<number>",
+            help=f"The most steps that --explain=steps records, instead of {STEP_LIMIT:,}.",
+        ),
     ],
 )
 

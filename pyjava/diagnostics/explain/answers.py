@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import io
 import json
+import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
 from pyjava.diagnostics.explain.drawing import Part, folded, heading
 from pyjava.diagnostics.explain.output import Drawing, Output, made_plain
+from pyjava.diagnostics.explain.page import framed, page_of
 from pyjava.diagnostics.terminal import plain
 
 _WIDTH_IN_A_NOTEBOOK = 120
@@ -49,6 +52,19 @@ class Answer(_Shown, dict[str, Any]):
         self._draw = other._draw
 
 
+class Recording(Answer):
+    """The answer about steps, which shows in Jupyter as the page that replays them."""
+
+    def _repr_html_(self) -> str:
+        return framed(page_of(self)) if self else super()._repr_html_()
+
+    def save_page(self, path: str | os.PathLike[str]) -> None:
+        """Write the page of `--explain-format=html`."""
+        if not self:
+            raise ValueError("there is no page until the block that records the steps has ended")
+        Path(path).write_text(page_of(self))
+
+
 class Answers(_Shown, list[Answer]):
     """The answers to a question that may have any number of them."""
 
@@ -65,8 +81,8 @@ class Answers(_Shown, list[Answer]):
 
 
 class Collector(Output):
-    def __init__(self) -> None:
-        self.form = "json"
+    def __init__(self, source_path: str = "", step_limit: int = Output.step_limit) -> None:
+        self.form, self.source_path, self.step_limit = "json", source_path, step_limit
         self.answers: list[Answer] = []
 
     def write(self, question: str, answer: dict[str, Any], draw: Drawing) -> None:

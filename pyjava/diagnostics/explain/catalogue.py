@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+STEP_LIMIT = 10_000  # of a recording, unless another is asked for
+
 
 class Question(NamedTuple):
     name: str

@@ -7,19 +7,24 @@ import os
 from _thread import RLock
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import count, filterfalse
 from typing import Any
 
 from rich.console import Console
 
 from pyjava.diagnostics.errors import DiagnosticsError
+from pyjava.diagnostics.explain.catalogue import STEP_LIMIT
 from pyjava.diagnostics.explain.drawing import Part
-from pyjava.diagnostics.terminal import plain
+from pyjava.diagnostics.terminal import plain, show_notice
 
 Answer = dict[str, Any]
 Drawing = Callable[[Answer], Iterable[Part]]
 
 
 class Output:
+    source_path = ""  # where the source lines that answers quote are looked for first
+    step_limit = STEP_LIMIT
+
     def __init__(self, form: str, path: str | None) -> None:
         self.form = form
         try:
@@ -47,6 +52,26 @@ class Output:
                 self._file.seek(0)
                 self._file.truncate()
             print(json.dumps(value), file=self._file, flush=True)
+
+
+class PageOutput(Output):
+    """A page is of no use on stderr, so if no file is named it goes to a new one in the working folder."""
+
+    def __init__(self, path: str | None) -> None:
+        names = (f"steps-{number}.html" if number > 1 else "steps.html" for number in count(1))
+        self._path, self._is_named = path or next(filterfalse(os.path.lexists, names)), bool(path)
+        super().__init__("html", self._path)
+
+    def write(self, question: str, answer: Answer, draw: Drawing) -> None:
+        from pyjava.diagnostics.explain.page import page_of
+
+        try:
+            print(page_of(answer), end="", file=self._file, flush=True)
+        except OSError as error:
+            show_notice(f"Cannot write {self._path}: {error.strerror}")
+        else:
+            if not self._is_named:
+                show_notice(f"The steps are in {self._path}: open it in a browser")
 
 
 def made_plain(value: Any) -> Any:

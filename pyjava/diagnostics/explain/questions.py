@@ -10,7 +10,7 @@ from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.explain.catalogue import QUESTIONS, Question
 from pyjava.diagnostics.explain.hint import suggest_explanation
 from pyjava.diagnostics.explain.names import Names
-from pyjava.diagnostics.explain.output import Output
+from pyjava.diagnostics.explain.output import Output, PageOutput
 from pyjava.diagnostics.terminal import plain
 from pyjava.vm.image.home import find_java_home
 
@@ -19,18 +19,23 @@ if TYPE_CHECKING:
 
 
 class Questions:
-    def __init__(self, asked: Iterable[str], form: str, path: str | None, has_program: bool) -> None:
+    def __init__(
+        self, asked: Iterable[str], form: str, path: str | None, source_path: str, step_limit: int, has_program: bool
+    ) -> None:
         """Answers go to the file at `path`, or else to stderr."""
         self.asked = [_parse(each) for each in dict.fromkeys(asked)]
         questions = [question for question, _ in self.asked]
         if form == "trace" and (len(questions) > 1 or not questions[0].has_trace):
             raise DiagnosticsError("--explain-format=trace is only for --explain=startup or --explain=profile, alone")
+        if form == "html" and [each.name for each in questions] != ["steps"]:
+            raise DiagnosticsError("--explain-format=html is only for one --explain=steps, alone")
         of_files = [each.name for each in questions if not each.listener]
         of_a_run = [each.name for each in questions if not each.reader]
         if of_files and of_a_run:
             raise DiagnosticsError(f"--explain={of_files[0]} runs no program, so it cannot be asked with {of_a_run[0]}")
         self.need_no_vm = bool(of_files) or not (of_a_run or has_program)
-        self.output = Output(form, path)
+        self.output = PageOutput(path) if form == "html" else Output(form, path)
+        self.output.source_path, self.output.step_limit = source_path, step_limit
 
     def listen_to(self, vm: Machine) -> None:
         listeners = vm.events.listeners
@@ -66,6 +71,8 @@ def _parse(text: str) -> tuple[Question, Names]:
     name, _, names = text.partition(":")
     if not (question := QUESTIONS.get(name := name.lower())):
         raise DiagnosticsError(f"--explain has no question '{plain(name)}'. It has: {', '.join(QUESTIONS)}")
+    if question.argument == ":<methods>" and not names:
+        raise DiagnosticsError(f"--explain={name} needs a method, as in --explain={name}:Main.main")
     if question.argument.startswith(":") and not names:
         raise DiagnosticsError(f"--explain={name} needs a class name, as in --explain={name}:com.example.*")
     if names and not question.argument:

@@ -1,0 +1,25 @@
+// Each class's state, and its static fields.
+
+function showClasses(moment) {
+  const pane = byId("classes");
+  const classes = entriesOf(moment.state.classes);
+  const hasLoaders = new Set(classes.map(([, each]) => each.loader)).size > 1;
+  fill(pane, classes.map(([key, each]) => classCard(each, moment.before.classes?.[key], hasLoaders, moment)));
+  reveal(pane, [...pane.querySelectorAll(".changed")].at(-1));
+}
+
+function classCard({ name, loader, state, statics }, earlier, showsLoader, moment) {
+  const badge = marked(element("small", state), { changed: state !== earlier?.state });
+  const title = element("div.title", element("b", name.slice(name.lastIndexOf(".") + 1)), badge);
+  const rows = entriesOf(statics).map(([key, [name, type, value]]) =>
+    valueRow({ name, type, value, isChanged: !isSame(value, earlier?.statics?.[key]?.[2]) }, moment),
+  );
+  const card = element(
+    "div.card.class",
+    withTooltip(title, `${name}, defined by the loader ${loader}`),
+    showsLoader && element("div.row.loader", element("span.type", `loader: ${loader}`)),
+    rows,
+  );
+  card.dataset.state = state;
+  return card;
+}
