@@ -14,7 +14,7 @@ from pyjava.vm.debug.activations import Activation
 from pyjava.vm.debug.watches import Watch, watch_of
 from pyjava.vm.execution.functions import in_form, replace_function
 from pyjava.vm.heap.objects import JavaObject, Thrown
-from pyjava.vm.host.frames import AllStacks, PythonFrame, calling_frame, java_code_in, java_code_of, unwound_by
+from pyjava.vm.host.frames import AllStacks, PythonFrame, calling_frame, catcher_of, java_code_in, java_code_of
 from pyjava.vm.host.stack import CATCH_ROOM
 from pyjava.vm.ir.names import ENTRY
 from pyjava.vm.threads.frames import java_frame_at, walk_stack
@@ -33,7 +33,7 @@ class Stepper:
     def __init__(self, vm: Machine) -> None:
         self.vm = vm
         self.has_claims = False
-        self._guards_all = self._is_interrupting = False
+        self._is_interrupting = False
         self._watchers: tuple[Watcher, ...] = ()
         self._hearing_throws: tuple[Watcher, ...] = ()
         self._watches: WeakSet[Watch] = WeakSet()  # of the methods that have checkpoints
@@ -46,25 +46,32 @@ class Stepper:
     # For watchers
 
     def guard_all(self) -> None:
-        """Before the VM starts. Any method can then be stopped without a claim, even in a frame that is running."""
-        self._guards_all = True
-        self.vm.options.compilation = "interpreted"
+        """Before the VM starts. Any method can then be stopped without a claim, even in a frame that is running.
+
+        Machine code runs only while there is no watcher.
+        """
+        self.vm.execution.form = "guarded"
 
     def add(self, watcher: Watcher, makes_claims: bool = True) -> None:
         """Without `makes_claims`, it claims nothing before it calls `rebind`, which spares a search of the library."""
         with self._lock:
-            self._watchers += (watcher,)
-            self.refresh()
+            self._set_watchers((*self._watchers, watcher))
         if makes_claims:
             self.rebind(method for klass in self.vm.classes.loaded() for method in klass.methods.values())
 
     def remove(self, watcher: Watcher) -> None:
         with self._lock:
-            self._watchers = tuple([each for each in self._watchers if each is not watcher])
             self.hear_throws(watcher, False)
-            self.refresh()
+            self._set_watchers(tuple([each for each in self._watchers if each is not watcher]))
             claimed = list(self._claimed)
         self.rebind(claimed)
+
+    def _set_watchers(self, watchers: tuple[Watcher, ...]) -> None:
+        execution, self._watchers = self.vm.execution, watchers
+        self.refresh()
+        execution.stays_in_tier1 = execution.form == "guarded" and bool(watchers)
+        if execution.stays_in_tier1 and execution.compiler:
+            execution.compiler.withdraw_all()
 
     def hear_throws(self, watcher: Watcher, is_wanted: bool) -> None:
         with self._lock:
@@ -75,8 +82,11 @@ class Stepper:
         """Ask the watchers again where to stop."""
         with self._lock:
             for watch in self._watches:
-                watch.ask(self._watchers)
-                watch.set_flag(self._is_interrupting)
+                self._ask_about(watch)
+
+    def _ask_about(self, watch: Watch) -> None:
+        watch.set_stops([(each, stops) for each in self._watchers if (stops := each.stops_in(watch.body))])
+        watch.set_flag(self._is_interrupting)
 
     def interrupt(self, is_wanted: bool) -> None:
         """While this holds, each thread tells the watchers that it has `paused` at every checkpoint."""
@@ -120,16 +130,17 @@ class Stepper:
 
     def translated(self, method: Method) -> Function:
         is_claimed = self.claims(method)
-        if not is_claimed and not self._guards_all:
-            return in_form(method, "plain")
-        function = in_form(method, "stepping" if is_claimed else "guarded")
-        with self._lock:
-            if is_claimed:
+        if is_claimed:
+            with self._lock:
                 self._claimed.add(method)
-            watch = watch_of(java_code_in(function))
-            watch.ask(self._watchers)
-            watch.set_flag(self._is_interrupting)
-            self._watches.add(watch)
+        return self.adopt(in_form(method, "stepping" if is_claimed else self.vm.execution.form))
+
+    def adopt(self, function: Function) -> Function:
+        body = java_code_in(function)
+        if body.form != "plain":
+            with self._lock:
+                self._watches.add(watch := watch_of(body))
+                self._ask_about(watch)
         return function
 
     # For translated code
@@ -174,7 +185,7 @@ class Stepper:
             self.vm.stack.room.value -= CATCH_ROOM
 
     def _report_throw(self, error: Exception, throwable: JavaObject, is_leaving: bool) -> None:
-        frame, line = unwound_by(error)[-1]  # the frame itself is in its `except` by now
+        frame, line = catcher_of(error)  # the frame itself is in its `except` by now
         if place := java_frame_at(frame, line):
             with _Halt(self, *place, frame) as here:
                 for watcher in () if _was_reported(error) else self._hearing_throws:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pyjava.vm.debug.watches import EVERYWHERE, Stops
 from pyjava.vm.ir.names import ENTRY
 
 if TYPE_CHECKING:
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
 
 __all__ = ["ENTRY", "EVERYWHERE", "NOWHERE", "Stops", "Watcher"]
 
-Stops = frozenset[int] | range  # offsets, and perhaps ENTRY. The only range is EVERYWHERE.
-EVERYWHERE: Stops = range(ENTRY, 1 << 16)
 NOWHERE: Stops = frozenset()
 
 

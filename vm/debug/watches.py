@@ -7,33 +7,34 @@ from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.bytecode import Instruction, decode
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
-from pyjava.vm.debug.watcher import EVERYWHERE, Stops, Watcher
 from pyjava.vm.execution.binding import bindings_of
 from pyjava.vm.host.locks import lazy_property
 from pyjava.vm.host.variables import clear_variables, variable_names, variables_of
-from pyjava.vm.ir.names import watch_flag
+from pyjava.vm.ir.names import ENTRY, watch_flag
 from pyjava.vm.ir.variables import LOCK, is_reference, stack_variable
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
 
     from pyjava.vm.classes.members import Function
     from pyjava.vm.execution.bodies import Body
     from pyjava.vm.host.frames import PythonFrame
     from pyjava.vm.ir.checkpoints import Contents
 
+Stops = frozenset[int] | range  # offsets, and perhaps ENTRY. The only range is EVERYWHERE.
+EVERYWHERE: Stops = range(ENTRY, 1 << 16)
+
 
 class Watch:
     def __init__(self, body: Body) -> None:
         self.body = body
-        self.stops: list[tuple[Watcher, Stops]] = []
+        self.stops: list[tuple[Any, Stops]] = []  # for each watcher that has any
         self._all_stops: Stops | bool = False
         self._globals, self._flag = bindings_of(body.pool).globals, watch_flag(body.index)
         self._ways_in: dict[int, tuple[Function, list[str]]] = {}
 
-    def ask(self, watchers: Iterable[Watcher]) -> None:
-        self.stops = [(watcher, stops) for watcher in watchers if (stops := watcher.stops_in(self.body))]
-        wanted = [stops for _, stops in self.stops]
+    def set_stops(self, stops: list[tuple[Any, Stops]]) -> None:
+        self.stops, wanted = stops, [offsets for _, offsets in stops]
         self._all_stops = EVERYWHERE if EVERYWHERE in wanted else bool(wanted) and frozenset().union(*wanted)
 
     def set_flag(self, is_interrupting: bool) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pyjava.vm.execution.bodies import JavaFrame
     from pyjava.vm.execution.machine_forms import MachineForm
     from pyjava.vm.host.frames import PythonFrame
+    from pyjava.vm.ir.names import Form
     from pyjava.vm.machine import Machine
 
 
@@ -41,6 +42,9 @@ class Compiler(Protocol):
 
     def forget(self, method: Method) -> None:
         """The method has been given other code."""
+
+    def withdraw_all(self) -> None:
+        """Calls go to tier 1, and frames of guarded methods do at their next checkpoints."""
 
     def initialisation_ended(self, klass: JavaClass) -> None:
         """Its thread no longer has it to itself."""
@@ -72,6 +76,9 @@ class Stepping(Protocol):
     def translated(self, method: Method) -> Function:
         """A new function for that, in the form that is needed."""
 
+    def adopt(self, function: Function) -> Function:
+        """Make a new function's checkpoints work, if it has any."""
+
     def has_stopped(self, frame: PythonFrame) -> bool:
         """Whether what the frame is calling is a watcher, and so none of its instructions."""
 
@@ -88,6 +95,8 @@ class Execution:
         self.is_profiled = False  # optimised code then polls often enough to tell which method took the time
         self.compiler: Compiler | None = None  # once something is hot
         self.stepper: Stepping | None = None  # once something may be watched
+        self.form: Form = "plain"  # of methods that the stepper does not claim, in both tiers
+        self.stays_in_tier1 = False  # while a debugger is attached
         # Gives a function that runs machine code from an earlier run, to take the place of a translation.
         self.kept_function: Callable[[Method], Function | None] | None = None
         # Those that were on the stack at a `System.gc()`. Only tier 1 keeps a variable for exactly as long as HotSpot.

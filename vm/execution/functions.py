@@ -60,7 +60,9 @@ def translated(method: Method) -> Function:
 
 def resumed(body: Body, first_block: int) -> Function:
     """A new function that runs the rest of a body, from a list of the variables at the start of a block."""
-    return in_form(body, "plain", first_block)
+    execution = body.method.owner.vm.execution
+    function = in_form(body, execution.form, first_block)
+    return execution.stepper.adopt(function) if execution.stepper else function
 
 
 def in_form(version: Method | Body, form: Form, first_block: int | None = None) -> Function:

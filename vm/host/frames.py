@@ -68,6 +68,12 @@ def unwound_by(error: BaseException) -> list[tuple[PythonFrame, int]]:
     return frames[::-1]
 
 
+def catcher_of(error: BaseException) -> tuple[PythonFrame, int]:
+    """The last of those."""
+    assert error.__traceback__
+    return error.__traceback__.tb_frame, error.__traceback__.tb_lineno
+
+
 class CallWatch:
     """Has `on_call` see each new frame of the current thread before it begins. What that raises ends the watch.
 

@@ -10,7 +10,7 @@ from pyjava.vm.classfile.descriptors import KINDS, slot_count, split_method_desc
 from pyjava.vm.classfile.model import ACC_STATIC, ClassFile, Code, unpack_attributes
 from pyjava.vm.classfile.opcodes import OPCODES, Opcode
 from pyjava.vm.ir import nodes
-from pyjava.vm.ir.checkpoints import guarded_offsets
+from pyjava.vm.ir.checkpoints import guarded_offsets, keep_locals
 from pyjava.vm.ir.flow import loop_tops, reverse_postorder
 from pyjava.vm.ir.graph import Block, Graph
 from pyjava.vm.ir.names import ENTRY, Form
@@ -30,6 +30,14 @@ _HOLDS_FOR = {-1: ("lt", "le"), 1: ("gt", "ge"), 0: ()}  # the relations to 0 th
 def build_graph(file: ClassFile, method_index: int, form: Form = "plain") -> Graph:
     """The code is taken to be verifiable."""
     return _Builder(file, method_index, form).build()
+
+
+def graph_for_both_tiers(file: ClassFile, method_index: int, form: Form) -> Graph:
+    """Tier 2 compiles this, and tier 1 goes on in it after a trap. They agree on the variables that are live."""
+    graph = build_graph(file, method_index, form)
+    if form == "guarded":
+        keep_locals(graph)
+    return graph
 
 
 class _Builder:

@@ -10,9 +10,11 @@ from pyjava.vm.ir.filled_locals import filled_after, filled_locals
 from pyjava.vm.ir.nodes import Checkpoint
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from pyjava.vm.classfile.bytecode import Instruction
     from pyjava.vm.classfile.model import ClassFile, Code
-    from pyjava.vm.ir.graph import Graph
+    from pyjava.vm.ir.graph import Block, Graph
 
 
 def guarded_offsets(file: ClassFile, code: Code, instructions: list[Instruction]) -> set[int]:
@@ -32,6 +34,12 @@ def guarded_offsets(file: ClassFile, code: Code, instructions: list[Instruction]
     return offsets
 
 
+def keep_locals(graph: Graph) -> None:
+    """A debugger reads variables that the method will not, so machine code must not drop those."""
+    for _, _, checkpoint, filled in _checkpoints(graph):
+        checkpoint.kept = tuple(filled)
+
+
 class Contents(NamedTuple):
     stack: str  # the kind of each entry, bottom first
     locals: frozenset[str]  # the variables that hold a value on every way there
@@ -39,13 +47,20 @@ class Contents(NamedTuple):
 
 
 def contents_by_offset(graph: Graph) -> dict[int, Contents]:
+    return {
+        checkpoint.offset: Contents(
+            "".join([each.kind for each in checkpoint.args]), filled, statement_number(block, at)
+        )
+        for block, at, checkpoint, filled in _checkpoints(graph)
+    }
+
+
+def _checkpoints(graph: Graph) -> Iterator[tuple[Block, int, Checkpoint, frozenset[str]]]:
     blocks = numbered_blocks(graph)
-    filled, found = filled_locals(graph, blocks), {}
+    filled = filled_locals(graph, blocks)
     for block in blocks:
         holding = filled[block]
         for position, statement in enumerate(block.statements):
             if isinstance(statement, Checkpoint):
-                kinds = "".join([entry.kind for entry in statement.args])
-                found[statement.offset] = Contents(kinds, holding, statement_number(block, position))
+                yield block, position, statement, holding
             holding = filled_after(statement, holding)
-    return found

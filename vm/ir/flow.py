@@ -5,6 +5,7 @@ from __future__ import annotations
 from pyjava.vm.ir.graph import Block
 from pyjava.vm.ir.nodes import (
     Assign,
+    Checkpoint,
     Node,
     Variable,
 )
@@ -88,7 +89,8 @@ def is_in_loop(block: Block, header: Block) -> bool:
 
 
 def variables_read(node: Node) -> set[str]:
-    return {each.name for each in node.walk() if isinstance(each, Variable)}
+    read = {each.name for each in node.walk() if isinstance(each, Variable)}
+    return read.union(node.kept) if isinstance(node, Checkpoint) else read
 
 
 def live_variables(blocks: list[Block]) -> dict[Block, set[str]]:

@@ -134,6 +134,8 @@ class Take(Node):
 class Checkpoint(Node):
     """The operand stack*, bottom first, before the instruction at its offset. The plain form has none of these."""
 
+    kept: tuple[str, ...] = ()  # local variables that count as read here, so that a trap hands them over
+
 
 # What must be linked first
 

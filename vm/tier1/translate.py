@@ -8,7 +8,7 @@ from typing import Any
 
 from pyjava.vm.classfile.model import ACC_STATIC, ACC_SYNCHRONIZED, ClassFile, ClassFileError
 from pyjava.vm.host.code import CodeObject, compile_function, names_of
-from pyjava.vm.ir.builder import build_graph
+from pyjava.vm.ir.builder import build_graph, graph_for_both_tiers
 from pyjava.vm.ir.entries import entered_at
 from pyjava.vm.ir.flow import find_loops
 from pyjava.vm.ir.names import ATTRIBUTE_USES, OWN_CLASS, Form, hot_flag, watch_flag
@@ -37,9 +37,10 @@ class Translation:
         self.form = form
         self.writer = StatementWriter() if form == "plain" else CheckpointWriter(form, watch_flag(method_index))
         self.is_flattened = False
-        graph = build_graph(file, method_index, form)
-        if first_block is not None:
-            graph, self.state_names = entered_at(graph, first_block, kept)
+        if first_block is None:
+            graph = build_graph(file, method_index, form)
+        else:
+            graph, self.state_names = entered_at(graph_for_both_tiers(file, method_index, form), first_block, kept)
             flags &= ~ACC_SYNCHRONIZED
         blocks, flag = simplify(graph), hot_flag(method_index)
         if find_loops(blocks):

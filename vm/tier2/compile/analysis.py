@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from pyjava.vm.ir import nodes
-from pyjava.vm.ir.builder import build_graph
+from pyjava.vm.ir.builder import graph_for_both_tiers
 from pyjava.vm.ir.entries import numbered_blocks
 from pyjava.vm.ir.flow import (
     find_loops,
@@ -172,6 +172,12 @@ class Analysis:
         return ends
 
 
+def numbered_graph(record: MethodRecord) -> Graph:
+    graph = graph_for_both_tiers(record.body.pool.file, record.body.index, record.method.owner.vm.execution.form)
+    numbered_blocks(graph)
+    return graph
+
+
 class Analyses:
     """Those of whole methods, each made once however often its method is compiled or inlined."""
 
@@ -181,7 +187,5 @@ class Analyses:
     def of(self, record: MethodRecord) -> Analysis:
         is_profiled = record.method.owner.vm.execution.is_profiled
         if record not in self._known or self._known[record].is_profiled != is_profiled:
-            graph = build_graph(record.body.pool.file, record.body.index)
-            numbered_blocks(graph)
-            self._known[record] = Analysis(graph, is_profiled)
+            self._known[record] = Analysis(numbered_graph(record), is_profiled)
         return self._known[record]

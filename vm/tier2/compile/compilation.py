@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyjava.vm.ir.builder import build_graph
-from pyjava.vm.ir.entries import entered_at, numbered_blocks
+from pyjava.vm.ir.entries import entered_at
 from pyjava.vm.ir.variables import kind_of_variable
-from pyjava.vm.tier2.compile.analysis import Analyses, Analysis
+from pyjava.vm.tier2.compile.analysis import Analyses, Analysis, numbered_graph
 from pyjava.vm.tier2.compile.optimising import OptimisingLowering
 from pyjava.vm.tier2.compile.unit_scope import UnitFrame
 from pyjava.vm.tier2.runtime import efforts
@@ -38,8 +37,7 @@ class Compilation:
         if loop_offset is None:
             analysis = analyses.of(record)
         else:
-            graph = build_graph(record.body.pool.file, record.body.index)
-            numbered_blocks(graph)
+            graph = numbered_graph(record)
             self.loop_block = graph.blocks[loop_offset].number
             rest, names = entered_at(graph, self.loop_block)
             analysis = Analysis(rest, record.method.owner.vm.execution.is_profiled)

@@ -43,7 +43,8 @@ def counter_of(header: Block, blocks: list[Block]) -> str | None:
 
 def _is_repeatable(header: Block) -> bool:
     """The header runs twice for the turn that starts a strip, so it may only read, and must use up no operand."""
-    only_reads = all(isinstance(each, nodes.Assign) and is_temporary(each.name) for each in header.statements)
+    work = [each for each in header.statements if not isinstance(each, nodes.Checkpoint)]
+    only_reads = all(isinstance(each, nodes.Assign) and is_temporary(each.name) for each in work)
     read = (name for each in (*header.statements, header.exit) for name in variables_read(each))
     return only_reads and not any(map(is_on_stack, read))
 

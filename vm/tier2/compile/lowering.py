@@ -69,6 +69,9 @@ class Lowering(Scope):
     def _pause_in_loop(self, block: Block, handler: str) -> None:
         raise NotImplementedError
 
+    def _lower_checkpoint(self, block: Block, position: int) -> None:
+        raise NotImplementedError
+
     # The method
 
     def lower_from_top(self) -> None:
@@ -140,6 +143,8 @@ class Lowering(Scope):
                 self.write(statement.name, self.evaluate(statement.args[0]), owns)
                 if is_temporary(statement.name):
                     (owners.add if owns else owners.discard)(statement.name)
+            elif isinstance(statement, nodes.Checkpoint):
+                self._lower_checkpoint(block, position)
             elif (value := self.evaluate(statement)).life == OWNED and value.kind == "A":
                 out.call("release", value.text)
             self._end_statement((owners & live[position]) - live[position + 1])

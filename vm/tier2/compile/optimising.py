@@ -50,6 +50,9 @@ class OptimisingLowering(Lowering, UnitScope):
         self.is_called_in_loop = self.is_in_loop = in_loop
         self.linked = operands_for(frame.methods, record, frame.unit.record.method)
         self.resolved = Resolved()
+        self.is_guarded = record.method.owner.vm.execution.form == "guarded"
+        self.waits_tested = 0  # `frame.waits` at the last test for staleness, or -1 if one is due
+        self.untested: set[Block] = set()  # the blocks at whose end one is due
 
     def lower_root(self) -> None:
         frame, loop_offset = self.frame, self.frame.unit.loop_offset
@@ -102,9 +105,24 @@ class OptimisingLowering(Lowering, UnitScope):
             self.labels[block] = strip.turn  # only the jumps back are still to be written
         elif block.is_header or block in self.analysis.polls_after_loops:
             self._poll(block)
+        is_due = block.is_landing or not self.untested.isdisjoint(block.predecessors)
+        self.waits_tested = -1 if is_due else self.frame.waits
         self._lower_statements(block, unlinked)
+        if self.waits_tested != self.frame.waits:
+            self.untested.add(block)
         if unlinked is not None:
             self._trap(block, unlinked)
+
+    def _lower_checkpoint(self, block: Block, position: int) -> None:
+        """A debugger that attaches makes all units stale. Only a thread that has been kept can have missed that."""
+        if self.waits_tested != self.frame.waits:
+            self._rarely(self._is_stale(), lambda: self._trap_if("true", lambda: self._trap(block, position)))
+            self.waits_tested = self.frame.waits
+
+    def _is_stale(self) -> str:
+        out, flag = self.out, self.frame.unit.is_stale
+        is_stale = out.compute(f"load volatile i8, ptr {out.symbol(flag, flag.buffer_info()[0])}")
+        return out.compute(f"trunc i8 {is_stale} to i1")
 
     def _lower_exit(self, block: Block, owners: set[str]) -> None:
         if not (self.analysis.is_timed and isinstance(block.exit, nodes.Return)):
@@ -140,12 +158,11 @@ class OptimisingLowering(Lowering, UnitScope):
             self.frame.non_null.add(place)
 
     def _pause_in_loop(self, block: Block, handler: str) -> None:
-        out, flag = self.out, self.frame.unit.is_stale
         self.frame.set_site(self.site_at(block.offset))
         self._pause(handler, "1")
-        if not self.outer and not any(isinstance(each, Scalarised) for each in self.known.values()):
-            is_stale = out.compute(f"load volatile i8, ptr {out.symbol(flag, flag.buffer_info()[0])}")
-            self._trap_if(out.compute(f"trunc i8 {is_stale} to i1"), lambda: self._trap(block))
+        is_free = not self.outer and not any(isinstance(each, Scalarised) for each in self.known.values())
+        if is_free or self.is_guarded:
+            self._trap_if(self._is_stale(), lambda: self._trap(block))
 
     def _trap(self, block: Block, position: int = 0) -> None:
         """Have tier 1 run the rest of this method, from a statement of a block."""

@@ -32,6 +32,11 @@ class UnitFrame(CompiledFrame):
         self.inlined: list[MethodRecord] = []
         self.inlined_size = 0
         self.sites: dict[Place, int] = {}
+        self.waits = 0  # how many places have been written at which the thread may be kept: calls, locks, polls, traps
+
+    def set_site(self, site: Place) -> None:
+        self.waits += 1
+        super().set_site(site)
 
     def site_key(self, site: Place) -> int:
         return self.sites.setdefault(site, len(self.sites))

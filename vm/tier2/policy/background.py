@@ -45,7 +45,7 @@ class CompilerThread:
         self._loading = _thread.RLock()
         if vm.options.compilation == "compiled":
             self._try_to_load()
-        else:
+        elif vm.execution.form == "plain":
             vm.execution.kept_function = self._start_for_kept_code
         self._start()
 
@@ -133,6 +133,8 @@ class CompilerThread:
 
     def _take_turn(self, last_pause: float) -> float:
         """Gives the pause before the next."""
+        if self.vm.execution.stays_in_tier1:
+            return _LONGEST_PAUSE
         started = thread_time()
         is_busy, hot = self.sampler.sample()
         cost = thread_time() - started

@@ -61,13 +61,15 @@ class Scheduler:
         self.kept = KeptCode(self.methods)
         self.breadth: Breadth | None = None  # once the program has turned out to be broad
         self.forget = self.methods.forget
+        self.withdraw_all = self.methods.withdraw_all
         self.forget_types = self.runtime.forget_types
         self.initialisation_ended = self.kept.initialisation_ended
         self.sites_of = self.runtime.sites_of
         self.locks_of = self.runtime.locks_of
         self.words_of = self.runtime.words_of
         self._is_eager = vm.options.compilation == "compiled"
-        self._may_broaden = vm.options.compiles_in_background and not self._is_eager
+        self._has_baseline = not self._is_eager and vm.execution.form == "plain"  # which has no checkpoints
+        self._may_broaden = vm.options.compiles_in_background and self._has_baseline
         self._eager_patterns = compile_only_patterns(vm.options.flags) if self._is_eager else []
         self._crowding = Crowding()
         self._analyses: Analyses | None = None
@@ -79,7 +81,7 @@ class Scheduler:
         """From here on, a method starts in its baseline code. One that has run moves there once a sample finds it."""
         execution = self.vm.execution
         execution.compiler = self
-        if not self._is_eager:
+        if self._has_baseline:
             execution.kept_function = self.methods.kept_function
             self.sampler.on_sample = self._sampled
 
@@ -91,7 +93,7 @@ class Scheduler:
         return bool(method.record.baseline)
 
     def baseline_of(self, record: MethodRecord) -> int:
-        address = 0 if self._is_eager else self.kept.address_of(record)
+        address = self.kept.address_of(record) if self._has_baseline else 0
         if address and tells_of_program(record.method):
             self.sampler.has_proved_broad = True
         return address
@@ -124,7 +126,8 @@ class Scheduler:
 
     @property
     def _compiles_at_once(self) -> bool:
-        return self._is_eager and not self._crowding.is_crowded and monotonic() >= self._rests_until
+        is_welcome = self._is_eager and not self.vm.execution.stays_in_tier1
+        return is_welcome and not self._crowding.is_crowded and monotonic() >= self._rests_until
 
     def first_called(self, method: Method) -> None:
         if self.breadth:
@@ -161,7 +164,8 @@ class Scheduler:
     def loop_entry(self, frame: PythonFrame, offset: int) -> Callable[[], Any] | None:
         body = java_code_of(frame)
         record = body.method.record  # whose flag led here
-        if record.body.pool is not body.pool or record.refusal:  # the frame is older than a redefinition
+        is_outdated = record.body.pool is not body.pool  # the frame is older than a redefinition
+        if is_outdated or record.refusal or self.vm.execution.stays_in_tier1:
             bindings_of(body.pool).globals[hot_flag(body.index)] = False
             return None
         if unit := record.loop_units.get(offset):

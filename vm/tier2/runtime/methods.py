@@ -123,8 +123,9 @@ class Methods:
         """What can fail comes before anything leads to the unit."""
         record = unit.record
         with self._lock:
-            if any(each.method.record is not each for each in (record, *inlined)):
-                return  # one was redefined meanwhile
+            is_redefined = any(each.method.record is not each for each in (record, *inlined))
+            if is_redefined or self.runtime.vm.execution.stays_in_tier1:  # since the compilation began
+                return
             record.units.append(unit)
             for each in inlined:
                 each.inlined_in = each.inlined_in or WeakSet()
@@ -147,6 +148,13 @@ class Methods:
                 del record.loop_units[unit.loop_offset]
             elif record.unit is unit and record.method.record is record:
                 self._withdraw_unit(record)
+
+    def withdraw_all(self) -> None:
+        with self._lock:
+            for klass in self.runtime.vm.classes.loaded():
+                for record in filter(None, [method.record for method in klass.methods.values()]):
+                    for unit in record.units:
+                        self.retire(unit)
 
     def forget(self, method: Method) -> None:
         """The method has been given other code."""
