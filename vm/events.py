@@ -188,6 +188,14 @@ class ExceptionUncaught(Event):
         self.throwable = throwable
 
 
+class StandardStreamWritten(Event):
+    """A Java stream is about to write to stdout (1) or stderr (2). `data` is good only during the report."""
+
+    def __init__(self, number: int, data: memoryview) -> None:
+        self.number = number
+        self.data = data
+
+
 class MemoryExhausted(Event):
     """An OutOfMemoryError is about to be thrown, with `area` as its message. The stack has not been unwound."""
 

@@ -14,7 +14,8 @@ from pyjava.api.errors import VMClosed, VMError
 from pyjava.api.gate import Gate
 from pyjava.diagnostics.errors import DiagnosticsError
 from pyjava.diagnostics.explain import class_path, code
-from pyjava.diagnostics.explain.answers import Answer, Answers, Collector
+from pyjava.diagnostics.explain.answers import Answer, Answers, Collector, Recording
+from pyjava.diagnostics.explain.catalogue import STEP_LIMIT
 from pyjava.diagnostics.explain.heap import Heap
 from pyjava.diagnostics.explain.history import History
 from pyjava.diagnostics.explain.life import Life
@@ -163,6 +164,28 @@ class Explanations:
             answer.take(output.answers[0])
             absent = answer["never_loaded"]
             absent[:] = [each for each in absent if not any(map(Names(each["names"]).match, earlier))]
+
+    @contextmanager
+    def steps(
+        self, names: str, limit: int = STEP_LIMIT, source_path: str | os.PathLike[str] = ""
+    ) -> Iterator[Recording]:
+        """Record each instruction of these methods, such as `Main.*`, during a `with` block, up to `limit` of them."""
+        from pyjava.diagnostics.explain.steps import Steps  # a VM that is not stepped through needs none of this
+
+        if limit < 1:
+            raise ValueError("the limit must be at least one step")
+        vm, answer, output = self._started(), Recording(), Collector(os.fspath(source_path), limit)
+        try:
+            steps = Steps(vm, Names(names), output)
+        except DiagnosticsError as error:
+            raise ValueError(str(error)) from None
+        vm.events.listeners = [*vm.events.listeners, steps]
+        try:
+            yield answer
+        finally:
+            vm.events.listeners = [each for each in vm.events.listeners if each is not steps]
+            steps.finish("block", "The block ended")
+            answer.take(output.answers[0])
 
     @contextmanager
     def profile(self, names: str = "", trace: str | os.PathLike[str] | None = None) -> Iterator[Answer]:

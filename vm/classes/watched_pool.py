@@ -20,8 +20,12 @@ if TYPE_CHECKING:
 
 
 def watch_pool(klass: JavaClass) -> None:
-    """For a listener to call when the class is loaded. It lasts through redefinitions."""
+    """For a listener to call before the resolutions that it wants to hear of. It lasts through redefinitions."""
     klass.pool.__class__ = WatchedPool
+
+
+def unwatch_pool(klass: JavaClass) -> None:
+    klass.pool.__class__ = ConstantPool
 
 
 class WatchedPool(ConstantPool):

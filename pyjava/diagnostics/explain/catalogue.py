@@ -31,6 +31,7 @@ QUESTIONS = {
         Question("profile", "[:<classes>]", "Where did the time go?", "profile:Profile", has_trace=True),
         Question("class", ":<classes>", "Why was it loaded, and why initialised?", "history:History"),
         Question("life", ":<classes>", "Each step from loading to unloading.", "life:Life"),
+        Question("steps", ":<methods>", "Each instruction, with its stack and locals.", "steps:Steps"),
         Question("code", ":<classes>", "Its bytecode, beside the Python.", "code:Disassembly", "code:show_from_files"),
     ]
 }

@@ -31,7 +31,7 @@ class Triggers:
         if isinstance(event, events.InitialisationStarted):
             self._initialising[get_ident()].append(event.klass.java_name)
         elif isinstance(event, events.InitialisationEnded):
-            self._initialising[get_ident()].pop()
+            del self._initialising[get_ident()][-1:]  # listening may have begun after it started
 
     def causes(self, event: events.InitialisationStarted) -> list[str]:
         """Of the event that has just been noted: the trigger, and then the code that pulled it."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.descriptors import Descriptors, open_descriptor, read_into, release, write_from
 from pyjava.runtime_lib.os_errors import IO_EXCEPTION, os_errors_as, to_system
+from pyjava.vm.events import StandardStreamWritten
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray, JavaObject
@@ -87,6 +88,8 @@ def _read_despite_signals(vm: Machine, fd: int, buffer: memoryview) -> int:
 
 
 def _write(vm: Machine, stream: JavaObject, buffer: memoryview) -> None:
+    if vm.events.listeners and stream.fd.fd in vm.options.standard_streams[1:]:
+        vm.events.report(StandardStreamWritten(vm.options.standard_streams.index(stream.fd.fd, 1), buffer))
     with os_errors_as(vm):
         descriptors = vm.state(Descriptors)
         if sink := descriptors.sinks.get(stream.fd.fd):
