@@ -95,7 +95,7 @@ class _Builder:
 
     def _fill(self, block: Block, stack_kinds: str) -> None:
         operations, instructions, leaders = self.operations, self.instructions, self.leaders
-        stack = operations.stack = OperandStack(stack_kinds, block.statements)
+        stack = operations.stack = OperandStack(stack_kinds, block.statements, block.offset)
         position = self.positions[block.offset]
         while True:
             operations.offset, opcode, operand = instructions[position]
@@ -150,7 +150,7 @@ class _Builder:
             stack.settle(len(stack.entries))
             block.end(nodes.Throw("V", stack.pop(1), ACTS, offset))
         elif family == "jsr":  # a return address is the int offset of the jsr
-            stack.push(nodes.Number("I", offset))
+            stack.push(nodes.Number("I", offset, offset))
             block.goto(self._block_at(operand, stack.hand_over(0)))
         else:
             returns = self._return_sites(operand)
@@ -160,7 +160,7 @@ class _Builder:
 
     def _switch(self, block: Block, kinds: str, key: Node, default: int, cases: Sequence[tuple[int, int]]) -> None:
         targets = [self._block_at(each, kinds) for each in (default, *(target for _, target in cases))]
-        block.end(nodes.Switch(tuple([value for value, _ in cases]), key, block.offset), *targets)
+        block.end(nodes.Switch(tuple([value for value, _ in cases]), key, self.operations.offset), *targets)
 
     def _return_sites(self, slot: int) -> list[tuple[int, int]]:
         """(return address, offset to go on at) for each jsr whose subroutine may keep its address in `slot`."""

@@ -67,8 +67,8 @@ class Node:
 class Variable(Node):
     is_atom = True
 
-    def __init__(self, name: str, kind: str | None = None) -> None:
-        Node.__init__(self, kind or kind_of_variable(name))
+    def __init__(self, name: str, kind: str | None = None, offset: int = 0) -> None:
+        Node.__init__(self, kind or kind_of_variable(name), (), PURE, offset)
         self.name = name
 
     def reads(self, name: str) -> bool:
@@ -86,8 +86,8 @@ class Assign(Node):
 class Number(Node):
     is_atom = True
 
-    def __init__(self, kind: str, value: float) -> None:
-        Node.__init__(self, kind)
+    def __init__(self, kind: str, value: float, offset: int = 0) -> None:
+        Node.__init__(self, kind, (), PURE, offset)
         self.value = value
 
 

@@ -25,8 +25,8 @@ class OperandStack:
 
     __slots__ = ("entries", "statements", "temporaries")
 
-    def __init__(self, kinds: str, statements: list[Node]) -> None:
-        self.entries: list[Node] = [Variable(stack_variable(kind, at)) for at, kind in enumerate(kinds)]
+    def __init__(self, kinds: str, statements: list[Node], offset: int) -> None:
+        self.entries: list[Node] = [Variable(stack_variable(kind, at), kind, offset) for at, kind in enumerate(kinds)]
         self.statements = statements
         self.temporaries = 0
 
@@ -85,7 +85,7 @@ class OperandStack:
         name = temporary_variable(entry.kind, self.temporaries)
         self.temporaries += 1
         self.statements.append(Assign(name, entry, entry.offset))
-        temporary = self.entries[position] = Variable(name, entry.kind)
+        temporary = self.entries[position] = Variable(name, entry.kind, entry.offset)
         temporary.non_null, temporary.bounds = entry.non_null, entry.bounds
 
     def shuffle(self, name: str) -> None:

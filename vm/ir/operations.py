@@ -78,12 +78,13 @@ class Operations:
         pass
 
     def const(self, opcode: Opcode, value: float | None) -> None:
-        self.stack.push(nodes.Null("A") if value is None else nodes.Number(opcode.pushes, value))
+        offset = self.offset
+        self.stack.push(nodes.Null("A", offset=offset) if value is None else nodes.Number(opcode.pushes, value, offset))
 
     def ldc(self, opcode: Opcode, index: int) -> None:
         entry = self.pool[index]
         if entry[0] in _NUMBER_KINDS:
-            self.stack.push(nodes.Number(_NUMBER_KINDS[entry[0]], entry[1]))
+            self.stack.push(nodes.Number(_NUMBER_KINDS[entry[0]], entry[1], self.offset))
         elif entry[0] == model.STRING:
             self._link(nodes.LoadString, "constant", index, "L", 0, PURE).non_null = True
         elif entry[0] == model.DYNAMIC:
@@ -92,7 +93,7 @@ class Operations:
             self._link(nodes.LoadConstant, "constant", index, "L", 0).non_null = True
 
     def load(self, opcode: Opcode, slot: int) -> None:
-        node = nodes.Variable(local_variable(opcode.pushes, slot), opcode.pushes)
+        node = nodes.Variable(local_variable(opcode.pushes, slot), opcode.pushes, self.offset)
         node.non_null = slot == 0 and self.has_fixed_receiver
         self.stack.push(node)
 

@@ -23,7 +23,7 @@ from pyjava.vm.ir.variables import (
 from pyjava.vm.tier1.conditions import Both, Either, Not
 
 _LINEAR_CASES = 3
-_STATE = stack_variable("I", 1 << 16)  # above any position of the operand stack
+NEXT_BLOCK = stack_variable("I", 1 << 16)  # in flattened flow; above any position of the operand stack
 
 Case = tuple[int, int, Block]  # the lowest key, the highest key, and their target
 
@@ -66,26 +66,26 @@ def _lower_switch(block: Block, keys: tuple[int, ...]) -> None:
             cases[-1] = (cases[-1][0], key, target)
         elif target is not default:
             cases.append((key, key, target))
-    block.goto(_search(block.exit.args[0], cases, default, block.offset))
+    block.goto(_search(block, cases, default))
 
 
-def _search(key: Node, cases: list[Case], default: Block, offset: int) -> Block:
+def _search(switch: Block, cases: list[Case], default: Block) -> Block:
     """A binary tree of branches."""
 
     def test(relation: Relation, value: int) -> Node:
-        return Condition(relation, key, Number("I", value))
+        return Condition(relation, switch.exit.args[0], Number("I", value))
 
     if not cases:
         return default
     if len(cases) > _LINEAR_CASES:
         middle = len(cases) // 2
         condition = test("lt", cases[middle][0])
-        targets = [_search(key, half, default, offset) for half in (cases[:middle], cases[middle:])]
+        targets = [_search(switch, half, default) for half in (cases[:middle], cases[middle:])]
     else:
         low, high, target = cases[0]
         condition = test("eq", low) if low == high else Both("I", (test("ge", low), test("le", high)))
-        targets = [target, _search(key, cases[1:], default, offset)]
-    return Block(offset).end(Branch(condition, offset), *targets)
+        targets = [target, _search(switch, cases[1:], default)]
+    return Block(switch.offset).end(Branch(condition, switch.exit.offset), *targets)
 
 
 def _absorb_condition(block: Block) -> bool:
@@ -130,7 +130,7 @@ def flatten(graph: Graph) -> list[Block]:
 
     def jump_to(target: Block) -> Block:
         jump = Block(target.offset).goto(dispatcher)
-        jump.statements.append(Assign(_STATE, Number("I", target.index), target.offset))
+        jump.statements.append(Assign(NEXT_BLOCK, Number("I", target.index), target.offset))
         return jump
 
     for block in blocks:
@@ -148,5 +148,5 @@ def _bisect(blocks: list[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     middle = len(blocks) // 2
-    test = Condition("lt", Variable(_STATE), Number("I", blocks[middle].index))
+    test = Condition("lt", Variable(NEXT_BLOCK), Number("I", blocks[middle].index))
     return Block(0).end(Branch(test), _bisect(blocks[:middle]), _bisect(blocks[middle:]))
