@@ -36,8 +36,8 @@ class Listing:
     def text(self, instruction: Instruction, with_index: bool = False) -> str:
         """Such as `istore_1 (sum)` or `invokevirtual PrintStream.println(int)`, perhaps with the index in the pool."""
         _, opcode, operand = instruction
-        index = pool_index(opcode, operand) if with_index else None
-        return " ".join(filter(None, [opcode.name, index and f"#{index}", self.operands(instruction)]))
+        index = with_index and pool_index(opcode, operand)
+        return " ".join(filter(None, [opcode.name, f"#{index}" if index else "", self.operands(instruction)]))
 
     def operands(self, instruction: Instruction) -> str:
         offset, opcode, operand = instruction
