@@ -49,7 +49,7 @@ def verifier_frames(body):
     """By offset, the types on the stack and in the local variables, and whether class names can be trusted."""
     file = body.pool.file
     subject = Subject(file, _AnyHierarchy(file), frozenset(field[1:3] for field in file.fields))
-    has_maps = file.major_version > 50
+    has_maps = file.major_version > 50 and not body.method.owner.is_hidden  # the VM writes none in its own classes
     machine = (TypeChecker if has_maps else TypeInferrer)(subject, file.methods[body.index], body.java_code)
     machine.seen, machine.is_assignable = {}, lambda value, target: True
     machine.verify()
