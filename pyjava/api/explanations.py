@@ -211,10 +211,10 @@ class Explanations:
         StuckThreads(self._started(), Names(""), output := Collector()).report()
         return output.answers[0]
 
-    def code(self, names: str) -> Answers:
+    def code(self, names: str, source_path: str | os.PathLike[str] = "") -> Answers:
         """What is in these classes? Those that are loaded are shown as they were defined, and else they are read."""
         vm, wanted = self._started(), Names(names)
-        disassembly = code.Disassembly(vm, wanted, output := Collector())
+        disassembly = code.Disassembly(vm, wanted, output := Collector(os.fspath(source_path)))
         for klass in vm.classes.loaded():
             disassembly.show_if_named(klass)
         if not output.answers:

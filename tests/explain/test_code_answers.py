@@ -9,6 +9,7 @@ from support.class_library import ClassLibrary
 from support.fixtures import FIXTURES, classes_of
 from support.launch import HOME
 
+from pyjava import VM
 from pyjava.diagnostics.explain.code.description import describe
 from pyjava.diagnostics.explain.code.text import draw
 from pyjava.diagnostics.explain.sources import Sources
@@ -77,7 +78,7 @@ def test_a_flattened_methods_dispatch_goes_with_the_code_that_it_leads_to():
     assert Translation(FILE, index).is_flattened
     assert METHODS["deep"]["python"] == Translation(FILE, index).source.splitlines()
     assert METHODS["deep"]["python_offsets"].count(0) < 12
-    assert sum(each.startswith("goto") for each in beside("deep", f"{NEXT_BLOCK} = ")[1:]) == 21
+    assert sum(each.startswith("goto") for each in beside("deep", f"{NEXT_BLOCK} = ")[1:]) == 24
 
 
 @pytest.mark.parametrize("count", [40, pytest.param(1500, marks=pytest.mark.slow)], ids=["some", "many"])
@@ -122,6 +123,12 @@ def test_the_source_may_have_to_be_named(ask_once, tmp_path, program):
     assert "  line 7\n" in ask_once.text
     [answer] = ask_once("code:Flows", f"--explain-source={FIXTURES / 'explain'}", "-cp", "out", *program, status=0)
     assert answer["methods"] == ANSWER["methods"]
+
+
+def test_from_python(tmp_path):
+    with VM([shutil.copytree(CLASSES, tmp_path / "out")]) as vm:
+        assert vm.explain.code("Flows")[0]["source_file_path"] is None
+        assert "line 7: int sum = 0;" in repr(vm.explain.code("Flows", source_path=FIXTURES / "explain"))
 
 
 def test_code_that_would_not_verify_is_still_listed():

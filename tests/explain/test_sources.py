@@ -55,6 +55,7 @@ def named(name):
         ("p/target/classes", "p/src/main/java/a/b/Flows.java"),
         ("p/build/classes/java/test", "p/src/test/java/a/b/Flows.java"),
         ("p/target/app.jar!BOOT-INF/classes", "p/src/main/java/a/b/Flows.java"),
+        ("p/mods/my.app", "p/src/my.app/a/b/Flows.java"),
         ("lib/x.jar", "lib/x.jar!a/b/Flows.java"),
         ("lib/x.jar", "lib/x-sources.jar!a/b/Flows.java"),
     ],

@@ -77,13 +77,14 @@ class Sources:
         yield from ((root, path) for root in self._roots(location) for path in paths)
 
     def _roots(self, location: str) -> Iterator[str]:
-        projects = []
+        projects, layouts = [], [*_LAYOUTS]
         if os.path.isabs(location):
             on_disk = location if os.path.exists(location) else location.partition("!")[0]
             yield from (on_disk, on_disk.removesuffix(".jar") + "-sources.jar")
             projects = [Path(on_disk), *Path(on_disk).parents[:_DEEPEST_OUTPUT]]
+            layouts.append("src/" + Path(on_disk).name.removesuffix(".jar"))  # a module's folder has its name
         for project in dict.fromkeys([*projects, self._working_folder]):
-            yield from (str(project / layout) for layout in _LAYOUTS)
+            yield from (str(project / layout) for layout in layouts)
 
     def _source_in(self, root: str, path: str) -> Source | None:
         with suppress(OSError, ValueError, KeyError):
