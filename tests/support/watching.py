@@ -6,9 +6,11 @@ import random
 import runpy
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from pyjava.vm.classfile.model import ClassFileError
 from pyjava.vm.debug.stepper import Stepper
 from pyjava.vm.debug.watcher import EVERYWHERE, NOWHERE, Watcher
 from pyjava.vm.debug.watches import watch_of
@@ -49,11 +51,13 @@ def verifier_frames(body):
     """By offset, the types on the stack and in the local variables, and whether class names can be trusted."""
     file = body.pool.file
     subject = Subject(file, _AnyHierarchy(file), frozenset(field[1:3] for field in file.fields))
-    has_maps = file.major_version > 50 and not body.method.owner.is_hidden  # the VM writes none in its own classes
-    machine = (TypeChecker if has_maps else TypeInferrer)(subject, file.methods[body.index], body.java_code)
-    machine.seen, machine.is_assignable = {}, lambda value, target: True
-    machine.verify()
-    return machine.seen, has_maps
+    for verifier in (TypeChecker, TypeInferrer):  # old classes have no stack maps, nor do those that the VM writes
+        machine = verifier(subject, file.methods[body.index], body.java_code)
+        machine.seen, machine.is_assignable = {}, lambda value, target: True
+        with suppress(ClassFileError):
+            machine.verify()
+            return machine.seen, verifier is TypeChecker and not body.method.owner.is_hidden
+    raise AssertionError(f"{body.method} does not verify")
 
 
 def noting(rule):

@@ -69,10 +69,9 @@ class Activation:
 
 def catch_place(activations: Iterable[Activation], throwable: JavaObject) -> tuple[Activation, int] | None:
     """The frame and the handler that will get it (JVMS 2.10). Classes are told by name, so that none is loaded."""
-    names = {each.name for each in throwable.vm_supertypes}
+    names = {None, *[each.name for each in throwable.vm_supertypes]}
     for activation in activations:
-        code, entries = activation.body.java_code if activation.body.offsets else None, activation.body.pool.entries
-        for start, end, handler, class_index in code.handlers if code else ():
-            if start <= activation.offset < end and (not class_index or entries[class_index][1] in names):
+        for covered, handler, caught in watch_of(activation.body).handlers if activation.body.offsets else ():
+            if activation.offset in covered and caught in names:
                 return activation, handler
     return None

@@ -20,7 +20,7 @@ from pyjava.vm.ir.names import ENTRY
 from pyjava.vm.threads.frames import java_frame_at, walk_stack
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
 
     from pyjava.vm.classes.members import Function, Method
     from pyjava.vm.debug.watcher import Watcher
@@ -112,13 +112,17 @@ class Stepper:
     def activations(self, thread: JavaThread) -> list[Activation]:
         """Innermost first, with natives and hidden frames."""
         if thread.ident == get_ident():
-            return self._activations_from(calling_frame(), thread)
+            return list(self._activations_from(calling_frame(), thread.ident))
         with AllStacks() as tops:
-            return self._activations_from(tops.get(thread.ident), thread)
+            return list(self._activations_from(tops.get(thread.ident), thread.ident))
 
-    def _activations_from(self, top: PythonFrame | None, thread: JavaThread) -> list[Activation]:
-        stack = walk_stack(top, thread.ident)
-        return [(frame and self._stopped.get(frame)) or Activation(*place, frame) for place, frame in stack]
+    def outwards_from(self, here: Activation) -> Iterator[Activation]:
+        """The same for the current thread, from the one that a watcher was told of, and only as far as is read."""
+        return self._activations_from(here.python_frame, get_ident())
+
+    def _activations_from(self, top: PythonFrame | None, ident: int) -> Iterator[Activation]:
+        stack = walk_stack(top, ident)
+        return ((frame and self._stopped.get(frame)) or Activation(*place, frame) for place, frame in stack)
 
     # For the rest of the VM: see `execution.engine.Stepping`
 
@@ -186,11 +190,12 @@ class Stepper:
 
     def _report_throw(self, error: Exception, throwable: JavaObject, is_leaving: bool) -> None:
         frame, line = catcher_of(error)  # the frame itself is in its `except` by now
-        if place := java_frame_at(frame, line):
+        is_new, watch = not _was_reported(error), watch_of(java_code_of(frame))
+        if (is_new or watch.stops) and (place := java_frame_at(frame, line)):
             with _Halt(self, *place, frame) as here:
-                for watcher in () if _was_reported(error) else self._hearing_throws:
+                for watcher in self._hearing_throws if is_new else ():
                     watcher.thrown(here, throwable)
-                for watcher in self._hearing_throws if is_leaving else ():
+                for watcher, _ in watch.stops if is_leaving else ():
                     watcher.unwinding(here, throwable)
 
 
