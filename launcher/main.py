@@ -119,7 +119,7 @@ def _refuse(error: LaunchError) -> int:
         from pyjava.launcher.usage import short_usage
 
         _write(2, short_usage())
-    return 1
+    return error.status
 
 
 def _write(descriptor: int, text: str) -> None:

@@ -129,6 +129,24 @@ def _add_agent(settings: VmSettings, agent: str) -> None:
     settings.add_numbered("jdk.module.addmods", "java.instrument")
 
 
+@acts("-agentlib:jdwp=<options>", "-Xrunjdwp:<options>", summary="Let a debugger attach. See -agentlib:jdwp=help.")
+def _add_debugger(settings: VmSettings, text: str) -> None:
+    from pyjava.vm.debug.jdwp.options import HELP, BadOptions, parse_options
+
+    if text == "help":
+        raise LaunchError(stdout=HELP, status=0)
+    if settings.options.debugger is not None:
+        raise LaunchError(
+            "ERROR: Cannot load this JVM TI agent twice, check your java command line for duplicate jdwp options.",
+            stdout="Error occurred during initialization of VM\nagent library failed Agent_OnLoad: jdwp",
+        )
+    try:
+        parse_options(text)
+    except BadOptions as error:
+        raise LaunchError(*error.args) from None
+    settings.options.debugger = text
+
+
 acts("--enable-preview", summary="Load classes that use preview features.")(_sets("enable_preview", True))
 acts("-Xverify:none", "-noverify", summary="Verify no class.")(_sets("verify", "none"))
 acts("-Xverify:remote", summary="Verify all but the bootstrap loader's classes (default).")(_sets("verify", "remote"))
@@ -265,6 +283,8 @@ def _apply_argument(settings: VmSettings, argument: str) -> None:
         option, value = found
         if option.apply:
             option.apply(settings, value)
+    elif argument in ("-agentlib:jdwp", "-Xrunjdwp"):
+        _add_debugger(settings, "")
     elif argument.startswith(("-agentlib:", "-agentpath:", "-Xrun")):
         raise vm_cannot_start(f"pyjava cannot load a native agent: {argument}")
     elif argument.startswith(("-Xbootclasspath:", "-Xbootclasspath/p:")):

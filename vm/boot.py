@@ -15,6 +15,7 @@ from pyjava.vm.tools.starting import open_to_tools
 from pyjava.vm.well_known import PRELOADED_CLASSES
 
 if TYPE_CHECKING:
+    from pyjava.vm.debug.jdwp.agent import Agent
     from pyjava.vm.machine import Machine
 
 _SYSTEM = "java/lang/System"
@@ -27,6 +28,7 @@ class BootLayerError(Exception):
 
 def start(vm: Machine) -> None:
     """Make the calling thread the main thread of a fully started VM. A failure in Java code raises `Thrown`."""
+    debugger_agent = None if vm.options.debugger is None else create_debugger_agent(vm)
     vm.threads.attach_main()
     with vm.events.phase("core classes"):
         load_core_classes(vm)
@@ -41,6 +43,10 @@ def start(vm: Machine) -> None:
         start_system_class_loader(vm)
     start_tier2(vm)
     open_to_tools(vm)
+    if debugger_agent:
+        with vm.events.phase("debugger"):
+            if not debugger_agent.start():
+                raise BootLayerError
     if vm.options.agents:
         with vm.events.phase("agents"):
             start_agents(vm)
@@ -98,6 +104,13 @@ def start_module_system(vm: Machine) -> None:
 def start_system_class_loader(vm: Machine) -> None:
     """The security manager, the system class loader, and main's context class loader."""
     vm.calls.static(_SYSTEM, "initPhase3()V")
+
+
+def create_debugger_agent(vm: Machine) -> Agent:
+    """Before any method is translated, since it must be able to stop in each."""
+    from pyjava.vm.debug.jdwp.agent import Agent
+
+    return vm.state(Agent)
 
 
 def start_agents(vm: Machine) -> None:

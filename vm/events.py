@@ -208,6 +208,14 @@ class ThreadDumpRequested(Event):
     """SIGQUIT. This is reported on a thread that cannot run Java code."""
 
 
+class ThreadStarted(Event):
+    """The current thread has its `Thread`, and has run nothing of its own yet. Main is older than this event."""
+
+
+class ThreadEnding(Event):
+    """The library has cleaned up after the current thread, which still counts as alive."""
+
+
 class UserThreadEnding(Event):
     """The current thread, which is no daemon, is about to end. It still has its thread-locals."""
 
@@ -217,6 +225,14 @@ class UserThreadEnding(Event):
 
 class ExitCalled(Event):
     """`Runtime.exit` or `Runtime.halt` was called, perhaps for a signal. No shutdown hook has started for it."""
+
+
+class CloseRequested(Event):
+    """The program that embeds the VM is closing it, and is about to run the shutdown hooks."""
+
+
+class ProcessForked(Event):
+    """This is the child, where only the current thread lives on."""
 
 
 class VmHalting(Event):

@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from pyjava.vm.classes.initialisation import release_claim
 from pyjava.vm.classes.java_class import LINKED
+from pyjava.vm.events import ProcessForked
 from pyjava.vm.host.collector import no_collection_under_way
 from pyjava.vm.host.imports import abandon_imports_of_lost_threads
 from pyjava.vm.host.locks import is_held, reset_in_child
@@ -106,6 +107,7 @@ def _revive(vm: Machine) -> None:
             release_claim(klass, LINKED)
     for attempts in (vm.classes.derivations, vm.call_sites.constants_in_progress):  # each starts with an ident
         attempts.difference_update([each for each in attempts if each[0] != get_ident()])
+    vm.events.report(ProcessForked())
     for service in services:
         threads.start(service)
     resume_tier2_after_fork(vm)

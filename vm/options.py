@@ -19,6 +19,7 @@ class VmOptions:
         self.boot_class_path: list[str] = []  # -Xbootclasspath/a
         self.patched_modules: dict[str, list[str]] = {}  # --patch-module
         self.agents: list[tuple[str, str | None]] = []  # -javaagent: (jar, options)
+        self.debugger: str | None = None  # the options of -agentlib:jdwp
         self.launcher_agent_class: str | None = None  # from the main jar; the library's LauncherHelper starts it
         self.verify = "remote"  # "none", "remote" (all but the boot loader's classes) or "all"
         self.enable_preview = False

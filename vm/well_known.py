@@ -68,6 +68,8 @@ class Release:
         self.monitors_use_a_lock_stack = feature >= 25
         self.lambda_bridges_are_flagged = feature >= 25
         self.exec_failure_names_its_step = feature >= 25
+        self.thread_groups_are_held_weakly = feature >= 21
+        self.waiting_counts_as_contention = feature < 25  # to a debugger
         self.jni_version = (24 if feature >= 24 else 21 if feature >= 21 else 10) << 16
         self.native_lookup_checks_access = feature >= 24
         self.any_default_method_causes_overpasses = feature >= 25

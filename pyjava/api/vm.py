@@ -42,6 +42,7 @@ from pyjava.launcher.vm_arguments import parse_vm_arguments
 from pyjava.runtime_lib.descriptors import Descriptors
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.classes.array_classes import array_class_of
+from pyjava.vm.events import CloseRequested
 from pyjava.vm.forking import delay_forks_while_held
 from pyjava.vm.host.build import UnsupportedPython
 from pyjava.vm.host.threads import on_roomy_frame
@@ -155,6 +156,7 @@ class VM:
         gate.is_closed = gate.is_closed or not machine.threads.has_ended
         try:
             if self._is_started:
+                machine.events.report(CloseRequested())
                 with suppress(VMClosed):
                     gate.run(machine.threads.run_shutdown_hooks)
         finally:

@@ -9,7 +9,7 @@ from functools import partial
 from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pyjava.vm.events import ExceptionUncaught, UserThreadEnding, VmHalting
+from pyjava.vm.events import ExceptionUncaught, ThreadEnding, ThreadStarted, UserThreadEnding, VmHalting
 from pyjava.vm.heap.objects import JavaObject, Thrown, VmFault, VmStop
 from pyjava.vm.heap.strings import text_of
 from pyjava.vm.host.threads import (
@@ -114,6 +114,8 @@ class Threads:
     def _run(self, thread_object: Any) -> None:
         self._unscheduled -= 1
         try:
+            if self.vm.events.listeners:
+                self.vm.events.report(ThreadStarted())
             self.vm.calls.virtual(thread_object, "run()V")
         except Thrown as thrown:
             self.dispatch_uncaught(thrown.throwable)
@@ -208,6 +210,8 @@ class Threads:
         """Make the calling Python thread this Java thread, until `detach`. With no name, the library gives it one."""
         self._enter(thread)
         self._create_object(name, group or self.main_group, is_daemon)
+        if self.vm.events.listeners:
+            self.vm.events.report(ThreadStarted())
 
     def start_service(self, name: str, work: Callable[[], object]) -> None:
         """Run `work`, which may call Java, on a new daemon thread of the system group."""
@@ -215,6 +219,8 @@ class Threads:
         def serve() -> None:
             self._create_object(name, self.system_group, is_daemon=True)
             try:
+                if self.vm.events.listeners:
+                    self.vm.events.report(ThreadStarted())
                 work()
             except Thrown as thrown:
                 self.dispatch_uncaught(thrown.throwable)
@@ -275,6 +281,8 @@ class Threads:
             self._call_private(thread_object, "exit()V")
         except Thrown:
             pass  # as in HotSpot, the thread ends whatever its clean-up throws
+        if self.vm.events.listeners:
+            self.vm.events.report(ThreadEnding())
         monitors.enter(thread_object)
         thread.is_stoppable = False
         thread.unbind(TERMINATED)

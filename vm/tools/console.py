@@ -13,9 +13,13 @@ def say(vm: Machine, text: str) -> None:
     _write(vm.options.standard_streams[1], text)
 
 
+def complain(vm: Machine, text: str) -> None:
+    _write(vm.options.standard_streams[2], text)
+
+
 def warn(vm: Machine, text: str) -> None:
     if vm.options.flags.get("PrintWarnings", True):
-        _write(vm.options.standard_streams[2], f"pyjava warning: {text}\n")
+        complain(vm, f"pyjava warning: {text}\n")
 
 
 def _write(descriptor: int, text: str) -> None:

@@ -24,6 +24,7 @@ def fill_agent_properties(vm: Machine, properties: JavaObject) -> JavaObject:
         ("sun.java.command", vm.options.properties.get("sun.java.command", "")),
         ("sun.jvm.flags", ""),
         ("sun.jvm.args", " ".join(vm.options.arguments)),
+        *[each for part in vm.states() for each in getattr(part, "agent_properties", {}).items()],
     ):
         put = "put(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
         vm.calls.virtual(properties, put, vm.strings.new(name), vm.strings.new(value))

@@ -1,0 +1,87 @@
+"""The protocol's numbers, and the exception that becomes an error reply."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+
+class Error(IntEnum):
+    NONE = 0
+    INVALID_THREAD = 10
+    INVALID_THREAD_GROUP = 11
+    THREAD_NOT_SUSPENDED = 13
+    INVALID_OBJECT = 20
+    INVALID_CLASS = 21
+    CLASS_NOT_PREPARED = 22
+    INVALID_METHODID = 23
+    INVALID_LOCATION = 24
+    INVALID_FIELDID = 25
+    INVALID_FRAMEID = 30
+    OPAQUE_FRAME = 32
+    TYPE_MISMATCH = 34
+    INVALID_SLOT = 35
+    DUPLICATE = 40
+    INVALID_MODULE = 42
+    INVALID_CLASS_FORMAT = 60
+    FAILS_VERIFICATION = 62
+    ADD_METHOD_NOT_IMPLEMENTED = 63
+    SCHEMA_CHANGE_NOT_IMPLEMENTED = 64
+    HIERARCHY_CHANGE_NOT_IMPLEMENTED = 66
+    DELETE_METHOD_NOT_IMPLEMENTED = 67
+    UNSUPPORTED_VERSION = 68
+    NAMES_DONT_MATCH = 69
+    CLASS_MODIFIERS_CHANGE_NOT_IMPLEMENTED = 70
+    METHOD_MODIFIERS_CHANGE_NOT_IMPLEMENTED = 71
+    CLASS_ATTRIBUTE_CHANGE_NOT_IMPLEMENTED = 72
+    NOT_IMPLEMENTED = 99
+    ABSENT_INFORMATION = 101
+    INVALID_EVENT_TYPE = 102
+    ILLEGAL_ARGUMENT = 103
+    OUT_OF_MEMORY = 110
+    INTERNAL = 113
+    INVALID_TAG = 500
+    ALREADY_INVOKING = 502
+    INVALID_INDEX = 503
+    INVALID_LENGTH = 504
+    INVALID_STRING = 506
+    INVALID_CLASS_LOADER = 507
+    INVALID_ARRAY = 508
+    NATIVE_METHOD = 511
+    INVALID_COUNT = 512
+
+
+class Refusal(Exception):
+    """A command is answered with this error."""
+
+    def __init__(self, error: Error) -> None:
+        self.error = error
+
+
+def require(condition: object, otherwise: Error) -> None:
+    if not condition:
+        raise Refusal(otherwise)
+
+
+class EventKind(IntEnum):
+    SINGLE_STEP = 1
+    BREAKPOINT = 2
+    EXCEPTION = 4
+    THREAD_START = 6
+    THREAD_DEATH = 7
+    CLASS_PREPARE = 8
+    CLASS_UNLOAD = 9
+    FIELD_ACCESS = 20
+    FIELD_MODIFICATION = 21
+    METHOD_ENTRY = 40
+    METHOD_EXIT = 41
+    METHOD_EXIT_WITH_RETURN_VALUE = 42
+    VM_START = 90
+    VM_DEATH = 99
+
+
+MONITOR_EVENT_KINDS = range(43, 47)
+
+SUSPEND_NONE, SUSPEND_EVENT_THREAD, SUSPEND_ALL = SUSPEND_POLICIES = range(3)
+STEP_MIN, STEP_LINE = STEP_SIZES = range(2)
+STEP_INTO, STEP_OVER, STEP_OUT = STEP_DEPTHS = range(3)
+INVOKE_SINGLE_THREADED, INVOKE_NONVIRTUAL = 1, 2

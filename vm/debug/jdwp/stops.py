@@ -1,0 +1,87 @@
+"""Where the requests need the stepper to stop, and which intrinsics must step aside for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pyjava.vm.debug.jdwp.constants import EventKind
+from pyjava.vm.debug.jdwp.locations import is_obsolete
+from pyjava.vm.debug.watcher import ENTRY
+from pyjava.vm.debug.watches import watch_of
+
+if TYPE_CHECKING:
+    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.classes.members import Method
+    from pyjava.vm.debug.jdwp.requests import Request, Requests
+    from pyjava.vm.execution.bodies import Body
+
+FIELD_EVENTS = {
+    "getfield": EventKind.FIELD_ACCESS,
+    "getstatic": EventKind.FIELD_ACCESS,
+    "putfield": EventKind.FIELD_MODIFICATION,
+    "putstatic": EventKind.FIELD_MODIFICATION,
+}
+EXITS = (EventKind.METHOD_EXIT, EventKind.METHOD_EXIT_WITH_RETURN_VALUE)
+_WATCHES = (EventKind.FIELD_ACCESS, EventKind.FIELD_MODIFICATION)
+KINDS_WITH_STOPS = frozenset((EventKind.BREAKPOINT, EventKind.SINGLE_STEP, EventKind.METHOD_ENTRY, *EXITS, *_WATCHES))
+
+
+class Plan:
+    """For the requests as they are now."""
+
+    def __init__(self, requests: Requests) -> None:
+        self._steps = [(each.step, each) for each in requests.of(EventKind.SINGLE_STEP) if each.step]
+        self._entries = requests.of(EventKind.METHOD_ENTRY)
+        self._exits = [each for kind in EXITS for each in requests.of(kind)]
+        self._watches = [each for kind in _WATCHES for each in requests.of(kind)]
+        self._in_every_call = [*self._entries, *self._exits, *[each for step, each in self._steps if step.goes_into]]
+        self._breakpoints: dict[int, list[Request]] = {}  # by the method's address, so that its class can be unloaded
+        for request in requests.of(EventKind.BREAKPOINT):
+            if request.place:
+                self._breakpoints.setdefault(id(request.place[0]()), []).append(request)
+
+    def stops_in(self, body: Body) -> frozenset[int]:
+        klass, stops = body.method.owner, set[int]()
+        if (offsets := self._breakpoints_in(body.method)) and not is_obsolete(body):
+            stops.update(offsets)
+        for step, request in self._steps:
+            stops |= step.stops_in(body, request)
+        if any(each.may_occur_in(klass) for each in self._entries):
+            stops |= {ENTRY, 0}
+        if any(each.may_occur_in(klass) for each in self._exits):
+            stops.update(at for at, opcode, _ in watch_of(body).instructions.values() if opcode.family == "return")
+        if self._watches:
+            stops.update(self._watched_instructions(body))
+        return frozenset(stops)
+
+    def _breakpoints_in(self, method: Method) -> list[int]:
+        places = [each.place for each in self._breakpoints.get(id(method), ()) if each.place]
+        return [offset for wanted, offset in places if wanted() is method]
+
+    def _watched_instructions(self, body: Body) -> Iterator[int]:
+        """By name alone, since resolving the reference might load a class."""
+        watched = {(each.kind, *each.field[1:]) for each in self._watches if each.field}
+        for offset, opcode, operand in watch_of(body).instructions.values():
+            if (kind := FIELD_EVENTS.get(opcode.name)) and (kind, *body.pool.entries[operand][2:]) in watched:
+                yield offset
+
+    def claims(self, method: Method) -> bool:
+        """Every other method is guarded, and needs no claim."""
+        klass = method.owner
+        if klass.loader.object is not None:
+            return False
+        if self._breakpoints_in(method):
+            return True
+        return self._looks_into(klass) and klass.vm.execution.natives.declares(method)
+
+    def _looks_into(self, klass: JavaClass) -> bool:
+        owns_watched_field = any(each.field and each.field[0]() is klass for each in self._watches)
+        return owns_watched_field or any(each.may_occur_in(klass) for each in self._in_every_call)
+
+    def claimed_among(self, classes: list[JavaClass]) -> set[Method]:
+        places = [each.place for requests in self._breakpoints.values() for each in requests if each.place]
+        methods = [method for wanted, _ in places if (method := wanted())]
+        if self._watches or self._in_every_call:
+            methods += [method for klass in filter(self._looks_into, classes) for method in klass.methods.values()]
+        return set(filter(self.claims, methods))
