@@ -34,8 +34,8 @@ def variables_of(frame: FrameType) -> Mapping[str, Any]:
     return variables
 
 
-def parameter_of(frame: FrameType, position: int) -> Any:
-    return frame.f_locals.get(frame.f_code.co_varnames[position])
+def variable_of(frame: FrameType, name: str) -> Any:
+    return frame.f_locals.get(name)
 
 
 def borrowed_by(frame: FrameType) -> Iterable[int]:

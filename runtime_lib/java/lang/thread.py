@@ -12,7 +12,8 @@ from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.objects import JavaArray, JavaObject, Thrown
 from pyjava.vm.host.frames import calling_frame, java_positions
-from pyjava.vm.host.variables import parameter_of
+from pyjava.vm.host.variables import variable_of
+from pyjava.vm.ir.variables import local_variable
 from pyjava.vm.threads.inspection import platform_threads, stacks_of
 from pyjava.vm.threads.stopping import stop_threads
 
@@ -135,7 +136,7 @@ def find_scoped_value_bindings(vm: Machine) -> Any:
     for (body, _), frame in java_positions(calling_frame()):
         method = body.method
         if method.name == "runWith" and method.owner.name in ("java/lang/Thread", "java/lang/ScopedValue$Carrier"):
-            return parameter_of(frame, 1)
+            return variable_of(frame, local_variable("A", 1))
     return None
 
 

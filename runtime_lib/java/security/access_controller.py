@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.host.frames import calling_frame
-from pyjava.vm.host.variables import parameter_of
+from pyjava.vm.host.variables import variable_of
+from pyjava.vm.ir.variables import local_variable
 from pyjava.vm.threads.frames import walk_stack
 
 if TYPE_CHECKING:
@@ -40,7 +41,10 @@ def stack_context(vm: Machine) -> JavaObject | None:
     for (body, _), frame in walk_stack(calling_frame(), get_ident()):
         klass = body.method.owner
         if frame and body.method.name == "executePrivileged" and klass.name == "java/security/AccessController":
-            privileged_context, caller = parameter_of(frame, 1), parameter_of(frame, 2)
+            privileged_context, caller = (
+                variable_of(frame, local_variable("A", 1)),
+                variable_of(frame, local_variable("A", 2)),
+            )
             is_privileged, klass = True, caller.vm_peer if caller else klass
         domains[klass.protection_domain] = None
         if is_privileged:
