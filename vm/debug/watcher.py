@@ -39,7 +39,7 @@ class Watcher:
         """Once for each throw, in the first claimed or guarded frame that it reaches. See `Stepper.hear_throws`."""
 
     def unwinding(self, here: Activation, throwable: JavaObject) -> None:
-        """It leaves a method in which this watcher has stops. If a handler was passed over, the offset is that handler's."""
+        """It leaves a method in which this watcher has stops. The offset may be that of a handler passed over."""
 
     def paused(self, here: Activation) -> None:
         """At each checkpoint during `Stepper.interrupt`, before `entered` or `before` is told of the same place."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Field, Method
 
-_FIRST_VERSION_WITH_STRICT_FINALS = 53
+FIRST_VERSION_WITH_STRICT_FINALS = 53
 
 
 def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | None = None) -> Field:
@@ -32,7 +32,7 @@ def field_operand(pool: ConstantPool, index: int, static: bool, writer: str | No
     initialiser = "<clinit>" if static else "<init>"
     if field.owner is not pool.owner:
         culprit = f"class ({pool.owner.java_name}) than the field's declaring class"
-    elif writer != initialiser and pool.file.major_version >= _FIRST_VERSION_WITH_STRICT_FINALS:
+    elif writer != initialiser and pool.file.major_version >= FIRST_VERSION_WITH_STRICT_FINALS:
         culprit = f"method ({writer}) than the initializer method {initialiser} "
     else:
         return field

@@ -11,6 +11,7 @@ from pyjava.vm.classes.preparation import DEFAULT_VALUES
 from pyjava.vm.classfile.descriptors import KINDS
 from pyjava.vm.classfile.model import ACC_FINAL, ACC_VOLATILE
 from pyjava.vm.execution.allocators import python_type_of
+from pyjava.vm.execution.instructions import FIRST_VERSION_WITH_STRICT_FINALS
 from pyjava.vm.heap.arrays import new_multi_array
 from pyjava.vm.host.layout import TYPE, slot_offset
 from pyjava.vm.ir.nodes import Node
@@ -26,7 +27,6 @@ from pyjava.vm.well_known import CLASS_WITH_CHANGING_FINALS
 if TYPE_CHECKING:
     from pyjava.vm.tier2.compile.unit_scope import UnitScope
 
-_FIRST_VERSION_WITH_STRICT_FINALS = 53
 _MAX_SCALARISED_FIELDS = 16
 
 
@@ -75,7 +75,7 @@ def getstatic(scope: UnitScope, node: Node) -> Value:
     field = scope.resolved.fields[node]
     owner = field.owner
     is_settled = field.flags & ACC_FINAL and owner.state == INITIALISED and owner.name != CLASS_WITH_CHANGING_FINALS
-    if is_settled and owner.pool.file.major_version >= _FIRST_VERSION_WITH_STRICT_FINALS:
+    if is_settled and owner.pool.file.major_version >= FIRST_VERSION_WITH_STRICT_FINALS:
         return constant_of(scope.out, node.kind, field.value)
     return load_field(scope.out, node.kind, _static_place(scope.out, field), bool(field.flags & ACC_VOLATILE))
 

@@ -21,6 +21,8 @@ class CannotPrecompile(Exception):
 def check_precompiling(vm: Machine) -> None:
     if vm.options.compilation != "mixed":
         raise CannotPrecompile("-Xint and -Xcomp use no precompiled code")
+    if vm.options.debugger is not None:
+        raise CannotPrecompile("a VM that can be debugged uses no precompiled code")
     if obstacle := unknown_layout():
         raise CannotPrecompile(f"there is no compiler for {obstacle}")
     if not vm.cache.store.is_writable:
