@@ -41,10 +41,7 @@ def stack_context(vm: Machine) -> JavaObject | None:
     for (body, _), frame in walk_stack(calling_frame(), get_ident()):
         klass = body.method.owner
         if frame and body.method.name == "executePrivileged" and klass.name == "java/security/AccessController":
-            privileged_context, caller = (
-                variable_of(frame, local_variable("A", 1)),
-                variable_of(frame, local_variable("A", 2)),
-            )
+            privileged_context, caller = [variable_of(frame, local_variable("A", slot)) for slot in (1, 2)]
             is_privileged, klass = True, caller.vm_peer if caller else klass
         domains[klass.protection_domain] = None
         if is_privileged:
