@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from array import array
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from pyjava.diagnostics.explain.names import innermost_and_own, message_of
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
 
 _LONGEST_TEXT, _SHOWN_ELEMENTS, _SHOWN_CAUSES = 60, 5, 8
+_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "'": r"\'", "\\": r"\\"}
 _BOXES = {
     f"java/lang/{name}": descriptor
     for name, descriptor in zip(
@@ -31,10 +33,14 @@ def value_text(value: Any, descriptor: str) -> str:
     if descriptor == "Z":
         return "true" if value else "false"
     if descriptor == "C":
-        return f"'{chr(value)}'" if chr(value).isprintable() else f"'\\u{value:04x}'"
+        character = _ESCAPES.get(chr(value), chr(value))
+        return f"'{character}'" if character.isprintable() else f"'\\u{value:04x}'"
     if descriptor == "F" and math.isfinite(value):  # with the fewest digits that give the same float
         rounded = (float(f"{value:.{digits}g}") for digits in range(1, 10))
         value = next((each for each in rounded if array("f", [each])[0] == value), value)
+    if descriptor in "FD" and value and math.isfinite(value) and not 1e-3 <= abs(value) < 1e7:
+        digits, exponent = f"{Decimal(repr(value)).normalize():E}".split("E")
+        return f"{digits}{'.0' * ('.' not in digits)}E{int(exponent)}"
     return json.dumps(value)  # which writes NaN and Infinity as Java does
 
 

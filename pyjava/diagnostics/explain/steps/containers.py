@@ -16,7 +16,7 @@ _DEEPEST_TREE = 64
 
 def _in_array(array: Any, size: int | None = None) -> Contents:
     size = len(array.data) if size is None else size
-    return size, islice(array.data, size)
+    return size, islice(array.data, max(size, 0))  # racing threads can leave a negative size
 
 
 def _linked(node: Any, link: str) -> Iterator[Any]:

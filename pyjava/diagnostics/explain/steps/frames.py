@@ -11,6 +11,8 @@ from pyjava.vm.classfile.descriptors import KINDS, PRIMITIVE_NAMES
 from pyjava.vm.heap.objects import JavaObject
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from pyjava.diagnostics.explain.steps.methods import Site, WatchedMethod
     from pyjava.vm.debug.activations import Activation
     from pyjava.vm.host.frames import PythonFrame
@@ -34,6 +36,10 @@ class OpenFrame:
     @property
     def site(self) -> Site:
         return self.method.sites[self.here.offset]
+
+    @property
+    def is_calling(self) -> bool:
+        return bool(self.description) and self.site.opcode.family == "invoke"
 
     def advance(self, here: Activation, stack: list[tuple[str, Any]]) -> None:
         if self.description and self.site.opcode.family == "store":
@@ -62,9 +68,14 @@ class OpenFrame:
                 arguments.append(f"{name} = " * bool(name) + shown(value, self._values.types))
         return f"{self.method.name}({', '.join(arguments)})"
 
-    def objects(self) -> list[JavaObject]:
-        held = [value for _, value in [*self.here.locals().values(), *self.here.stack()]] if self.numbers else []
-        return [each for each in held if isinstance(each, JavaObject) and self._values.known(each) in self.numbers]
+    def in_variables(self) -> list[JavaObject]:
+        return self._shown_among(self.here.locals().values()) if self.numbers else []
+
+    def on_the_stack(self) -> list[JavaObject]:
+        return self._shown_among(self.here.stack()) if self.numbers and self.description["stack"] else []
+
+    def _shown_among(self, held: Iterable[tuple[str, Any]]) -> list[JavaObject]:
+        return [each for _, each in held if isinstance(each, JavaObject) and self._values.known(each) in self.numbers]
 
     def _note_store(self, site: Site) -> None:
         slot, variable = site.operand, self.method.listing.variable
@@ -78,6 +89,9 @@ class OpenFrame:
         if variable := self.method.listing.variable(slot, self.here.offset):
             return [variable.name, *self._typed(kind, value, variable.descriptor)]
         if slot not in self._unnamed:
+            return None
+        is_temporary = self.method.listing.variables and not self._unnamed[slot]  # such as a for-each loop's index
+        if is_temporary and not self.method.will_read(slot, self.here.offset):
             return None
         is_receiver = slot == 0 and not self.method.is_static and self._unnamed[0]
         return ["this" if is_receiver else None, *self._typed(kind, value, self._unnamed[slot])]
@@ -101,7 +115,7 @@ class Track:
         self.by_python_frame: dict[PythonFrame | None, OpenFrame] = {}
         self.pending: list[Happening] = []  # what leads to its next step
         self.events = self.pending  # where an event goes now: there, or to the instruction that is running
-        self.is_throwing = False
+        self.throwing: int | None = None  # the number of the throwable that is on its way out
         self._recorded: State = {}
         self._recorded_name: str | None = None  # None while it is not in the state
         self._changed: dict[str, State | None] = {}
@@ -130,9 +144,12 @@ class Track:
         while self.open and self.open[-1] is not frame:
             self.pop()
 
-    def objects(self) -> list[JavaObject]:
-        frames, ends = self.open, _ROOTS_AT_EACH_END
-        return [each for frame in frames[:ends] + frames[max(ends, len(frames) - ends) :] for each in frame.objects()]
+    def roots(self, is_running: bool) -> list[JavaObject]:
+        """Outermost first, and without the operands of a frame that is running."""
+        found, ends = [], _ROOTS_AT_EACH_END
+        for frame in self.open[:ends] + self.open[max(ends, len(self.open) - ends) :]:
+            found += frame.in_variables() + ([] if is_running and frame is self.open[-1] else frame.on_the_stack())
+        return found
 
     def take_changes(self) -> State | None:
         """None if the thread leaves the state."""

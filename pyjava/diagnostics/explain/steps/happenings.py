@@ -9,6 +9,7 @@ from pyjava.diagnostics.explain.life.steps import origin_of
 from pyjava.diagnostics.explain.listing import short_constant
 from pyjava.diagnostics.explain.names import loader_name
 from pyjava.diagnostics.explain.steps.values import string_text, type_name
+from pyjava.runtime_lib.java.lang.null_pointer_exception import extended_message
 from pyjava.vm import events
 from pyjava.vm.classes.members import Field, Method
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
 
 _SHOWN_UNWINDINGS = 5  # in a row
+_LONGEST_MESSAGE = 200
 
 
 def happening(kind: str, text: str, **facts: Any) -> Happening:
@@ -25,36 +27,40 @@ def happening(kind: str, text: str, **facts: Any) -> Happening:
 
 
 def message_in(throwable: JavaObject) -> str:
-    return f": {string_text(throwable.detailMessage)}" if throwable.detailMessage else ""
+    if throwable.detailMessage:
+        return f": {string_text(throwable.detailMessage, _LONGEST_MESSAGE)}"
+    klass = throwable.vm_class
+    message = extended_message(klass.vm, throwable) if klass.name == "java/lang/NullPointerException" else None
+    return f": {message}" if message else ""
 
 
 def _because_of(failure: JavaObject) -> str:
     return type_name(failure.vm_class) + message_in(failure)
 
 
-def of_a_class(event: events.ClassEvent, title: str, triggers: Triggers) -> Happening | None:
-    klass = event.klass
+def add_for_a_class(happenings: list[Happening], event: events.ClassEvent, title: str, triggers: Triggers) -> None:
+    klass, begun = event.klass, f"{title} is being initialised"
     match event:
         case events.ClassLoaded():
-            return happening(
-                "load", f"{klass.java_name} is loaded by {loader_name(klass.loader)} from {origin_of(klass)}"
-            )
+            text = f"{klass.java_name} is loaded by {loader_name(klass.loader)} from {origin_of(klass)}"
+            happenings.append(happening("load", text))
         case events.ClassLinked():
-            return happening("link", f"{title} is linked")
+            happenings.append(happening("link", f"{title} is linked"))
         case events.LinkingFailed():
-            return happening("failure", f"{title} cannot be linked, for {_because_of(event.failure)}")
+            happenings.append(happening("failure", f"{title} cannot be linked, for {_because_of(event.failure)}"))
         case events.InitialisationStarted():
-            return happening("initialise", f"{title} is being initialised: {triggers.causes(event)[0]}")
+            happenings.append(happening("initialise", f"{begun}: {triggers.causes(event)[0]}"))
         case events.InitialisationEnded() if event.failure:
-            return happening("failure", f"{title} is erroneous, for {_because_of(event.failure)}")
+            happenings.append(happening("failure", f"{title} is erroneous, for {_because_of(event.failure)}"))
         case events.InitialisationEnded():
-            return happening("initialised", f"{title} is initialised")
-    return None
+            is_at_once = bool(happenings) and happenings[-1]["text"].startswith(begun)  # and so told as one event
+            why = happenings.pop()["text"].removeprefix(begun) if is_at_once else ""
+            happenings.append(happening("initialised", f"{title} is initialised{why}"))
 
 
 def of_a_reference(event: events.ReferenceResolved | events.CallSiteLinked) -> Happening:
     step = references.resolution(event) if isinstance(event, events.ReferenceResolved) else references.call_site(event)
-    reference = f"#{event.index}, {step['kind']} {short_constant(event.pool.file, event.index)},"
+    reference = f"{step['kind']} {short_constant(event.pool.file, event.index)} (constant {event.index})"
     if event.failure:
         return happening("failure", f"{reference} cannot be resolved, for {_because_of(event.failure)}")
     if isinstance(event, events.CallSiteLinked):

@@ -65,15 +65,15 @@ class Steps:
     def finish(self, reason: str, text: str) -> None:
         """End the recording and write the answer, unless the limit has done so."""
         self._program.stop(reason, text)
-        self._write(reason, text)
+        self._write()
 
-    def _write(self, reason: str = "", text: str = "") -> None:
+    def _write(self) -> None:
         with self._writing:
             if self._is_written:
                 return
             self._is_written = True
-            if self._start_up in self._recorders:
-                self._start_up.stop(reason, text)
+            assert self._program.end
+            self._start_up.stop(self._program.end["reason"], self._program.end["text"])
             is_of_start_up = self._start_up.recording.steps and not self._program.recording.steps
             recorder = self._start_up if is_of_start_up else self._program
             assert recorder.end

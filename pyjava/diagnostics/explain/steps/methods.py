@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -29,6 +31,17 @@ class Site(NamedTuple):
     takes: int  # how many operands, if it is a call or `multianewarray`
     named_class: str | None
 
+    @property
+    def successors(self) -> list[int]:
+        goes_on = self.opcode.family not in ("goto", "switch", "return", "athrow", "ret")
+        return [self.following] * goes_on + jump_targets(self.opcode, self.operand)
+
+    @property
+    def slot(self) -> int | None:
+        """The local variable that it uses."""
+        family: str = self.opcode.family
+        return self.operand[0] if family == "iinc" else self.operand if family in ("load", "store", "ret") else None
+
 
 class WatchedMethod:
     """It refers to a class file, but not to a class."""
@@ -48,7 +61,10 @@ class WatchedMethod:
         instructions = self.listing.instructions
         ends = [*(offset for offset, _, _ in instructions[1:]), len(code.bytecode)]
         self.sites = {each[0]: self._site(*each, end) for each, end in zip(instructions, ends, strict=True)}
+        # Those that only a throw leads to, which is all that compilers make.
         self.handlers = {handler for _, _, handler, _ in code.handlers}
+        self.handlers.difference_update(*[each.successors for each in self.sites.values()])
+        self._live: dict[int, set[int]] = {}
 
     def _site(self, offset: int, opcode: Opcode, operand: Any, following: int) -> Site:
         pool, arguments, named = self.listing.file.pool, 0, None
@@ -62,6 +78,27 @@ class WatchedMethod:
                 named = pool[index][1] if isinstance(pool[index][1], str) else pool[pool[index][1]][1]
         line = line_at(self.code, offset)
         return Site(opcode, operand, line if line >= 0 else None, following, arguments, named)
+
+    def will_read(self, slot: int, offset: int) -> bool:
+        """Whether the value in that slot may still be loaded, from the instruction at `offset` on."""
+        if slot not in self._live:
+            uses = {at: site.opcode.family for at, site in self.sites.items() if site.slot == slot}
+            pending = [at for at, family in uses.items() if family != "store"]
+            live = self._live[slot] = set(pending)
+            while pending:
+                earlier = [each for each in self._predecessors[pending.pop()] if each not in live and each not in uses]
+                live.update(earlier)
+                pending += earlier
+        return offset in self._live[slot]
+
+    @cached_property
+    def _predecessors(self) -> dict[int, set[int]]:
+        found: dict[int, set[int]] = defaultdict(set)
+        for offset, site in self.sites.items():
+            handlers = [handler for start, end, handler, _ in self.code.handlers if start <= offset < end]
+            for each in [*site.successors, *handlers]:
+                found[each].add(offset)
+        return found
 
     def description(self) -> dict[str, Any]:
         code = []

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import deque
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,6 +14,7 @@ from pyjava.diagnostics.explain.listing import short_type
 from pyjava.diagnostics.explain.steps.containers import contents_of
 from pyjava.diagnostics.explain.steps.patterns import is_the_programs
 from pyjava.diagnostics.explain.steps.values import Value, Values, characters_text, primitive_text, string_text
+from pyjava.vm.heap.arrays import TYPECODES
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.steps.selection import Selection
@@ -33,6 +35,8 @@ _PLAIN_HOLDERS = frozenset(
     + [f"java/util/concurrent/atomic/Atomic{each}" for each in ("Integer", "Long", "Reference")]
 )
 
+_Found = dict[int, tuple["State", list["JavaObject"]]]  # by number: the description, and the objects that it names
+
 
 class _Shape(NamedTuple):
     """What is shown of a class's instances."""
@@ -47,28 +51,29 @@ class Objects:
         self._shapes: WeakKeyDictionary[JavaClass, _Shape] = WeakKeyDictionary()
         self._recent: dict[int, dict[int, None]] = {}  # by array: the indices that were last used, oldest first
 
-    def note_element(self, array: JavaObject, index: int) -> bool:
+    def note_element(self, target: JavaObject, index: int) -> bool:
         """An instruction is about to use it, so it is shown however far into its array. Tells whether that is new."""
-        if len(array.data) <= MOST_MEMBERS or not MOST_MEMBERS - _RECENT_ELEMENTS <= index < len(array.data):
+        if len(target.data) <= MOST_MEMBERS or not MOST_MEMBERS - _RECENT_ELEMENTS <= index < len(target.data):
             return False
-        recent = self._recent.setdefault(self._values.number_of(array), {})
+        recent = self._recent.setdefault(self._values.number_of(target), {})
         is_new = index not in recent
         recent[index] = recent.pop(index, None)
         if len(recent) > _RECENT_ELEMENTS:
             del recent[next(iter(recent))]
         return is_new
 
-    def reached(self, roots: list[JavaObject], running: list[JavaObject]) -> State:
-        """`running` are the roots of the frame that runs."""
-        found: dict[int, tuple[State, list[JavaObject]]] = {}
-        self._search(roots, _MOST_LASTING, _MOST_LASTING, found)
-        if len(found) == _MOST_LASTING:
-            self._search(running, _MOST_NEAR, _NEAR, found)
+    def reached(self, roots: list[JavaObject], variables: list[JavaObject], operands: list[JavaObject]) -> State:
+        """`variables` and `operands` are those of the running frame. Operands come and go, so they displace nothing."""
+        found: _Found = {}
+        self._search(roots, _MOST_LASTING, found)
+        if len(found) < _MOST_LASTING:
+            self._search(operands, _MOST_LASTING + _MOST_NEAR - len(found), found)
+        else:
+            self._search(variables, _MOST_NEAR, found, deepest=_NEAR)
+            self._search(operands, _MOST_NEAR, found, deepest=0)
         return {str(number): description for number, (description, _) in found.items()}
 
-    def _search(
-        self, roots: list[JavaObject], most: int, deepest: int, found: dict[int, tuple[State, list[JavaObject]]]
-    ) -> None:
+    def _search(self, roots: list[JavaObject], most: int, found: _Found, deepest: int = _MOST_LASTING) -> None:
         pending, seen = deque((each, 0) for each in roots), set[int]()
         while pending and len(seen) < most:
             target, depth = pending.popleft()
@@ -78,7 +83,7 @@ class Objects:
                     held: list[JavaObject] = []
                     found[number] = {"type": self._values.types[str(number)], **self._inside(target, held)}, held
                 if depth < deepest:
-                    pending.extend((each, depth + 1) for each in found[number][1])
+                    pending += [(each, depth + 1) for each in found[number][1]]
 
     def value(self, value: Any, descriptor: str, held: list[JavaObject]) -> Value:
         """If it is the number of an object, that object is added to `held`."""
@@ -116,17 +121,16 @@ class Objects:
             )
         return shape
 
-    def _array(self, array: JavaObject, descriptor: str, held: list[JavaObject]) -> State:
-        data = array.data
-        indices: Iterable[int] = range(len(data))
-        if len(data) > MOST_MEMBERS:
-            recent = self._recent.get(self._values.number_of(array), ())
-            indices = [*range(MOST_MEMBERS - _RECENT_ELEMENTS), *sorted(recent)]
-        elements: State
+    def _array(self, target: JavaObject, descriptor: str, held: list[JavaObject]) -> State:
+        data = target.data
+        leading = data if len(data) <= MOST_MEMBERS else data[: MOST_MEMBERS - _RECENT_ELEMENTS]
+        recent = sorted(self._recent.get(self._values.number_of(target), ()))
         if descriptor[0] in "L[":
-            elements = {str(at): self.value(data[at], descriptor, held) for at in indices}
+            elements = {str(at): self.value(each, descriptor, held) for at, each in enumerate(leading)}
         else:
-            elements = {str(at): primitive_text(data[at], descriptor) for at in indices}
+            elements = _primitive_elements(leading.tobytes(), descriptor)
+        if recent:
+            elements = elements | {str(at): self.value(data[at], descriptor, held) for at in recent}
         return {"kind": "array", "length": len(data), "elements": elements}
 
     def _summary(self, target: JavaObject, held: list[JavaObject]) -> State | None:
@@ -148,3 +152,9 @@ class Objects:
                 elements = {str(at): self.value(each, "L", held) for at, each in numbered}
                 return {"kind": kind, "length": length, "elements": elements}
         return None
+
+
+@lru_cache(maxsize=2 * (_MOST_LASTING + _MOST_NEAR))
+def _primitive_elements(data: bytes, descriptor: str) -> State:
+    """Most arrays are as they were a step ago. Bytes tell that quickly, and tell -0.0 from 0.0."""
+    return {str(at): primitive_text(each, descriptor) for at, each in enumerate(array(TYPECODES[descriptor], data))}

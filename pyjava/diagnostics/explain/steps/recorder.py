@@ -13,7 +13,6 @@ from pyjava.diagnostics.explain.steps.frames import Happening, OpenFrame, Track
 from pyjava.diagnostics.explain.steps.happenings import happening
 from pyjava.diagnostics.explain.steps.patterns import Pattern, is_generated, is_the_programs
 from pyjava.diagnostics.explain.steps.recording import Recording
-from pyjava.diagnostics.explain.steps.values import shown
 from pyjava.diagnostics.explain.triggers import Triggers
 from pyjava.vm import events
 from pyjava.vm.classes.java_class import JavaClass
@@ -51,6 +50,7 @@ class Recorder(Watcher):
         self.end: dict[str, Any] | None = None
         self._tracks: WeakKeyDictionary[JavaThread, Track] = WeakKeyDictionary()
         self._numbers, self._triggers, self._lock = count(1), Triggers(), RLock()
+        self._thrown: set[int] = set()
         self._with_watched_pools: WeakSet[JavaClass] = WeakSet()
 
     def start(self) -> None:
@@ -129,29 +129,36 @@ class Recorder(Watcher):
             if not (track := self._track_in(here)):
                 return
             recording, frame, stack = self.recording, track.open[-1], here.stack()
+            if here.offset in frame.method.handlers:
+                self._note_catch(track, here.offset, stack[0][1])
+            track.throwing = None
             frame.advance(here, stack)
             track.show(frame.depth, frame.description)
             recording.note_move(track)
-            self._note_arrival(track, frame, stack)
+            if frame.site.opcode.family in ("array_load", "array_store"):
+                self._note_element(*stack[-len(frame.site.opcode.pops) :])
             if len(recording.steps) < self._limit:
                 recording.add_step(track)
                 if frame.site.opcode.family == "return":
                     self._note_return(track, frame, stack)
                 return
-            text = f"The recording ended at its limit of {self._limit:,} steps, and the program ran on"
+            text = (
+                f"The recording ended at its limit of {self._limit:,} step{'s' * (self._limit > 1)}; the program ran on"
+            )
             self._end(track, "limit", text)
         self._let_go()
         self.at_the_limit()
 
-    def _note_arrival(self, track: Track, frame: OpenFrame, stack: list[tuple[str, Any]]) -> None:
-        recording, family = self.recording, frame.site.opcode.family
-        if track.is_throwing and frame.here.offset in frame.method.handlers and stack:
-            caught = shown(frame.description["stack"][0][1], recording.values.types)
-            track.pending.append(happening("catch", f"{frame.method.name} catches {caught}"))
-        track.is_throwing = False
-        if family in ("array_load", "array_store"):
-            (_, array), (_, index) = stack[-2:] if family == "array_load" else stack[-3:-1]
-            recording.is_stale |= array is not None and recording.objects.note_element(array, index)
+    def _note_catch(self, track: Track, handler: int, throwable: JavaObject) -> None:
+        self._note_throw(track, throwable)
+        method, caught = track.open[-1].method, self.recording.values.text(throwable)
+        is_for_any = any(each[2:] == (handler, 0) for each in method.code.handlers)
+        reason = " in a handler for any throwable, as `finally` and `synchronized` make" * is_for_any
+        track.pending.append(happening("catch", f"{method.name} catches {caught}{reason}"))
+
+    def _note_element(self, array: tuple[str, Any], index: tuple[str, Any], *_: object) -> None:
+        if array[1] is not None and self.recording.objects.note_element(array[1], index[1]):
+            self.recording.is_stale = True
 
     def _note_return(self, track: Track, frame: OpenFrame, stack: list[tuple[str, Any]]) -> None:
         result = frame.method.result
@@ -170,24 +177,30 @@ class Recorder(Watcher):
     def thrown(self, here: Activation, throwable: JavaObject) -> None:
         with self._lock:
             if track := self._track_in(here):
-                frame = track.open[-1]
-                how = "is thrown out of a call in" if frame.site.opcode.family == "invoke" else "is thrown in"
-                text = f"{self.recording.values.text(throwable)} {how} {frame.method.name}"
-                track.events.append(happening("throw", text + happenings.message_in(throwable)))
-                track.is_throwing = self.recording.is_stale = True
+                self._note_throw(track, throwable)
 
     def unwinding(self, here: Activation, throwable: JavaObject) -> None:
         with self._lock:
             if track := self._track_in(here):
+                self._note_throw(track, throwable)
                 happenings.add_unwinding(
                     track.events, self.recording.values.text(throwable), track.open[-1].method.name
                 )
-                track.is_throwing = True
                 self._pop(track)
+
+    def _note_throw(self, track: Track, throwable: JavaObject) -> None:
+        """Once. The stepper may have told of it in a frame that is not recorded, such as one that overflowed."""
+        values, frame = self.recording.values, track.open[-1]
+        if track.throwing != (number := values.number_of(throwable)):
+            how = "is thrown" + " again" * (number in self._thrown) + " at the call" * frame.is_calling
+            text = f"{values.text(throwable)} {how} in {frame.method.name}{happenings.message_in(throwable)}"
+            track.events.append(happening("throw", text))
+            track.throwing, self.recording.is_stale = number, True
+            self._thrown.add(number)
 
     def _track(self) -> Track | None:
         thread = self._vm.threads.by_ident(get_ident())
-        return thread and self._tracks.get(thread)
+        return self._tracks.get(thread) if thread else None
 
     def _track_in(self, here: Activation) -> Track | None:
         """The current thread's, if this frame is being recorded. That is then its innermost."""
@@ -237,14 +250,14 @@ class Recorder(Watcher):
         if klass.component or klass.is_primitive or is_generated(klass):
             return
         is_own = is_the_programs(klass)
-        is_direct = bool(track and (track.open[-1].site.named_class == klass.name or _is_innermost(track)))
+        is_direct = bool(track and (track.open[-1].site.named_class == klass.name or (is_own and _is_innermost(track))))
         if is_own and is_direct:
             classes.add(klass)
         elif is_own and isinstance(event, events.ClassLoaded):
             classes.add_if_there_is_room(klass)
         if is_direct or classes.has(klass.loader.serial, klass.java_name):
             title = classes.title(klass.loader.serial, klass.java_name)
-            told += filter(None, [happenings.of_a_class(event, title, self._triggers)])
+            happenings.add_for_a_class(told, event, title, self._triggers)
         elif track:
             happenings.count_in(told, event, is_own)
 

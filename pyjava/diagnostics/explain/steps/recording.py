@@ -80,10 +80,11 @@ class Recording:
         if track and not self.is_stale and seen_from == self._seen_from:
             return {}
         self._seen_from = seen_from
-        roots: list[JavaObject] = []
-        classes = self.classes.described(roots)
-        roots = [*(each for _, one in sorted(self.tracks.items()) for each in one.objects()), *roots]
-        now = {"classes": classes, "objects": self.objects.reached(roots, track.open[-1].objects() if track else [])}
+        statics: list[JavaObject] = []
+        classes = self.classes.described(statics)
+        roots = [each for _, one in sorted(self.tracks.items()) for each in one.roots(is_running=one is track)]
+        variables, operands = (track.open[-1].in_variables(), track.open[-1].on_the_stack()) if track else ([], [])
+        now = {"classes": classes, "objects": self.objects.reached(roots + statics, variables, operands)}
         changes, self._shared = changes_between(self._shared, now), now
         return changes
 

@@ -59,10 +59,11 @@ class Selection:
     def why_no_step(self, pattern: Pattern, when: str) -> str:
         found, named = dict(self._found[pattern]), dict(self._named[pattern])
         if with_code := [name for name, has_code in found.items() if has_code]:
-            return f"Nothing that {pattern.text} names was called{when}. It names {_listed(with_code)}."
+            matches = f" It matches {_listed(with_code)}." * (with_code != [pattern.text])
+            return f"{pattern.text} was not called{when}.{matches}"
         if found:
             return f"{pattern.text} names only abstract or native methods, which have no instructions."
-        if named and "*" not in pattern.text.rpartition(".")[0]:
+        if named and "*" not in pattern.text.rpartition(".")[0] and pattern.last_name not in ("java", "class"):
             declared = {f"{klass}.{name}": name for klass, names in named.items() for name in names}
             close = get_close_matches(pattern.last_name, set(declared.values()))
             listed = _listed([each for each, name in declared.items() if name in close or not close])
@@ -82,7 +83,7 @@ class Selection:
                 for spelling in (name, f"{simple}.{name}"):
                     spellings.setdefault(spelling.lower(), []).append(f"{klass}.{name}")
         wanted = ".".join(text.lower().replace("*", "").strip(".").split(".")[-2:])
-        return [each for close in get_close_matches(wanted, spellings, n=1) for each in spellings[close]]
+        return [each for close in get_close_matches(wanted, spellings, n=1, cutoff=0.75) for each in spellings[close]]
 
 
 def _names_of_methods(klass: JavaClass) -> list[str]:

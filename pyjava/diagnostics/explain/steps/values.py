@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from decimal import Decimal
+import json
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from pyjava.diagnostics.explain.life.values import quoted, value_text
+from pyjava.diagnostics.explain.life.values import value_text
 from pyjava.diagnostics.explain.listing import short_type
 from pyjava.vm.classfile.model import ACC_ENUM
 from pyjava.vm.heap.objects import Header, JavaObject, JavaString, header_of
@@ -61,30 +61,25 @@ def type_name(klass: JavaClass) -> str:
 
 
 def primitive_text(value: Any, descriptor: str) -> str:
-    if descriptor in "FD":
-        return _decimal_text(value, descriptor)
-    is_narrow = (descriptor == "Z" and value in (0, 1)) or (descriptor == "C" and 0 <= value <= 0xFFFF)
-    return value_text(value, descriptor) if is_narrow else f"{value:d}"
+    """Bytecode may keep any int in a variable that its table calls a boolean or a char."""
+    fits = (descriptor == "Z" and value in (0, 1)) or (descriptor == "C" and 0 <= value <= 0xFFFF)
+    return value_text(value, descriptor) if fits or descriptor in "FD" else f"{value:d}"
 
 
-def _decimal_text(value: float, descriptor: str) -> str:
-    text = value_text(value, descriptor)
-    if not value or not math.isfinite(value) or 1e-3 <= abs(value) < 1e7:
-        return text
-    digits, exponent = f"{Decimal(text).normalize():E}".split("E")
-    return f"{digits}{'.0' * ('.' not in digits)}E{int(exponent)}"
-
-
-def characters_text(data: Any, coder: int, length: int) -> str:
+def characters_text(data: Any, coder: int, length: int, longest: int = _LONGEST_TEXT) -> str:
     """The bytes of a string or a builder as a literal. Only what is shown is decoded."""
-    width, encoding = (1, "latin-1") if coder == LATIN1 else (2, "utf-16-le")
-    start = str(data[: min(length, _LONGEST_TEXT) * width], encoding, "surrogatepass")
-    literal = quoted(start).encode("utf-8", "backslashreplace").decode()  # which spells out a lone surrogate
-    return literal + f"... ({length} characters)" * (length > _LONGEST_TEXT)
+    start = data[: min(length, longest) << coder].tobytes()
+    return _literal(start, coder) + (f"... ({length} characters)" if length > longest else "")
 
 
-def string_text(string: JavaObject) -> str:
-    return characters_text(string.value.data, string.coder, len(string.value.data) >> string.coder)
+@lru_cache(maxsize=4096)
+def _literal(data: bytes, coder: int) -> str:
+    text = data.decode("latin-1" if coder == LATIN1 else "utf-16-le", "surrogatepass")
+    return json.dumps(text, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()  # a lone surrogate too
+
+
+def string_text(string: JavaObject, longest: int = _LONGEST_TEXT) -> str:
+    return characters_text(string.value.data, string.coder, len(string.value.data) >> string.coder, longest)
 
 
 def _as_a_value(target: JavaObject) -> str | None:

@@ -38,7 +38,7 @@ class Wording:
         name, kind, value = variable
         if name is None:
             return f"slot {slot} = {self._operand(kind, value)}"
-        return f"{kind} " * (name != "this") + f"{name} = {self._value(value)}"
+        return ("this" if name == "this" else f"{kind} {name}") + f" = {self._value(value)}"
 
     def frames(self, frames: State, without_the_last: bool = False) -> list[str]:
         """Outermost first. Recursion is counted, and the middle of a deep stack is left out."""
@@ -81,11 +81,13 @@ class Wording:
 
     def changes(self, before: State, after: State, changes: State) -> list[str]:
         """Of the statics and the objects that both states have."""
-        texts = []
+        texts: list[str] = []
         for key, change in changes.get("classes", {}).items():
             old, new = before.get("classes", {}).get(key, {}), after["classes"][key]
             if "statics" in change:
-                texts += self._changed_fields(new["name"].rpartition(".")[2], old.get("statics"), new.get("statics"))
+                is_one_of_two = sum(each["name"] == new["name"] for each in after["classes"].values()) > 1
+                owner = new["name"].rpartition(".")[2] + f" (of {new['loader']})" * is_one_of_two
+                texts += self._changed_fields(owner, old.get("statics"), new.get("statics"))
         for key, change in changes.get("objects", {}).items():
             if change and (old := before.get("objects", {}).get(key)):
                 texts += self._changed_object(self._value({"ref": int(key)}), old, after["objects"][key])
