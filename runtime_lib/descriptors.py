@@ -29,7 +29,7 @@ class Descriptors:
         self._closed_in_use: dict[int, bool] = {}
         self._standard_streams = vm.options.standard_streams
         self._owns_process = vm.options.owns_process
-        self.sinks: dict[int, Callable[[memoryview], None]] = {}  # these take what a stream writes to that number
+        self.sinks = dict(vm.options.sinks)
 
     def with_room(self, count: int, create: Callable[..., Created], *arguments: Any) -> Created:
         """Call what takes `count` descriptors. It is refused beforehand, since `open` and `accept` cannot be undone."""

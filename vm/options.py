@@ -15,6 +15,7 @@ class VmOptions:
         self.properties: dict[str, str] = {}
         self.arguments: list[str] = []  # the VM options as typed, for `RuntimeMXBean.getInputArguments`
         self.standard_streams = (0, 1, 2)  # the file descriptors behind System.in, out and err
+        self.sinks: dict[int, Callable[[memoryview], None]] = {}  # these take what is written to that descriptor
 
         self.boot_class_path: list[str] = []  # -Xbootclasspath/a
         self.patched_modules: dict[str, list[str]] = {}  # --patch-module

@@ -39,7 +39,6 @@ from pyjava.launcher.errors import LaunchError
 from pyjava.launcher.failure_watch import EventsWithRemedies
 from pyjava.launcher.program import LM_CLASS, LM_JAR, Program
 from pyjava.launcher.vm_arguments import parse_vm_arguments
-from pyjava.runtime_lib.descriptors import Descriptors
 from pyjava.runtime_lib.registry import LibraryNatives
 from pyjava.vm.classes.array_classes import array_class_of
 from pyjava.vm.events import CloseRequested
@@ -344,12 +343,11 @@ def _create_machine(
     options = settings.options
     options.properties = {PROPERTY: "", **streams.properties, **options.properties}
     options.java_home = java_home and os.fspath(java_home)  # type: ignore[assignment]
-    options.standard_streams = streams.descriptors
+    options.standard_streams, options.sinks = streams.descriptors, streams.sinks
     options.interruptions = (KeyboardInterrupt, Signalled, Expiry)
     options.callback_modules = tuple(f"pyjava.api.{name}" for name in _CALLING_THE_PROGRAM)
     machine = Machine(options, RestrictedNatives(restrictions) if restrictions else LibraryNatives())
     machine.events = EventsWithRemedies(machine)
-    machine.state(Descriptors).sinks.update(streams.sinks)
     makers = machine.state(Makers)
     makers.facade, makers.function_proxy, makers.declared_proxy = create_facade, function_proxy, declared_proxy
     makers.kind_of, makers.fit, makers.reader_for = kind_of, standard_fit, reader_for

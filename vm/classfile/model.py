@@ -83,6 +83,7 @@ class Code(NamedTuple):
     line_numbers: bytes  # the entries of every LineNumberTable, joined, without their counts
     local_variables: bytes  # the same for LocalVariableTable
     stack_map: bytes | None  # the whole StackMapTable
+    local_variable_types: bytes = b""  # as `local_variables`, for LocalVariableTypeTable
 
 
 class ClassFile(NamedTuple):

@@ -173,17 +173,19 @@ class ClassBuilder:
 
     def code_from(self, raw: tuple[Any, ...]) -> tuple[Any, ...]:
         max_stack, max_locals, bytecode, handlers, attributes = raw
-        line_numbers, local_variables, stack_map = [], [], None
+        line_numbers, local_variables, variable_types, stack_map = [], [], [], None
         for name_index, table in attributes:
             name = self.pool[name_index][1]
             if name == "LineNumberTable":
                 line_numbers.append(table[2:])
             elif name == "LocalVariableTable":
                 local_variables.append(table[2:])
+            elif name == "LocalVariableTypeTable" and self.major >= 49:
+                variable_types.append(table[2:])
             elif name == "StackMapTable" and self.major >= 50:
                 stack_map = table or None
         lines, variables = b"".join(line_numbers), b"".join(local_variables)
-        return max_stack, max_locals, bytecode, tuple(handlers), lines, variables, stack_map
+        return max_stack, max_locals, bytecode, tuple(handlers), lines, variables, stack_map, b"".join(variable_types)
 
     def index(self, info: bytes) -> int:
         index: int = read(format.pool_index, BytesIO(info))

@@ -10,11 +10,11 @@ if TYPE_CHECKING:
 
 
 def say(vm: Machine, text: str) -> None:
-    _write(vm.options.standard_streams[1], text)
+    _write(vm, vm.options.standard_streams[1], text)
 
 
 def complain(vm: Machine, text: str) -> None:
-    _write(vm.options.standard_streams[2], text)
+    _write(vm, vm.options.standard_streams[2], text)
 
 
 def warn(vm: Machine, text: str) -> None:
@@ -22,6 +22,10 @@ def warn(vm: Machine, text: str) -> None:
         complain(vm, f"pyjava warning: {text}\n")
 
 
-def _write(descriptor: int, text: str) -> None:
-    with suppress(OSError), open(descriptor, "wb", closefd=False) as output:  # it may be closed
-        output.write(text.encode(errors="replace"))
+def _write(vm: Machine, descriptor: int, text: str) -> None:
+    data = text.encode(errors="replace")
+    with suppress(OSError):  # it may be closed
+        if sink := vm.options.sinks.get(descriptor):
+            return sink(memoryview(data))
+        with open(descriptor, "wb", closefd=False) as output:
+            output.write(data)

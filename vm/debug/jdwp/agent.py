@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 _NOT_INITIALISED = "ERROR: JDWP Transport dt_socket failed to initialize, TRANSPORT_INIT(510)"
 _STATUS_WITHOUT_TRANSPORT, _STATUS_AFTER_TIMEOUT = 2, 0  # HotSpot's
 _RETRY_SECONDS = 0.1
+# A debugger can name only prepared classes, and finds these in HotSpot from the start.
+_PREPARED_EXCEPTIONS = (
+    "java/lang/ArithmeticException", "java/lang/ArrayStoreException", "java/lang/ClassCastException",
+    "java/lang/IllegalArgumentException", "java/lang/IllegalMonitorStateException", "java/lang/NullPointerException",
+)  # fmt: skip
 
 
 class Agent:
@@ -51,6 +56,8 @@ class Agent:
     def start(self) -> bool:
         """Before the program runs. False if the VM must not start, for a reason that has been printed."""
         vm, main = self.vm, self.vm.threads.current()
+        for name in _PREPARED_EXCEPTIONS:
+            vm.classes.initialised(name)
         vm.events.listeners = [*vm.events.listeners, self._hear]
         self._awaiting = main
         vm.threads.start_service("JDWP Transport Listener: dt_socket", self._run)

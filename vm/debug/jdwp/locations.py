@@ -34,6 +34,11 @@ def location_of(frame: Activation) -> Location:
     return Location(frame.method, -1 if is_native else frame.offset, is_obsolete(frame.body))
 
 
+def is_declared(method: Method) -> bool:
+    """The VM makes a lambda's instances in a method that its class does not list, and that a debugger cannot name."""
+    return not method.owner.is_hidden or method.signature in method.owner.methods
+
+
 def is_obsolete(body: Body) -> bool:
     """A redefinition that only renumbers a method's constants or lines leaves it as it was."""
     method = body.method

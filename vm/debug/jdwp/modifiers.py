@@ -120,6 +120,8 @@ def exception_only(session: Session, request: Request, reader: Reader) -> None:
     wanted = ref(klass or session.vm.classes.boot_class("java/lang/Throwable"))
     request.tests.append(lambda it: bool(caught if it.is_caught else uncaught))
     request.tests.append(lambda it: bool(it.throwable and wanted() in it.throwable.vm_supertypes))
+    if not request.is_counted:
+        request.takes_caught, request.takes_uncaught = bool(caught), bool(uncaught)
 
 
 @_modifier(9, _OF_FIELDS)

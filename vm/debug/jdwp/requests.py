@@ -31,6 +31,7 @@ class Request:
         self.class_tests: list[Callable[[JavaClass], bool]] = []
         self.place: tuple[ref[Method], int] | None = None
         self.field: tuple[ref[JavaClass], str, str] | None = None  # with its name and descriptor
+        self.takes_caught = self.takes_uncaught = True
         self.step: Step | None = None
 
     def may_occur_in(self, klass: JavaClass) -> bool:

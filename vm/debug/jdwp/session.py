@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pyjava.vm.debug.jdwp.options import AgentOptions
     from pyjava.vm.heap.objects import JavaObject
 
+_HEARING_THROWS = (EventKind.EXCEPTION, EventKind.SINGLE_STEP)
 _HELD_EVENT_SECONDS = 0.01
 
 
@@ -92,9 +93,9 @@ class Session:
             self._follow_requests(kind)
 
     def _follow_requests(self, kind: EventKind) -> None:
-        if kind == EventKind.EXCEPTION:
-            self.stepper.hear_throws(self._watcher, bool(self.requests.of(kind)))
-        elif kind in KINDS_WITH_STOPS:
+        if kind in _HEARING_THROWS:
+            self.stepper.hear_throws(self._watcher, any(map(self.requests.of, _HEARING_THROWS)))
+        if kind in KINDS_WITH_STOPS:
             self._watcher.follow_requests()
 
     # Events

@@ -26,7 +26,7 @@ class Step:
         self._stepper = thread.vm.state(Stepper)
         self._height = 0  # of the stack where it began
         self._start: tuple[Body, int] | None = None
-        self._has_moved = False
+        self._has_moved = self._enters_handler_unseen = False
         self._frames: set[PythonFrame | None] = set()
         self._stops: dict[Watch, set[int]] = {}
 
@@ -47,6 +47,11 @@ class Step:
         stops = self._stops.get(watch_of(body), set())
         return stops | {0} if self._ends_on_entering(body, request) else stops
 
+    def note_throw(self, here: Activation) -> None:
+        """As in HotSpot, a throw from what is not being stepped ends the step only once the handler has stored it."""
+        is_deeper = not self._may_have_been_running(here) or len(self._stepper.activations(self.thread)) > self._height
+        self._enters_handler_unseen = is_deeper or self._depth == STEP_OUT
+
     def ends_at(self, here: Activation, request: Request) -> bool:
         has_moved, self._has_moved = self._has_moved, True
         if not self.goes_into and not self._may_have_been_running(here):
@@ -55,6 +60,8 @@ class Step:
         if (height := len(frames)) > self._height:
             calls = pairwise(frames[: height - self._height + 1])
             return here.offset == 0 and self._ends_on_entering(here.body, request) and not any(starmap(_links, calls))
+        if self._enters_handler_unseen and _starts_handler(here):
+            return False
         if height < self._height or not self._start or here.method is not self._start[0].method:
             return True
         if self._depth == STEP_OUT or (here.offset == self._start[1] and not has_moved):
@@ -89,10 +96,18 @@ def _links(callee: Activation, caller: Activation) -> bool:
     return callee.method.name in ("<clinit>", "loadClass") and callee.method.name != called
 
 
+def _handlers(body: Body) -> tuple[tuple[int, int, int, int], ...]:
+    code = body.java_code
+    return code.handlers if code else ()
+
+
+def _starts_handler(here: Activation) -> bool:
+    return here.instruction[1].family == "store" and any(here.offset == each[2] for each in _handlers(here.body))
+
+
 def _continuations(body: Body, offset: int) -> list[int]:
     """Where a frame goes on once its callee has returned or thrown."""
-    code = body.java_code
-    if not code:
-        return []
-    following = [at for at in watch_of(body).instructions if at > offset][:1]
-    return following + [handler for start, end, handler, _ in code.handlers if start <= offset < end]
+    handlers = [handler for start, end, handler, _ in _handlers(body) if start <= offset < end]
+    return handlers + [
+        following for at, following in pairwise(watch_of(body).instructions) if at in (offset, *handlers)
+    ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyjava.vm.debug.jdwp.constants import EventKind
-from pyjava.vm.debug.jdwp.locations import is_obsolete
+from pyjava.vm.debug.jdwp.locations import is_declared, is_obsolete
 from pyjava.vm.debug.watcher import ENTRY
 from pyjava.vm.debug.watches import watch_of
 
@@ -42,6 +42,8 @@ class Plan:
                 self._breakpoints.setdefault(id(request.place[0]()), []).append(request)
 
     def stops_in(self, body: Body) -> frozenset[int]:
+        if not is_declared(body.method):
+            return frozenset()
         klass, stops = body.method.owner, set[int]()
         if (offsets := self._breakpoints_in(body.method)) and not is_obsolete(body):
             stops.update(offsets)

@@ -10,7 +10,7 @@ from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.debug.activations import Activation, catch_place
 from pyjava.vm.debug.jdwp.constants import EventKind
 from pyjava.vm.debug.jdwp.encoding import tagged_type
-from pyjava.vm.debug.jdwp.locations import Location, is_obsolete, location_of
+from pyjava.vm.debug.jdwp.locations import Location, is_declared, is_obsolete, location_of
 from pyjava.vm.debug.jdwp.occurrences import Occurrence
 from pyjava.vm.debug.jdwp.stops import EXITS, FIELD_EVENTS, Plan
 from pyjava.vm.debug.jdwp.values import Value, tagged, typed
@@ -20,7 +20,9 @@ from pyjava.vm.heap.objects import JavaObject, Thrown
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Method
+    from pyjava.vm.debug.jdwp.requests import Request
     from pyjava.vm.debug.jdwp.session import Session
+    from pyjava.vm.debug.jdwp.steps import Step
     from pyjava.vm.execution.bodies import Body
     from pyjava.vm.threads.java_thread import JavaThread
 
@@ -52,7 +54,8 @@ class CodeWatcher(Watcher):
         return self._plan.stops_in(body)
 
     def paused(self, here: Activation) -> None:
-        self.session.reporting_thread()
+        if is_declared(here.method):
+            self.session.reporting_thread()
 
     def entered(self, here: Activation) -> None:
         """It is reported at the first instruction, in one composite with a step or a breakpoint there."""
@@ -75,9 +78,8 @@ class CodeWatcher(Watcher):
             self._entering.remove(thread)
             if here.offset == 0:
                 yield _at(EventKind.METHOD_ENTRY, thread, here)
-        for request in self.requests.of(EventKind.SINGLE_STEP):
-            step = request.step
-            if step and step.thread is thread and not step.is_set_aside and step.ends_at(here, request):
+        for step, request in self._steps_of(thread):
+            if step.ends_at(here, request):
                 step.begin(is_past_hook=True)  # for when a modifier refuses this place, or the request stays
                 self.follow_requests()
                 occurrence = _at(EventKind.SINGLE_STEP, thread, here)
@@ -105,13 +107,20 @@ class CodeWatcher(Watcher):
             yield occurrence
 
     def thrown(self, here: Activation, throwable: JavaObject) -> None:
-        if not (thread := self.session.reporting_thread()):
+        if not is_declared(here.method) or not (thread := self.session.reporting_thread()):
             return
-        catcher = catch_place([here], throwable) or catch_place(self._stepper.activations(thread), throwable)
-        handler = location_of(catcher[0])._replace(offset=catcher[1]) if catcher else Location(None)
-        occurrence = _at(EventKind.EXCEPTION, thread, here, tagged(throwable), handler)
-        occurrence.throwable, occurrence.is_caught = throwable, bool(catcher)
-        self.session.report(thread, [occurrence])
+        for step, _ in self._steps_of(thread):
+            step.note_throw(here)
+        catcher = catch_place(self._stepper.outwards_from(here), throwable)
+        if any(each.takes_caught if catcher else each.takes_uncaught for each in self.requests.of(EventKind.EXCEPTION)):
+            handler = location_of(catcher[0])._replace(offset=catcher[1]) if catcher else Location(None)
+            occurrence = _at(EventKind.EXCEPTION, thread, here, tagged(throwable), handler)
+            occurrence.throwable, occurrence.is_caught = throwable, bool(catcher)
+            self.session.report(thread, [occurrence])
+
+    def _steps_of(self, thread: JavaThread) -> list[tuple[Step, Request]]:
+        steps = [(each.step, each) for each in self.requests.of(EventKind.SINGLE_STEP) if each.step]
+        return [(step, request) for step, request in steps if step.thread is thread and not step.is_set_aside]
 
 
 def _at(kind: EventKind, thread: JavaThread, here: Activation, *more: object) -> Occurrence:

@@ -33,12 +33,16 @@ def line_table(klass: JavaClass, method: Method) -> tuple[bytes, bytes, list[Any
     return long(0), long(len(code.bytecode) - 1), lines
 
 
-def _variables(method: Method, *generic: str) -> tuple[int, list[Any]]:
-    variables = local_variables(_code_of(method), method.pool.entries)
+def _variables(method: Method, with_generic: bool) -> tuple[int, list[Any]]:
+    code, pool = _code_of(method), method.pool.entries
+    variables = local_variables(code, pool)
     parameter_slots = sum(map(slot_count, split_method_descriptor(method.descriptor)[0])) + (not method.is_static)
-    require(variables or (_has_variable_tables(method.owner) and not parameter_slots), Error.ABSENT_INFORMATION)
+    require(variables or (not parameter_slots and _has_variable_tables(method.owner)), Error.ABSENT_INFORMATION)
+    types = local_variables(code._replace(local_variables=code.local_variable_types), pool)  # it has the same layout
+    generic = {(each.start, each.slot): each.descriptor for each in types}
     return parameter_slots, [
-        (long(start), name, descriptor, *generic, end - start, slot) for start, end, name, descriptor, slot in variables
+        (long(start), name, descriptor, *[generic.get((start, slot), "")] * with_generic, end - start, slot)
+        for start, end, name, descriptor, slot in variables
     ]
 
 
@@ -49,13 +53,12 @@ def _has_variable_tables(klass: JavaClass) -> bool:
 
 @command(SET, 2)
 def variable_table(klass: JavaClass, method: Method) -> tuple[int, list[Any]]:
-    return _variables(method)
+    return _variables(method, with_generic=False)
 
 
 @command(SET, 5)
 def variable_table_with_generic(klass: JavaClass, method: Method) -> tuple[int, list[Any]]:
-    """The parser keeps no LocalVariableTypeTable, so no variable has a generic signature."""
-    return _variables(method, "")
+    return _variables(method, with_generic=True)
 
 
 @command(SET, 3)

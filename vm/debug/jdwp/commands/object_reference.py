@@ -39,9 +39,9 @@ def set_values(target: JavaObject, reader: Reader) -> None:
 
 @command(SET, 5)
 def monitor_info(session: Session, target: JavaObject) -> tuple[JavaObject | None, int, list[Any]]:
-    """The threads are those that wait to enter it."""
+    """The threads are those that wait to enter it, and then those that wait to be notified."""
     header, owner = header_of(target), session.vm.monitors.owner_of(target)
-    waiting = [each.object for each in list(header.entrants or ())]
+    waiting = [each.object for each in (*(header.entrants or ()), *(header.waiters or ()))]
     return (owner.object, header.recursions + 1, waiting) if owner else (None, 0, waiting)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Annotated, Any
 
 from pyjava.vm.debug.jdwp.commands.stack_frame import frame_id, frames_of, suspended
@@ -92,11 +93,11 @@ def owned_monitors(session: Session, thread: Thread) -> list[Value]:
 
 @command(SET, 13)
 def owned_monitors_with_depths(session: Session, thread: Thread) -> list[tuple[Value, int]]:
-    """Each once, with the innermost frame that has entered it."""
+    """Each once, with the innermost frame that has entered it. A frame's own come in the order of their entries."""
     peer = suspended(session, thread)
     shown = [depth for depth, frame in enumerate(frames_of(session, thread)) if not frame.body.is_hidden]
     depths: dict[JavaObject, int] = {}
-    for target, depth in stacks_of([peer])[peer].locked_monitors():
+    for target, depth in sorted(stacks_of([peer])[peer].locked_monitors()[::-1], key=itemgetter(1)):
         depths.setdefault(target, shown[depth] if 0 <= depth < len(shown) else -1)
     return [(tagged(target), depth) for target, depth in depths.items()]
 
