@@ -167,7 +167,6 @@ class Agent:
                 handle(session, event)
         elif isinstance(event, events.VmHalting | events.CloseRequested):
             self._is_closed = True
-            self._release_main()
             if session:
                 _report_death(session, may_wait=isinstance(event, events.VmHalting))
                 session.end()

@@ -97,7 +97,8 @@ def owned_monitors_with_depths(session: Session, thread: Thread) -> list[tuple[V
     peer = suspended(session, thread)
     shown = [depth for depth, frame in enumerate(frames_of(session, thread)) if not frame.body.is_hidden]
     depths: dict[JavaObject, int] = {}
-    for target, depth in sorted(stacks_of([peer])[peer].locked_monitors()[::-1], key=itemgetter(1)):
+    outermost_first = stacks_of([peer])[peer].locked_monitors()[::-1]
+    for target, depth in sorted(outermost_first, key=itemgetter(1)):
         depths.setdefault(target, shown[depth] if 0 <= depth < len(shown) else -1)
     return [(tagged(target), depth) for target, depth in depths.items()]
 
