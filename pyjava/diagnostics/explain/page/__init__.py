@@ -42,7 +42,7 @@ def page_of(recording: dict[str, Any]) -> str:
 def framed(page: str) -> str:
     """The page for a notebook. Its frame has an origin of its own, so it can touch neither the notebook nor another."""
     return (
-        '<iframe title="Steps of a Java program" sandbox="allow-scripts" allow="fullscreen"'
+        '<iframe title="Steps of a Java program" sandbox="allow-scripts"'
         f' style="width:100%;height:720px;border:1px solid #c9d1dc" srcdoc="{html.escape(page)}"></iframe>'
     )
 

@@ -1,10 +1,16 @@
 // Each class's state, and its static fields.
 
+const USUAL_LOADERS = ["bootstrap", "platform", "app"];
+
 function showClasses(moment) {
   const pane = byId("classes");
   const classes = entriesOf(moment.state.classes);
-  const hasLoaders = new Set(classes.map(([, each]) => each.loader)).size > 1;
-  fill(pane, classes.map(([key, each]) => classCard(each, moment.before.classes?.[key], hasLoaders, moment)));
+  const showsLoader = ({ name, loader }) =>
+    !USUAL_LOADERS.includes(loader) || classes.some(([, other]) => other.name === name && other.loader !== loader);
+  fill(
+    pane,
+    classes.map(([key, each]) => classCard(each, moment.before.classes?.[key], showsLoader(each), moment)),
+  );
   reveal(pane, [...pane.querySelectorAll(".changed")].at(-1));
 }
 

@@ -17,21 +17,44 @@ function colouredLines(lines) {
   const whole = lines.join("\n");
   const coloured = [[]];
   const add = (text, kind) =>
-    text.split("\n").forEach((piece, at) => (at ? coloured.push([[piece, kind]]) : coloured.at(-1).push([piece, kind])));
+    text
+      .split("\n")
+      .forEach((piece, at) => (at ? coloured.push([[piece, kind]]) : coloured.at(-1).push([piece, kind])));
   let end = 0;
   for (const token of whole.matchAll(TOKENS)) {
     add(whole.slice(end, token.index));
-    add(token[0], Object.keys(token.groups).find((kind) => token.groups[kind]));
+    add(
+      token[0],
+      Object.keys(token.groups).find((kind) => token.groups[kind]),
+    );
     end = token.index + token[0].length;
   }
   add(whole.slice(end));
   return coloured;
 }
 
-function sourceRow(pieces, index) {
-  const text = element("span.text", pieces.map(([piece, kind]) => (kind ? element(`span.${kind}`, piece) : piece)));
-  text.style.setProperty("--indent", `${Math.min(16, /^ */.exec(text.textContent)[0].length)}ch`);
-  return element("div.line", element("span.number", index + 1), text);
+function sourceRow([[start, kind], ...rest], index) {
+  const indent = /^\s*/.exec(start)[0];
+  const pieces = [[start.slice(indent.length), kind], ...rest].map(([text, kind]) =>
+    kind ? element(`span.${kind}`, text) : text,
+  );
+  return element(
+    "div.line",
+    element("span.number", index + 1),
+    element("span.indent", indent),
+    element("span.text", pieces),
+  );
+}
+
+/** What the Code attribute has besides instructions. */
+function limitsAndHandlers({ max_stack, max_locals, handlers }) {
+  return [
+    `max_stack ${max_stack}, max_locals ${max_locals}`,
+    ...handlers.map(
+      ({ start, end, handler, type }) =>
+        `From ${start} up to ${end}, ${type ?? "any throwable"} is caught at ${handler}`,
+    ),
+  ];
 }
 
 function bytecodeRow({ offset, line, text }, earlier) {
@@ -90,9 +113,8 @@ class CodePanes {
   }
 
   #showBytecode(place, current, ran) {
-    const { code, title, max_stack, max_locals } = this.#method;
-    const heading = `${title} \u00B7 max_stack ${max_stack} \u00B7 max_locals ${max_locals}`;
-    withTooltip(fill(byId("bytecode-name"), heading), heading);
+    const { code, title } = this.#method;
+    withTooltip(fill(byId("bytecode-name"), title), title);
     this.bytecode.show(
       code,
       code.findIndex((each) => each.offset === place.offset),
@@ -102,6 +124,7 @@ class CodePanes {
         ran: offset === ran?.offset,
         "same-line": line !== null && line === current?.line,
       }),
+      limitsAndHandlers(this.#method),
     );
   }
 }

@@ -1,14 +1,23 @@
 // Buttons, keys, the slider and the URL's fragment, which all set the position.
 
 const BUTTONS = {
-  first: "Home", last: "End", back: "ArrowLeft", forward: "ArrowRight", "line-back": "ArrowUp", "line-forward": "ArrowDown",
-  smaller: "-", larger: "+", "ask-help": "?",
+  first: "Home",
+  last: "End",
+  back: "ArrowLeft",
+  forward: "ArrowRight",
+  "line-back": "ArrowUp",
+  "line-forward": "ArrowDown",
+  smaller: "-",
+  larger: "+",
+  "ask-help": "?",
 };
+const FRAGMENT_INTERVAL = 120; // milliseconds
 
 class Controls {
   index = 0;
   #byLine = false;
   #zoom = 1;
+  #fragmentTime = -Infinity;
   #fragmentTimer;
 
   /** `onMoment` draws a moment. */
@@ -21,7 +30,8 @@ class Controls {
     for (const [id, key] of Object.entries(BUTTONS)) {
       byId(id).addEventListener("click", ({ shiftKey }) => this.#actionOf(key, shiftKey)());
     }
-    for (const button of document.querySelectorAll(".close")) button.addEventListener("click", () => button.parentNode.close());
+    for (const button of document.querySelectorAll(".close"))
+      button.addEventListener("click", () => button.parentNode.close());
     addEventListener("keydown", (event) => this.#onKey(event));
     addEventListener("hashchange", () => this.goToFragment());
     addEventListener("resize", () => this.goTo(this.index, this.#byLine));
@@ -47,14 +57,22 @@ class Controls {
 
   #positionText(index) {
     const { last } = this.recording;
-    return index === last ? `After ${counted(last, "step")}` : `Step ${(index + 1).toLocaleString("en")} of ${last.toLocaleString("en")}`;
+    return index === last
+      ? `After ${counted(last, "step")}`
+      : `Step ${(index + 1).toLocaleString("en")} of ${last.toLocaleString("en")}`;
   }
 
   /** Browsers refuse a quick run of changes to the URL, and a notebook's frame has none. */
   #updateFragment() {
     clearTimeout(this.#fragmentTimer);
     if (location.protocol === "about:") return;
-    this.#fragmentTimer = setTimeout(() => history.replaceState(null, "", `#step=${this.index + 1}`), 150);
+    const wait = this.#fragmentTime + FRAGMENT_INTERVAL - performance.now();
+    if (wait > 0) {
+      this.#fragmentTimer = setTimeout(() => this.#updateFragment(), wait);
+    } else {
+      this.#fragmentTime = performance.now();
+      history.replaceState(null, "", `#step=${this.index + 1}`);
+    }
   }
 
   #onKey(event) {

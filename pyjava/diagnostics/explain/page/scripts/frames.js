@@ -25,6 +25,7 @@ class FramesPane {
   #thread(id, thread, moment) {
     const frames = entriesOf(thread.frames);
     const isDeep = frames.length > OUTER_FRAMES + INNER_FRAMES + 1;
+    if (!isDeep && Number(id) === moment.step?.thread) this.#isUnfolded = false;
     const isFolded = isDeep && !this.#isUnfolded;
     const shown = isFolded ? [...frames.slice(0, OUTER_FRAMES), ...frames.slice(-INNER_FRAMES)] : frames;
     const cards = shown.flatMap(([depth, frame], at) => {
@@ -53,8 +54,15 @@ class FramesPane {
     const isWatched = Boolean(frame.stack);
     const isCurrent = Number(thread) === moment.step?.thread && depth === moment.step.depth;
     const place = frame.line ? `line ${frame.line}` : isWatched && `at ${frame.offset}`;
-    const name = element("b", method.title.replace(/\(.*/s, ""));
-    const title = withTooltip(element(isWatched ? "button.title" : "div.title", name, element("small", place)), method.title);
+    const name = element(
+      "b.method",
+      element("span.owner", simpleName(method.class.split(".").at(-1))),
+      element("span", `.${method.name}`),
+    );
+    const title = withTooltip(
+      element(isWatched ? "button.title" : "div.title", name, element("small", place)),
+      method.title,
+    );
     if (!isWatched) return element("div.card.frame.unwatched", title);
 
     const isNew = isCurrent && moment.recording.frameStart[moment.index] > moment.since;
@@ -65,6 +73,7 @@ class FramesPane {
     });
     const operands = (isCurrent || frame.stack.length > 0) && operandStack(frame, earlier, isCurrent, moment);
     const card = marked(element("div.card.frame", title, locals, operands), { current: isCurrent });
+    title.ariaLabel = `Show the code of ${method.title}, ${place}`;
     title.addEventListener("click", () => {
       for (const each of byId("frames").querySelectorAll(".frame")) marked(each, { chosen: each === card });
       this.onChoice(isCurrent ? undefined : frame);
@@ -85,7 +94,10 @@ function operandStack(frame, earlier, isCurrent, moment) {
     }),
   );
   const well = element("div.well", rows);
-  well.style.setProperty("--room", isCurrent ? Math.min(MOST_ROOM, recording.answer.methods[frame.method].max_stack) : 0);
+  well.style.setProperty(
+    "--room",
+    isCurrent ? Math.min(MOST_ROOM, recording.answer.methods[frame.method].max_stack) : 0,
+  );
   return element("div.operands", element("span", "operand\nstack"), well);
 }
 

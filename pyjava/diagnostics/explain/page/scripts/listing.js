@@ -16,16 +16,16 @@ class Listing {
     });
   }
 
-  /** `rowOf(item, index)` makes a row, and `marksOf(item, index)` gives its classes just now. */
-  show(items, current, rowOf, marksOf) {
+  /** `rowOf(item, index)` makes a row, and `marksOf(item, index)` gives its classes just now. `remarks` follow the rows. */
+  show(items, current, rowOf, marksOf, remarks = []) {
     const isLong = items.length > 3 * ROWS_IN_A_PART;
     const start = isLong ? Math.max(0, Math.floor(current / ROWS_IN_A_PART) - 1) * ROWS_IN_A_PART : 0;
-    if (items !== this.#items || start !== this.#start) this.#build(items, start, rowOf);
+    if (items !== this.#items || start !== this.#start) this.#build(items, start, rowOf, remarks);
     this.#rows.forEach((row, position) => {
       marked(row, marksOf(items[start + position], start + position));
       row.ariaCurrent = start + position === current ? "step" : null;
     });
-    reveal(this.pane, this.#rows[current - start], 4 * remInPixels());
+    reveal(this.pane, this.#rows[current - start], this.pane.clientHeight / 3);
   }
 
   showRemark(text) {
@@ -33,11 +33,15 @@ class Listing {
     fill(this.pane, element("p.remark", text));
   }
 
-  #build(items, start, rowOf) {
+  #build(items, start, rowOf, remarks) {
     [this.#items, this.#start] = [items, start];
     this.#rows = items.slice(start, start + 3 * ROWS_IN_A_PART).map((item, at) => rowOf(item, start + at));
     const omitted = (count) => count > 0 && element("p.remark", `${counted(count, "more line")}`);
-    fill(this.pane, omitted(start), this.#rows, omitted(items.length - start - this.#rows.length));
+    const after = [
+      omitted(items.length - start - this.#rows.length),
+      ...remarks.map((text) => element("p.remark", text)),
+    ];
+    fill(this.pane, omitted(start), this.#rows, after);
     this.pane.style.setProperty("--digits", `${this.#rows.at(-1)?.firstChild.textContent.length}ch`);
   }
 }

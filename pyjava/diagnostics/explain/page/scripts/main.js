@@ -6,7 +6,13 @@ async function unpacked() {
 }
 
 function showNotes(notes, isAllThereIs) {
-  marked(fill(byId("notes"), notes.map((note) => element("p", note))), { alone: isAllThereIs }).hidden = !notes.length;
+  marked(
+    fill(
+      byId("notes"),
+      notes.map((note) => element("p", note)),
+    ),
+    { alone: isAllThereIs },
+  ).hidden = !notes.length;
   for (const control of document.querySelectorAll("nav, header > button")) control.hidden = isAllThereIs;
 }
 
@@ -32,4 +38,6 @@ function start({ recording: answer, opcodes }) {
   controls.goToFragment();
 }
 
-unpacked().then(start).catch((error) => showNotes([`The recording cannot be shown: ${error}`], true));
+unpacked()
+  .then(start)
+  .catch((error) => showNotes([`The recording cannot be shown: ${error}`], true));

@@ -1,10 +1,11 @@
-// The strip that tells what just ran and what it caused, and what runs next.
+// What just ran and what it caused, and what runs next.
 
 const MOST_EVENTS = 60;
-const ENDINGS = { limit: "Limit reached", exit: "The end", block: "The end" };
+const UNREMARKABLE = ["call", "return", "library"]; // kinds of event that are not announced
 
 function showNarration(moment) {
-  fill(byId("just-ran"), element("div", justRan(moment)), eventList(moment)).scrollTop = 0;
+  fill(byId("just-ran"), justRan(moment)).scrollTop = 0;
+  fill(byId("events"), eventItems(moment)).scrollTop = 0;
   fill(byId("next"), moment.step ? next(moment) : ending(moment.recording.answer.end)).scrollTop = 0;
 }
 
@@ -18,7 +19,8 @@ function labelWithThread(label, recording, index) {
 }
 
 function justRan({ recording, index, since, step }) {
-  if (index === 0) return [headline("Start"), element("p.sentence", "Press \u2192 for an instruction, or \u2193 for a line.")];
+  if (index === 0)
+    return [headline("Start"), element("p.sentence", "Press \u2192 for an instruction, or \u2193 for a line.")];
   const last = recording.steps[index - 1];
   if (since < index - 1) {
     const texts = recording.steps.slice(since, index).map((_, at) => recording.instructionOf(since + at).opcode.name);
@@ -30,18 +32,23 @@ function justRan({ recording, index, since, step }) {
   }
   const { text, opcode } = recording.instructionOf(index - 1);
   // It may wait for an initialiser that it set off, or for another thread.
-  const mayBeUnfinished = step && (step.thread !== last.thread || (step.depth > last.depth && opcode.family !== "invoke"));
+  const mayBeUnfinished =
+    step && (step.thread !== last.thread || (step.depth > last.depth && opcode.family !== "invoke"));
   const label = hasEvent(last.events, "throw") ? "Threw" : mayBeUnfinished ? "Began" : "Just ran";
   return [
     headline(labelWithThread(label, recording, index - 1), text),
-    element("p.sentence", sentenceFor(recording, index - 1), opcode.family === "branch" && outcomeOfBranch(recording, index)),
+    element("p.sentence", sentenceFor(recording, index - 1), label === "Just ran" && outcome(recording, index)),
   ];
 }
 
-function outcomeOfBranch(recording, index) {
+/** What came of the step before `index`, where the diagram does not show it. */
+function outcome(recording, index) {
   if (recording.earlierInFrame[index] !== index - 1) return null;
-  const hasJumped = recording.steps[index].offset === parseInt(recording.instructionOf(index - 1).operand);
-  return element("b", hasJumped ? " It jumped." : " It did not jump.");
+  const { opcode, targets } = recording.instructionOf(index - 1);
+  const { offset } = recording.steps[index];
+  if (opcode.family === "branch") return element("b", offset === targets[0] ? " It jumped." : " It did not jump.");
+  if (opcode.family === "switch") return element("b", ` It jumped to ${offset}.`);
+  return opcode.family === "invoke" && element("span.foreseen", " What it called is not watched, and has returned.");
 }
 
 function kindBadge(kind) {
@@ -51,27 +58,29 @@ function kindBadge(kind) {
 }
 
 /** All that happened between the two positions of a moment. */
-function eventList({ recording, index, since }) {
+function eventItems({ recording, index, since }) {
   const events = [];
   for (let at = since; at < index; at++) {
     events.push(...(recording.steps[at]?.events ?? []), ...(recording.positions[at + 1].events_before ?? []));
   }
-  if (!events.length) return null;
-  const items = events.slice(0, MOST_EVENTS).map(({ kind, text }) => element("li", kindBadge(kind), text));
+  const items = events
+    .slice(0, MOST_EVENTS)
+    .map(({ kind, text }) => element("li", kindBadge(kind), element("span", text)));
   const more = events.length - items.length;
-  return element("ul.events", items, more > 0 && element("li", `and ${counted(more, "more event")}`));
+  return [...items, more > 0 && element("li", `and ${counted(more, "more event")}`)];
 }
 
 function next({ recording, index, step }) {
-  const kinds = [...new Set(step.events?.map((event) => event.kind))];
-  const foreseen = kinds.length > 0 && element("p.foreseen", "It will cause: ", kinds.map(kindBadge));
+  const kinds = [...new Set(step.events?.map(({ kind }) => (kind === "initialised" ? "initialise" : kind)))].filter(
+    (kind) => !UNREMARKABLE.includes(kind),
+  );
+  const foreseen = kinds.length > 0 && element("span.foreseen", " It will cause: ", kinds.map(kindBadge));
   return [
     headline(labelWithThread("Next", recording, index), recording.instructionOf(index).text),
-    element("p.sentence", sentenceFor(recording, index)),
-    foreseen && withTooltip(foreseen, step.events.map((event) => event.text).join("\n")),
+    element("p.sentence", sentenceFor(recording, index), foreseen),
   ];
 }
 
 function ending({ reason, text }) {
-  return [headline(ENDINGS[reason] ?? "The end"), element("p.sentence", text)];
+  return [headline(reason === "limit" ? "Limit reached" : "The end"), element("p.sentence", text)];
 }

@@ -36,8 +36,9 @@ function itemsOf(object) {
 const liesFlat = (object) => /^(boolean|byte|char|short|int|long|float|double)\[\]$/.test(object.type);
 
 function titleOf(object) {
-  if (object.length === undefined) return object.type;
-  return object.kind === "array" ? object.type.replace("[]", `[${object.length}]`) : `${object.type}(${object.length})`;
+  const name = simpleName(object.type);
+  if (object.length === undefined) return name;
+  return object.kind === "array" ? name.replace("[]", `[${object.length}]`) : `${name}, size ${object.length}`;
 }
 
 /** The room that an object needs: for its title, and for `rows` or else for `cells` of the width `cell`. */
@@ -54,7 +55,13 @@ function needsOf(id, object) {
     const rows = Math.min(MOST_TEXT_ROWS, Math.ceil(columns / TEXT_COLUMNS));
     return { columns: Math.max(title, Math.min(TEXT_COLUMNS, columns)), rows, cells: 0, cell: 0 };
   }
-  const row = widest(items.map(({ label }) => label ?? ""), LONGEST_NAME) + 1 + widest(values, LONGEST_VALUE);
+  const row =
+    widest(
+      items.map(({ label }) => label ?? ""),
+      LONGEST_NAME,
+    ) +
+    1 +
+    widest(values, LONGEST_VALUE);
   return { columns: Math.max(title, row), rows: items.length, cells: 0, cell: 0 };
 }
 
@@ -73,7 +80,11 @@ function objectBox(id, place, moment) {
   const object = moment.state.objects[id];
   const earlier = moment.before.objects?.[id];
   const title = element("div.title", element("b", titleOf(object)), element("small", `#${id}`));
-  const box = marked(element("div.card.object", title, contentsOf(object, earlier ?? object, moment)), { fresh: !earlier });
+  title.title =
+    object.kind === "opaque" ? `${object.type}, of the library, whose fields are not recorded` : object.type;
+  const box = marked(element("div.card.object", title, contentsOf(object, earlier ?? object, moment)), {
+    fresh: !earlier,
+  });
   box.dataset.id = id;
   Object.assign(box.style, { left: `${place.x}em`, top: `${place.y}em`, width: `${place.width}em` });
   box.style.setProperty("--cell", `${Math.floor(1000 / place.across) / 10}%`);
@@ -89,10 +100,17 @@ function contentsOf(object, earlier, moment) {
   const earlierValues = new Map(itemsOf(earlier).map(({ key, value }) => [key, value]));
   const isFlat = liesFlat(object);
   const nodes = itemsOf(object).map(({ gap, key, label, type, value }) => {
-    if (gap) return withTooltip(element(isFlat ? "div.cell.gap" : "div.row.gap", gapText(gap, isFlat)), `${gap} not recorded`);
+    if (gap)
+      return withTooltip(element(isFlat ? "div.cell.gap" : "div.row.gap", gapText(gap, isFlat)), `${gap} not recorded`);
     const isChanged = !isSame(value, earlierValues.get(key));
-    if (isFlat) return marked(element("div.cell", element("span.slot", label), valueElement(value, moment)), { changed: isChanged });
-    const row = valueRow({ [object.elements ? "slot" : "name"]: shortened(label, LONGEST_NAME), value, isChanged }, moment);
+    if (isFlat)
+      return marked(element("div.cell", element("span.slot", label), valueElement(value, moment)), {
+        changed: isChanged,
+      });
+    const row = valueRow(
+      { [object.elements ? "slot" : "name"]: shortened(label, LONGEST_NAME), value, isChanged },
+      moment,
+    );
     return withTooltip(row, type ? `${type} ${label}` : label);
   });
   return isFlat && nodes.length ? element("div.cells", nodes) : nodes;

@@ -1,5 +1,6 @@
 // What the program has written so far.
 
+const MOST_LINES = 4; // that are in sight
 const MOST_OUTPUT = 20000; // characters that are in the document: the latest ones
 
 class OutputPane {
@@ -11,6 +12,18 @@ class OutputPane {
       for (const piece of output) this.pieces.push(piece);
       return this.pieces.length;
     });
+    const lines = this.pieces
+      .map(([, text]) => text)
+      .join("")
+      .trimEnd()
+      .split("\n");
+    byId("output").style.setProperty(
+      "--lines",
+      Math.min(
+        MOST_LINES,
+        lines.reduce((sum, line) => sum + 1 + (line.length >> 6), 0),
+      ),
+    );
   }
 
   show({ index, since }) {
@@ -27,7 +40,8 @@ class OutputPane {
       room -= text.length;
     }
     const spans = runs.reverse().map(({ classes, text }) => marked(element("span", text), classes));
-    const pane = fill(byId("output"), room <= 0 && element("p.remark", "Earlier output is at earlier steps."), spans);
+    const remark = count === 0 ? "Nothing so far." : room < 0 && "Earlier output is at earlier steps.";
+    const pane = fill(byId("output"), remark && element("p.remark", remark), spans);
     pane.scrollTop = pane.scrollHeight;
   }
 }

@@ -87,11 +87,17 @@ class Recording {
   /** A step's instruction: its opcode, the text after that, and how many operands it takes, if that is known. */
   instructionOf(index) {
     const step = this.steps[index];
-    const { text, takes } = this.code[step.method].get(step.offset);
-    const [, name, operand] = /^(?:wide )?(\S+) *(.*)$/s.exec(text);
+    const { text, takes, targets } = this.code[step.method].get(step.offset);
+    const [, name, operand] = /^(\S+) *(.*)$/s.exec(text);
     const opcode = this.opcodes.get(name);
     const byName = { getfield: 1, putfield: 2, putstatic: 1, pop: 1, swap: 2 };
-    return { text, opcode, operand, takes: takes ?? byName[name] ?? (opcode.pops === "*" ? 0 : opcode.pops.length) };
+    return {
+      text,
+      opcode,
+      operand,
+      targets,
+      takes: takes ?? byName[name] ?? (opcode.pops === "*" ? 0 : opcode.pops.length),
+    };
   }
 }
 

@@ -3,7 +3,17 @@
 const TYPE_NAMES = { I: "int", J: "long", F: "float", D: "double", B: "byte", C: "char", S: "short" };
 const RELATIONS = { eq: "==", ne: "!=", lt: "<", ge: ">=", gt: ">", le: "<=" };
 const OPERATORS = {
-  add: "+", sub: "-", mul: "*", div: "/", rem: "%", shl: "<<", shr: ">>", ushr: ">>>", and: "&", or: "|", xor: "^",
+  add: "+",
+  sub: "-",
+  mul: "*",
+  div: "/",
+  rem: "%",
+  shl: "<<",
+  shr: ">>",
+  ushr: ">>>",
+  and: "&",
+  or: "|",
+  xor: "^",
 };
 const SHUFFLES = {
   pop: "Throws away the top value.",
@@ -17,7 +27,7 @@ const SHUFFLES = {
   swap: "Swaps the top two values.",
 };
 const CALLS = {
-  static: () => "Calls a static method. Its arguments move from this stack to a new frame.",
+  static: () => "Calls a static method, whose arguments move to a new frame.",
   special: (receiver) => `Calls exactly this constructor or method on ${receiver}, with no search for an override.`,
   virtual: (receiver) => `Calls a method on ${receiver}, whose class decides which override runs.`,
   interface: (receiver) => `Calls an interface's method on ${receiver}, whose class supplies the code.`,
@@ -33,7 +43,7 @@ const SENTENCES = {
   store: ({ a, local }) => `Pops ${a} into ${local}.`,
   iinc: ({ operand, local }) => `Adds ${operand.match(/-?\d+/g)[1]} to ${local}, without using the stack.`,
   array_load: ({ a, b }) => `Pops the array ${a} and the index ${b}, and pushes that element.`,
-  array_store: ({ a, b, c }) => `Pops ${c} into element ${b} of the array ${a}.`,
+  array_store: ({ a, b, c }) => `Pops three values, and puts ${c} in element ${b} of ${a}.`,
   shuffle: ({ name }) => SHUFFLES[name],
   arithmetic: ({ implied, a, b }) =>
     implied === "neg"
@@ -49,10 +59,10 @@ const SENTENCES = {
   ret: ({ local }) => `Leaves a subroutine, for the address in ${local}.`,
   switch: ({ a }) => `Pops ${a}, and jumps to its case, or else to the default.`,
   return: ({ a }) => (a ? `Ends this frame, and hands ${a} to the caller.` : "Ends this frame, with no result."),
-  getstatic: () => "Pushes the value of a static field.",
-  putstatic: ({ a }) => `Pops ${a} into a static field.`,
-  getfield: ({ a }) => `Pops ${a}, and pushes the value of its field.`,
-  putfield: ({ a, b }) => `Pops ${b} into a field of ${a}.`,
+  getstatic: ({ field }) => `Pushes the value of the static field ${field}.`,
+  putstatic: ({ a, field }) => `Pops ${a} into the static field ${field}.`,
+  getfield: ({ a, field }) => `Pops ${a}, and pushes the value of its field ${field}.`,
+  putfield: ({ a, b, field }) => `Pops two values, and puts ${b} in the field ${field} of ${a}.`,
   invoke: ({ implied, a }) => CALLS[implied](a ?? "an object"),
   new: () => "Makes an object whose fields are all zero, and pushes a reference to it. No constructor runs yet.",
   newarray: ({ a }) => `Pops the length ${a}, and pushes a new array of zeros.`,
@@ -70,15 +80,10 @@ function sentenceFor(recording, index) {
   const { opcode, operand, takes } = recording.instructionOf(index);
   const { stack = [] } = recording.frameOf(index);
   const [a, b, c] = stack.slice(stack.length - takes).map(([, value]) => spoken(value, recording));
-  const target = operand.match(/\d+/)?.[0];
+  const target = /^\d+/.exec(operand)?.[0];
   const slot = opcode.implied ?? target;
-  const name = nameOfLocal(recording, index, slot, opcode.family === "store");
+  const name = /\((.*)\)$/s.exec(operand)?.[1]; // as in `istore 4 (sum)`
   const local = name ? `${name} (local ${slot})` : `local ${slot}`;
-  return SENTENCES[opcode.family]({ ...opcode, operand, target, local, a, b, c });
-}
-
-/** A variable that a store brings to life has its name only at the step after. */
-function nameOfLocal(recording, index, slot, isStore) {
-  const isKnownLater = isStore && recording.earlierInFrame[index + 1] === index;
-  return (isKnownLater && recording.frameOf(index + 1).locals?.[slot]?.[0]) || recording.frameOf(index).locals?.[slot]?.[0];
+  const field = operand.split(".").at(-1);
+  return SENTENCES[opcode.family]({ ...opcode, operand, target, local, field, a, b, c });
 }

@@ -12,10 +12,13 @@ function refsIn(object) {
   return values.map(refOf).filter((id) => id !== undefined);
 }
 
+/** A member class goes by its own name, as in source code: `Link[]` for `Main$Link[]`. */
+const simpleName = (type) => type.replace(/^.*[^$]\$\d*(?=\p{L})/u, "");
+
 /** A value as a sentence names it. */
 function spoken(value, recording) {
   const id = refOf(value);
-  return id === undefined ? shortened(value, 28) : `${recording.answer.object_types[id]}#${id}`;
+  return id === undefined ? shortened(value, 28) : `${simpleName(recording.answer.object_types[id])}#${id}`;
 }
 
 const valueText = (value) => (refOf(value) === undefined ? value : `#${value.ref}`);
@@ -26,7 +29,8 @@ function valueElement(value, moment) {
   const id = refOf(value);
   if (id === undefined) return node;
   const name = spoken(value, moment.recording);
-  if (!moment.state.objects?.[id]) return withTooltip(marked(node, { far: true }), `${name}, too far away to be recorded`);
+  if (!moment.state.objects?.[id])
+    return withTooltip(marked(node, { far: true }), `${name}, too far away to be recorded`);
   node.dataset.ref = id;
   return withTooltip(node, name);
 }
@@ -37,7 +41,7 @@ function valueRow({ slot, name, type, value, isChanged }, moment) {
     "div.row",
     slot && element("span.slot", slot),
     name && element("span.name", name),
-    type && element("span.type", type),
+    type && element("span.type", simpleName(type)),
     valueElement(value, moment),
   );
   return marked(row, { changed: isChanged });
