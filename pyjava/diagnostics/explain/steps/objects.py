@@ -111,9 +111,9 @@ class Objects:
     def _shape_of(self, klass: JavaClass) -> _Shape:
         """The library's insides are shown only where its methods are watched."""
         if (shape := self._shapes.get(klass)) is None:
-            shows_all = not is_the_programs(klass) and (
-                klass.name in _PLAIN_HOLDERS or any(map(self._selection.in_class, klass.superclasses()))
-            )
+            outer = klass.loader.classes.get(klass.name.partition("$")[0], klass)  # a LinkedList's nodes count too
+            is_watched = any(map(self._selection.in_class, [outer, *klass.superclasses()]))
+            shows_all = not is_the_programs(klass) and (is_watched or klass.name in _PLAIN_HOLDERS)
             fields = [each for each in klass.layout if shows_all or is_the_programs(each.owner)]
             shape = self._shapes[klass] = _Shape(
                 [(each.name, short_type(each.descriptor), each.descriptor, each.slot) for each in fields],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from pyjava.diagnostics.explain.steps.classes import Classes
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from pyjava.diagnostics.explain.steps.frames import Happening, Track
     from pyjava.diagnostics.explain.steps.selection import Selection
     from pyjava.vm.heap.objects import JavaObject
+
+_THREADS_WITH_OBJECTS = 8  # beside the one that runs
 
 # The families of instructions after which the heap and the statics need no second look.
 _WITHIN_THE_FRAME = frozenset(
@@ -82,7 +85,8 @@ class Recording:
         self._seen_from = seen_from
         statics: list[JavaObject] = []
         classes = self.classes.described(statics)
-        roots = [each for _, one in sorted(self.tracks.items()) for each in one.roots(is_running=one is track)]
+        tracks = dict.fromkeys([*islice(self.tracks.values(), _THREADS_WITH_OBJECTS), *filter(None, [track])])
+        roots = [each for one in tracks for each in one.roots(is_running=one is track)]
         variables, operands = (track.open[-1].in_variables(), track.open[-1].on_the_stack()) if track else ([], [])
         now = {"classes": classes, "objects": self.objects.reached(roots + statics, variables, operands)}
         changes, self._shared = changes_between(self._shared, now), now

@@ -58,6 +58,8 @@ class Selection:
 
     def why_no_step(self, pattern: Pattern, when: str) -> str:
         found, named = dict(self._found[pattern]), dict(self._named[pattern])
+        if list(found) == ["java.lang.Object.<init>"]:
+            return "pyjava leaves out the calls of Object's empty constructor."
         if with_code := [name for name, has_code in found.items() if has_code]:
             matches = f" It matches {_listed(with_code)}." * (with_code != [pattern.text])
             return f"{pattern.text} was not called{when}.{matches}"
