@@ -6,6 +6,7 @@ from _thread import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyjava.diagnostics.explain.names import innermost_and_own, is_of_the_library, visible_frames
+from pyjava.diagnostics.explain.wording import size_text
 from pyjava.vm import events
 from pyjava.vm.exceptions.backtrace import frames_of
 from pyjava.vm.heap.strings import text_of
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 _WORDS = {"end": "as the program ends", "signal": "at SIGQUIT", "request": "now"}
 _LARGE_ARRAY = 1 << 16  # a smaller one was merely the last straw
 _ERROR = "java/lang/OutOfMemoryError"
-_UNITS = ("KB", "MB", "GB", "TB")
 
 
 class Occasion(NamedTuple):
@@ -157,9 +157,3 @@ def error_facts(answer: Answer) -> list[tuple[str, str | list[str] | None]]:
         ("note", "The error has unwound that thread's stack, so what only its variables held is gone."
          * error["stack_is_unwound"]),
     ]  # fmt: skip
-
-
-def size_text(size: int) -> str:
-    """In units of 1024, as `-Xmx` has them."""
-    power = min((size.bit_length() - 1) // 10, len(_UNITS))
-    return f"{size / 1024**power:.1f} {_UNITS[power - 1]}" if power > 0 else f"{size} B"

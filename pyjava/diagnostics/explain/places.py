@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.loader import Loader
 
 MAX_ENTRY_BYTES = 512 << 20
+SERVICES = "META-INF/services/"
 _ANY_VERSION = 0xFFFF
 _VERSIONS = "META-INF/versions/"
 _UNREADABLE = (KeyError, ValueError, OSError)

@@ -1,8 +1,10 @@
-"""Short ways to name many things."""
+"""Short ways to name many things, and large ones."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+
+_UNITS = ("KB", "MB", "GB", "TB")
 
 
 def first_of(names: list[str], shown: int) -> str:
@@ -21,3 +23,9 @@ def first_lines(lines: list[str], shown: int) -> list[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def size_text(size: int) -> str:
+    """In units of 1024, as `-Xmx` has them."""
+    power = min((size.bit_length() - 1) // 10, len(_UNITS))
+    return f"{size / 1024**power:.1f} {_UNITS[power - 1]}" if power > 0 else f"{size} B"

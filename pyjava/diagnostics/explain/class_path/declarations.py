@@ -10,11 +10,10 @@ from xml.etree import ElementTree
 
 from pyjava.diagnostics.explain.class_path.classes import ClassPath, package_of
 from pyjava.diagnostics.explain.names import dotted
+from pyjava.diagnostics.explain.places import SERVICES
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.places import Place
-
-SERVICES = "META-INF/services/"
 
 
 class Declarations:

@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pyjava.diagnostics.explain.class_path.classes import MEMBER_TAGS, ClassPath, Member, element_of, package_of
-from pyjava.diagnostics.explain.class_path.declarations import SERVICES, Declarations
+from pyjava.diagnostics.explain.class_path.declarations import Declarations
 from pyjava.diagnostics.explain.class_path.guards import CLASS_NAME, Doubt, Guards, MethodCode
 from pyjava.diagnostics.explain.class_path.references import (
     BrokenReference,
@@ -23,6 +23,7 @@ from pyjava.diagnostics.explain.class_path.references import (
     signature_of,
 )
 from pyjava.diagnostics.explain.names import dotted
+from pyjava.diagnostics.explain.places import SERVICES
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.classfile.model import (

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
-from pyjava.diagnostics.explain.occasions import error_facts, occasion_text, size_text
+from pyjava.diagnostics.explain.occasions import error_facts, occasion_text
 from pyjava.diagnostics.explain.reachability import chain_rows
+from pyjava.diagnostics.explain.wording import size_text
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.output import Answer

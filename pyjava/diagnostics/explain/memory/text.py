@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
-from pyjava.diagnostics.explain.occasions import error_facts, occasion_text, size_text
+from pyjava.diagnostics.explain.occasions import error_facts, occasion_text
+from pyjava.diagnostics.explain.wording import size_text
 from pyjava.vm.host.stack import BYTES_PER_FRAME
 
 if TYPE_CHECKING:

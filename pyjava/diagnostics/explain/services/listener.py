@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pyjava.diagnostics.explain.names import Names, short
+from pyjava.diagnostics.explain.places import SERVICES
 from pyjava.diagnostics.explain.services.files import listed_in
-from pyjava.diagnostics.explain.services.look_ups import FAILED, SERVICES, LookUp, Provider
+from pyjava.diagnostics.explain.services.look_ups import FAILED, LookUp, Provider
 from pyjava.diagnostics.explain.services.near_misses import NearMisses, Weight, least_weight_of_a_fault
 from pyjava.diagnostics.explain.services.observing import LookUpRecorder
 from pyjava.diagnostics.explain.services.survey import Survey

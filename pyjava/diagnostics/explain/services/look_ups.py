@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.linkage.searches import Searcher
 
-SERVICES = "META-INF/services/"
 NOT_REACHED, IGNORED, LOADED, INSTANTIATED, FAILED = _STATES = (
     "not reached", "ignored", "loaded", "instantiated", "failed",
 )  # fmt: skip

@@ -9,8 +9,9 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyjava.diagnostics.explain.names import dotted
+from pyjava.diagnostics.explain.places import SERVICES
 from pyjava.diagnostics.explain.services.files import listed_in
-from pyjava.diagnostics.explain.services.look_ups import SERVICES, LookUp
+from pyjava.diagnostics.explain.services.look_ups import LookUp
 
 if TYPE_CHECKING:
     from pyjava.diagnostics.explain.places import Place

@@ -9,9 +9,9 @@ from pyjava.diagnostics.explain.class_path.classes import ClassPath
 from pyjava.diagnostics.explain.linkage.module_options import module_name, module_path
 from pyjava.diagnostics.explain.linkage.searches import Searcher
 from pyjava.diagnostics.explain.names import dotted
-from pyjava.diagnostics.explain.places import Place, Places
+from pyjava.diagnostics.explain.places import SERVICES, Place, Places
 from pyjava.diagnostics.explain.services.files import direct_subtypes, provides_of
-from pyjava.diagnostics.explain.services.look_ups import INSTANTIATED, NOT_REACHED, SERVICES, LookUp
+from pyjava.diagnostics.explain.services.look_ups import INSTANTIATED, NOT_REACHED, LookUp
 from pyjava.diagnostics.explain.services.modules import named_modules, place_of, provided_by
 from pyjava.vm.classes.java_class import BEING_INITIALISED
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_INTERFACE, ACC_PUBLIC

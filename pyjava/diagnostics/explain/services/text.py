@@ -8,7 +8,8 @@ from os.path import basename
 from pyjava.diagnostics.explain.drawing import Part, columns, facts, folded, heading
 from pyjava.diagnostics.explain.names import with_version
 from pyjava.diagnostics.explain.output import Answer
-from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, INSTANTIATED, SERVICES
+from pyjava.diagnostics.explain.places import SERVICES
+from pyjava.diagnostics.explain.services.look_ups import FAILED, IGNORED, INSTANTIATED
 from pyjava.diagnostics.explain.wording import counted, first_lines
 
 _MOST_IN_FULL, _MOST_NAMES = 4, 6  # the JSON form has all
