@@ -17,14 +17,13 @@ from pyjava.diagnostics.explain.names import (
     message_of,
     visible_frames,
 )
-from pyjava.diagnostics.explain.places import url_text, with_ancestors
+from pyjava.diagnostics.explain.places import SERVICES, url_text, with_ancestors
 from pyjava.diagnostics.explain.services import modules
 from pyjava.diagnostics.explain.services.look_ups import (
     FAILED,
     IGNORED,
     INSTANTIATED,
     LOADED,
-    SERVICES,
     Asker,
     LookUp,
     Provider,
