@@ -13,6 +13,7 @@ PYTHON = {name: partial(python_packages.run_script, script) for name, script in 
 WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     "spring-boot-3.5": partial(servers.spring_boot, "3.5.6"),
     "spring-boot-3.1": partial(servers.spring_boot, "3.1.12"),
+    "spring-boot-debugged": partial(servers.spring_boot_debugged, "3.5.6"),
     "tomcat": servers.tomcat,
     "javac": build_tools.javac,
     "javap-and-jar": build_tools.javap_and_jar,
@@ -29,4 +30,4 @@ WORKLOADS: dict[str, Callable[[Vm, Path], list[str]]] = {
     **NATIVE,
     **PYTHON,
 }
-QUICK = ("spring-boot-3.5", "javac", "h2", "junit-mockito", "kotlin", "sqlite-jdbc", "pdfbox")
+QUICK = ("spring-boot-3.5", "spring-boot-debugged", "javac", "h2", "junit-mockito", "kotlin", "sqlite-jdbc", "pdfbox")

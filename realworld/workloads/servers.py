@@ -3,12 +3,13 @@
 import re
 import shutil
 import socket
+import subprocess
 import time
 import urllib.error
 import urllib.request
 from pathlib import Path
 
-from tools import PROGRAMS, ROOT, Vm, artifacts, class_path, compiled, maven, stored
+from tools import PROGRAMS, ROOT, Vm, artifacts, class_path, compiled, jdk, maven, stored
 
 _LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 _PATIENCE = 900  # seconds
@@ -34,30 +35,58 @@ def _request(port: int, path: str, body: bytes | None = None) -> str:
         return str(error.code)
 
 
+def _start_spring_boot(jar: Path, vm: Vm, log: Path, *options: str) -> tuple[subprocess.Popen[bytes], int]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    settings = (f"--server.port={port}", "--server.address=127.0.0.1")
+    with log.open("wb") as output:
+        return vm.start(*options, "-jar", jar, *settings, cwd=log.parent, output=output), port
+
+
+def _first_answer(port: int, log: Path) -> list[str]:
+    """Empty if the server does not start."""
+    deadline = time.perf_counter() + _PATIENCE
+    while time.perf_counter() < deadline and b"run failed" not in log.read_bytes():
+        try:
+            return [_request(port, "/greeting?name=Zo%C3%AB")]
+        except urllib.error.URLError:
+            time.sleep(0.05)
+    return []
+
+
 def spring_boot(version: str, vm: Vm, folder: Path) -> list[str]:
     """Its time is that to the first response."""
     jar, log = spring_boot_jar(version), folder / "log"
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    started, answers = time.perf_counter(), []
-    with log.open("wb") as output:
-        options = (f"--server.port={port}", "--server.address=127.0.0.1")
-        server = vm.start("-jar", jar, *options, cwd=folder, output=output)
-        try:
-            while not answers and time.perf_counter() < started + _PATIENCE and b"run failed" not in log.read_bytes():
-                try:
-                    answers.append(_request(port, "/greeting?name=Zo%C3%AB"))
-                except urllib.error.URLError:
-                    time.sleep(0.05)
-            vm.headline_seconds = time.perf_counter() - started
-            if answers:
-                answers += [_request(port, "/sum", b'{"terms": [1, 2, 39]}'), _request(port, "/sum", b"{")]
-                answers.append(_request(port, "/absent"))
-        finally:
-            server.terminate()
-            status = vm.wait(server)
+    started = time.perf_counter()
+    server, port = _start_spring_boot(jar, vm, log)
+    try:
+        answers = _first_answer(port, log)
+        vm.headline_seconds = time.perf_counter() - started
+        if answers:
+            answers += [_request(port, "/sum", b'{"terms": [1, 2, 39]}'), _request(port, "/sum", b"{")]
+            answers.append(_request(port, "/absent"))
+    finally:
+        server.terminate()
+        status = vm.wait(server)
     notable = re.findall(r"Started GreeterApplication|Graceful shutdown complete|ERROR.*|Caused by.*", log.read_text())
     return [*answers, *notable, f"exit status {status}"]
+
+
+def spring_boot_debugged(version: str, vm: Vm, folder: Path) -> list[str]:
+    """A debugger attaches to the running server, and changes a request's argument at a breakpoint."""
+    log, classes = folder / "log", compiled(PROGRAMS / "debugger/StopInController.java", [])
+    agent = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
+    server, port = _start_spring_boot(spring_boot_jar(version), vm, log, agent)
+    try:
+        if lines := _first_answer(port, log):
+            agent_port = re.findall(r"dt_socket at address: (\d+)", log.read_text())[0]
+            command = [jdk() / "bin/java", "-cp", classes, "StopInController", agent_port, str(port)]
+            lines += subprocess.check_output(command, text=True, timeout=_PATIENCE).splitlines()
+            lines.append(_request(port, "/greeting"))
+    finally:
+        server.terminate()
+        status = vm.wait(server)
+    return [*lines, f"exit status {status}"]
 
 
 def tomcat(vm: Vm, folder: Path) -> list[str]:
