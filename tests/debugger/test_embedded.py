@@ -80,7 +80,8 @@ def test_a_forked_child_runs_free_and_leaves_the_debugger_to_its_parent(tmp_path
         if not os.fork():
             os._exit(till.price("tea", 2))
         print(os.waitstatus_to_exitcode(os.wait()[1]))
-        meanwhile(lambda: client.write_int(client.await_event(jdwp.BREAKPOINT)[0], 1, 7), lambda: client.ask(jdwp.RESUME))
+        set_count = lambda: client.write_int(client.await_event(jdwp.BREAKPOINT)[0], 1, 7)
+        meanwhile(set_count, lambda: client.ask(jdwp.RESUME))
         print(till.price("tea", 2))
     """
     assert run(tmp_path, source) == "60\n210\n"

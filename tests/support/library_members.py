@@ -49,10 +49,11 @@ NEEDED = {
     "java/lang/Thread": f"""
         contextClassLoader eetop interrupted name parkBlocker tid <init>(Ljava/lang/ThreadGroup;{STRING})V
         dispatchUncaughtException({THROWABLE})V exit()V join()V run()V""",
-    "java/lang/Thread 17": "daemon priority stackSize threadStatus",
+    "java/lang/Thread 17": "daemon group priority stackSize threadStatus",
     "java/lang/Thread 17 21": "inheritedAccessControlContext",
     "java/lang/Thread 21 25": "holder",
-    "java/lang/Thread$FieldHolder 21 25": "daemon priority stackSize threadStatus",
+    "java/lang/Thread$FieldHolder 21 25": "daemon group priority stackSize threadStatus",
+    "java/lang/ThreadGroup": "groups name parent",
     "java/lang/ThreadGroup 17": "add(Ljava/lang/Thread;)V",
     "java/lang/Throwable": f"""
         backtrace cause depth detailMessage stackTrace suppressedExceptions <init>()V <init>({STRING})V
@@ -167,6 +168,7 @@ OPTIONAL = {
     "jdk/internal/foreign/abi/VMStorage 21 25": "indexOrOffset",
     f"java/lang/ClassFrameInfo {INVOKE}LazyInitializingVarHandle 25": "",
     "java/lang/ScopedValue$Carrier java/lang/Thread 21 25": "runWith(*",
+    "java/lang/ThreadGroup 21 25": "weaks",
     f"{INVOKE}LazyInitializingVarHandle 25": "refc target",
     f"{INVOKE}MethodHandleNatives$CallSiteContext 17": "",
     "java/nio/DirectByteBuffer 17": "<init>(JI)V",

@@ -68,10 +68,16 @@ class Activation:
 
 
 def catch_place(activations: Iterable[Activation], throwable: JavaObject) -> tuple[Activation, int] | None:
-    """The frame and the handler that will get it (JVMS 2.10). Classes are told by name, so that none is loaded."""
-    names = {None, *[each.name for each in throwable.vm_supertypes]}
+    """The frame and the handler that will get it (JVMS 2.10)."""
     for activation in activations:
-        for covered, handler, caught in watch_of(activation.body).handlers if activation.body.offsets else ():
-            if activation.offset in covered and caught in names:
-                return activation, handler
+        if (handler := handler_in(activation.body, activation.offset, throwable)) is not None:
+            return activation, handler
+    return None
+
+
+def handler_in(body: Body, offset: int, throwable: JavaObject) -> int | None:
+    """Classes are told by name, so that none is loaded."""
+    for covered, handler, caught in watch_of(body).handlers if body.offsets else ():
+        if offset in covered and (caught is None or caught in [each.name for each in throwable.vm_supertypes]):
+            return handler
     return None

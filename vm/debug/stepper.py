@@ -6,15 +6,25 @@ docs/compilers.md describes the two forms of tier 1 that call it.
 from __future__ import annotations
 
 from _thread import get_ident
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from pyjava.vm.classfile.model import ACC_ABSTRACT, ACC_NATIVE
-from pyjava.vm.debug.activations import Activation
+from pyjava.vm.debug.activations import Activation, handler_in
 from pyjava.vm.debug.watches import Watch, watch_of
 from pyjava.vm.execution.functions import in_form, replace_function
 from pyjava.vm.heap.objects import JavaObject, Thrown
-from pyjava.vm.host.frames import AllStacks, PythonFrame, calling_frame, catcher_of, java_code_in, java_code_of
+from pyjava.vm.host.frames import (
+    AllStacks,
+    PythonFrame,
+    caller_of,
+    calling_frame,
+    catcher_of,
+    java_code_in,
+    java_code_of,
+    java_positions,
+)
 from pyjava.vm.host.stack import CATCH_ROOM
 from pyjava.vm.ir.names import ENTRY
 from pyjava.vm.threads.frames import java_frame_at, walk_stack
@@ -28,6 +38,8 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
     from pyjava.vm.threads.java_thread import JavaThread
 
+_IGNORED = "ignored"  # after the throwable in a `Thrown`
+
 
 class Stepper:
     def __init__(self, vm: Machine) -> None:
@@ -35,7 +47,8 @@ class Stepper:
         self.has_claims = False
         self._is_interrupting = False
         self._watchers: tuple[Watcher, ...] = ()
-        self._hearing_throws: tuple[Watcher, ...] = ()
+        self._hearing_throws: dict[Watcher, bool] = {}  # with whether each needs the caught ones
+        self._ignores_caught = False
         self._watches: WeakSet[Watch] = WeakSet()  # of the methods that have checkpoints
         self._claimed: WeakSet[Method] = WeakSet()
         self._stopped: dict[PythonFrame, Activation] = {}
@@ -73,10 +86,12 @@ class Stepper:
         if execution.stays_in_tier1 and execution.compiler:
             execution.compiler.withdraw_all()
 
-    def hear_throws(self, watcher: Watcher, is_wanted: bool) -> None:
+    def hear_throws(self, watcher: Watcher, is_wanted: bool, needs_caught: bool = True) -> None:
+        """Without `needs_caught`, it may not be told of a throwable that has a handler, which is much quicker."""
         with self._lock:
-            others = [each for each in self._hearing_throws if each is not watcher]
-            self._hearing_throws = (*others, *[watcher] * is_wanted)
+            others = {each: needs for each, needs in self._hearing_throws.items() if each is not watcher}
+            self._hearing_throws = {**others, watcher: needs_caught} if is_wanted else others
+            self._ignores_caught = not any(self._hearing_throws.values())
 
     def refresh(self) -> None:
         """Ask the watchers again where to stop."""
@@ -172,14 +187,16 @@ class Stepper:
 
     def _catching(self, error: Exception) -> JavaObject:
         throwable = self.vm.exceptions.caught(error)
-        if self._hearing_throws and not _was_reported(error):
+        if self._hearing_throws and not _was_reported(error) and not self._is_ignored(error):
             self._report_throw(error, throwable, is_leaving=False)
         return throwable
 
     def _leaving(self, error: Exception) -> None:
         """It raises Java's throwable in place of an error of Python's, so that the same one is seen further out."""
         try:
-            if self._hearing_throws and not isinstance(error, self.vm.options.interruptions):
+            if not self._hearing_throws or _IGNORED in error.args or self._is_ignored(error):
+                return
+            if not isinstance(error, self.vm.options.interruptions):
                 throwable = self.vm.exceptions.throwable_for(error)
                 self._report_throw(error, throwable, is_leaving=True)
                 if not isinstance(error, Thrown):
@@ -187,6 +204,17 @@ class Stepper:
                 error.args = throwable, "reported"
         finally:
             self.vm.stack.room.value -= CATCH_ROOM
+
+    def _is_ignored(self, error: Exception) -> bool:
+        if not self._ignores_caught or not isinstance(error, Thrown) or _was_reported(error):
+            return False
+        frame, line = catcher_of(error)
+        places = chain([(java_frame_at(frame, line), frame)], java_positions(caller_of(frame)))
+        for place, _ in places:
+            if place and handler_in(place[0], place[1], error.args[0]) is not None:
+                error.args = error.args[0], _IGNORED
+                return True
+        return False
 
     def _report_throw(self, error: Exception, throwable: JavaObject, is_leaving: bool) -> None:
         frame, line = catcher_of(error)  # the frame itself is in its `except` by now

@@ -70,7 +70,7 @@ class Agent:
             raise VmStop
         if session := self._session:
             automatic = Request(EventKind.VM_START, SUSPEND_ALL if self.options.suspends else SUSPEND_NONE)
-            session.report(main, [Occurrence(EventKind.VM_START, (main.object,), main)], automatic)
+            session.reporter.report(main, [Occurrence(EventKind.VM_START, (main.object,), main)], automatic)
             self._hear(events.ThreadStarted())
         return True
 
@@ -187,5 +187,5 @@ class Agent:
 
 
 def _report_death(session: Session, may_wait: bool) -> None:
-    thread = session.reporting_thread() if may_wait else None
-    session.report(thread, [Occurrence(EventKind.VM_DEATH, ())], Request(EventKind.VM_DEATH, SUSPEND_NONE))
+    thread = session.reporter.thread() if may_wait else None
+    session.reporter.report(thread, [Occurrence(EventKind.VM_DEATH, ())], Request(EventKind.VM_DEATH, SUSPEND_NONE))

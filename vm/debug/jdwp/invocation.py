@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.descriptors import split_method_descriptor
-from pyjava.vm.debug.jdwp.constants import INVOKE_SINGLE_THREADED, Error, EventKind, require
+from pyjava.vm.debug.jdwp.constants import INVOKE_SINGLE_THREADED, Error, require
 from pyjava.vm.debug.jdwp.encoding import encode
 from pyjava.vm.debug.jdwp.values import Value, checked, tagged, typed
 from pyjava.vm.heap.objects import JavaObject, Thrown
@@ -46,8 +46,7 @@ class Invocation:
 
     def _run(self, packet_id: int) -> None:
         session, thread = self._session, self._thread
-        requests = session.requests.of(EventKind.SINGLE_STEP)
-        steps = [each.step for each in requests if each.step and each.step.thread is thread]
+        steps = session.requests.steps_of(thread)
         try:
             for step in steps:
                 step.is_set_aside = True
@@ -66,5 +65,5 @@ class Invocation:
             if self._is_alone:
                 session.suspension.suspend(thread)
             else:
-                session.suspend_all()
+                session.suspension.suspend_all()
         session.connection.reply(packet_id, Error.NONE, encode(session.ids, outcome))

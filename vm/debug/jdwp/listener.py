@@ -17,14 +17,16 @@ if TYPE_CHECKING:
 
 
 def _class_prepared(session: Session, event: events.ClassLinked) -> None:
-    klass, thread = event.klass, session.reporting_thread()
+    klass, thread = event.klass, session.reporter.thread()
     data = thread and thread.object, tagged_type(klass), signature_of(klass), status_of(klass)
-    session.report(thread, [Occurrence(EventKind.CLASS_PREPARE, data, thread, klass)])
+    session.reporter.report(thread, [Occurrence(EventKind.CLASS_PREPARE, data, thread, klass)])
 
 
 def _class_unloaded(session: Session, event: events.ClassUnloaded) -> None:
     """No thread may wait here, in the middle of a collection."""
-    session.report(None, [Occurrence(EventKind.CLASS_UNLOAD, (signature_for(event.name),), unloaded_name=event.name)])
+    session.reporter.report(
+        None, [Occurrence(EventKind.CLASS_UNLOAD, (signature_for(event.name),), unloaded_name=event.name)]
+    )
 
 
 def _class_redefined(session: Session, event: events.ClassRedefined) -> None:
@@ -33,19 +35,18 @@ def _class_redefined(session: Session, event: events.ClassRedefined) -> None:
     def is_in_class(place: Any) -> bool:
         return bool(place and (method := place[0]()) and method.owner is event.klass)
 
-    session.remove_requests(EventKind.BREAKPOINT, lambda request: is_in_class(request.place))
+    session.requests.remove(EventKind.BREAKPOINT, lambda request: is_in_class(request.place))
 
 
 def _thread_started(session: Session, event: events.ThreadStarted) -> None:
-    if thread := session.reporting_thread():
-        session.report(thread, [Occurrence(EventKind.THREAD_START, (thread.object,), thread)])
+    if thread := session.reporter.thread():
+        session.reporter.report(thread, [Occurrence(EventKind.THREAD_START, (thread.object,), thread)])
 
 
 def _thread_ending(session: Session, event: events.ThreadEnding) -> None:
-    if thread := session.reporting_thread():
-        session.report(thread, [Occurrence(EventKind.THREAD_DEATH, (thread.object,), thread)])
-        if session.requests.of(EventKind.SINGLE_STEP):
-            session.remove_requests(EventKind.SINGLE_STEP, lambda each: bool(each.step and each.step.thread is thread))
+    if thread := session.reporter.thread():
+        session.reporter.report(thread, [Occurrence(EventKind.THREAD_DEATH, (thread.object,), thread)])
+        session.requests.remove(EventKind.SINGLE_STEP, lambda each: bool(each.step and each.step.thread is thread))
         session.suspension.forget(thread)
 
 

@@ -136,7 +136,7 @@ def field_only(session: Session, request: Request, reader: Reader) -> None:
 def step(session: Session, request: Request, reader: Reader) -> None:
     thread, size, depth = session.live_thread(reader.thread()), reader.integer(), reader.integer()
     require(size in STEP_SIZES and depth in STEP_DEPTHS, Error.ILLEGAL_ARGUMENT)
-    request.step = Step(thread, size, depth)
+    request.step = Step(thread, size, depth, request.class_tests)
 
 
 @_modifier(11, _ALL - _OF_THREADS - _OF_CLASSES)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pyjava.vm.classes.members import Field
     from pyjava.vm.debug.activations import Activation
     from pyjava.vm.debug.jdwp.constants import EventKind
-    from pyjava.vm.debug.jdwp.requests import Request
+    from pyjava.vm.debug.jdwp.steps import Step
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.threads.java_thread import JavaThread
 
@@ -28,7 +28,7 @@ class Occurrence:
     holder: JavaObject | None = None  # of that field
     throwable: JavaObject | None = None
     is_caught: bool = False
-    request: Request | None = None  # if it concerns only one
+    step: Step | None = None  # the one that has ended
 
     @property
     def class_name(self) -> str:

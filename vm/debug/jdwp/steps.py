@@ -12,15 +12,20 @@ from pyjava.vm.debug.watches import Watch, watch_of
 from pyjava.vm.host.frames import PythonFrame, caller_of
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.debug.activations import Activation
-    from pyjava.vm.debug.jdwp.requests import Request
     from pyjava.vm.execution.bodies import Body
     from pyjava.vm.threads.java_thread import JavaThread
 
 
 class Step:
-    def __init__(self, thread: JavaThread, size: int, depth: int) -> None:
+    def __init__(
+        self, thread: JavaThread, size: int, depth: int, class_tests: list[Callable[[JavaClass], bool]]
+    ) -> None:
         self.thread, self._size, self._depth = thread, size, depth
+        self._class_tests = class_tests  # its request's, to which later modifiers still add
         self.goes_into = depth == STEP_INTO
         self.is_set_aside = False  # while its thread makes a call for the debugger
         self._stepper = thread.vm.state(Stepper)
@@ -43,23 +48,23 @@ class Step:
         self._height, self._has_moved, self._stops = len(frames), is_past_hook, stops
         self._frames = {each.python_frame for each in frames}
 
-    def stops_in(self, body: Body, request: Request) -> set[int]:
+    def stops_in(self, body: Body) -> set[int]:
         stops = self._stops.get(watch_of(body), set())
-        return stops | {0} if self._ends_on_entering(body, request) else stops
+        return stops | {0} if self._ends_on_entering(body) else stops
 
     def note_throw(self, here: Activation) -> None:
         """As in HotSpot, a throw from what is not being stepped ends the step only once the handler has stored it."""
         is_deeper = not self._may_have_been_running(here) or len(self._stepper.activations(self.thread)) > self._height
         self._enters_handler_unseen = is_deeper or self._depth == STEP_OUT
 
-    def ends_at(self, here: Activation, request: Request) -> bool:
+    def ends_at(self, here: Activation) -> bool:
         has_moved, self._has_moved = self._has_moved, True
         if not self.goes_into and not self._may_have_been_running(here):
             return False
         frames = self._stepper.activations(self.thread)
         if (height := len(frames)) > self._height:
             calls = pairwise(frames[: height - self._height + 1])
-            return here.offset == 0 and self._ends_on_entering(here.body, request) and not any(starmap(_links, calls))
+            return here.offset == 0 and self._ends_on_entering(here.body) and not any(starmap(_links, calls))
         if self._enters_handler_unseen and _starts_handler(here):
             return False
         if height < self._height or not self._start or here.method is not self._start[0].method:
@@ -79,10 +84,11 @@ class Step:
         body, start = self._start
         return self._size == STEP_MIN or body.line_at(start) < 0 or body.line_at(offset) != body.line_at(start)
 
-    def _ends_on_entering(self, body: Body, request: Request) -> bool:
+    def _ends_on_entering(self, body: Body) -> bool:
         if not self.goes_into:
             return False
-        return self._size == STEP_MIN or (request.may_occur_in(body.method.owner) and body.line_at(0) >= 0)
+        klass = body.method.owner
+        return self._size == STEP_MIN or (all(test(klass) for test in self._class_tests) and body.line_at(0) >= 0)
 
 
 def _links(callee: Activation, caller: Activation) -> bool:

@@ -31,11 +31,16 @@ class Plan:
     """For the requests as they are now."""
 
     def __init__(self, requests: Requests) -> None:
-        self._steps = [(each.step, each) for each in requests.of(EventKind.SINGLE_STEP) if each.step]
+        stepping = requests.of(EventKind.SINGLE_STEP)
+        self._steps = [each.step for each in stepping if each.step]
         self._entries = requests.of(EventKind.METHOD_ENTRY)
         self._exits = [each for kind in EXITS for each in requests.of(kind)]
         self._watches = [each for kind in _WATCHES for each in requests.of(kind)]
-        self._in_every_call = [*self._entries, *self._exits, *[each for step, each in self._steps if step.goes_into]]
+        self._in_every_call = [
+            *self._entries,
+            *self._exits,
+            *[each for each in stepping if each.step and each.step.goes_into],
+        ]
         self._breakpoints: dict[int, list[Request]] = {}  # by the method's address, so that its class can be unloaded
         for request in requests.of(EventKind.BREAKPOINT):
             if request.place:
@@ -47,8 +52,8 @@ class Plan:
         klass, stops = body.method.owner, set[int]()
         if (offsets := self._breakpoints_in(body.method)) and not is_obsolete(body):
             stops.update(offsets)
-        for step, request in self._steps:
-            stops |= step.stops_in(body, request)
+        for step in self._steps:
+            stops |= step.stops_in(body)
         if any(each.may_occur_in(klass) for each in self._entries):
             stops |= {ENTRY, 0}
         if any(each.may_occur_in(klass) for each in self._exits):

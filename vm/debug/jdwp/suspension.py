@@ -15,6 +15,7 @@ from pyjava.vm.heap.objects import JavaObject, Thrown
 from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
+    from pyjava.vm.debug.jdwp.ids import Ids
     from pyjava.vm.threads.java_thread import JavaThread
 
 # In seconds.
@@ -32,10 +33,11 @@ class ThreadState:
 
 
 class Suspension:
-    def __init__(self, agent_thread: JavaThread) -> None:
-        self.vm, self._agent_thread = agent_thread.vm, agent_thread
+    def __init__(self, agent_thread: JavaThread, ids: Ids) -> None:
+        self.vm, self.agent_thread = agent_thread.vm, agent_thread
         self.lock = self.vm.classes.lock
         self.vm_count = 0  # which a new thread starts with
+        self._ids = ids
         self._stepper = self.vm.state(Stepper)
         self._states: dict[JavaThread, ThreadState] = {}
         self._loose: set[JavaThread] = set()
@@ -74,6 +76,7 @@ class Suspension:
 
     def suspend_all(self) -> None:
         with self.lock:
+            self._ids.keep_what_is_sent(True)
             for thread in self._threads():
                 self.suspend(thread)
             self.vm_count += not self._is_over
@@ -85,7 +88,7 @@ class Suspension:
             self.vm_count = max(self.vm_count - 1, 0)
 
     def _threads(self) -> set[JavaThread]:
-        threads = {*self.vm.threads.all(), *list(self.vm.threads.running.values())} - {self._agent_thread}
+        threads = {*self.vm.threads.all(), *list(self.vm.threads.running.values())} - {self.agent_thread}
         for gone in self._states.keys() - threads:  # a thread of Python's leaves without an event
             self.forget(gone)
         return threads
@@ -94,6 +97,7 @@ class Suspension:
         """Let every thread go, for good."""
         with self.lock:
             self._is_over, self.vm_count = True, 0
+            self._stepper.interrupt(False)
             for thread, state in list(self._states.items()):
                 state.count, state.call = min(state.count, 1), None
                 self.resume(thread)
@@ -114,7 +118,8 @@ class Suspension:
     def _review(self, thread: JavaThread) -> None:
         state = self._states.get(thread)
         (self._loose.add if state and state.count and not state.is_held else self._loose.discard)(thread)
-        self._stepper.interrupt(bool(self._loose))
+        if not self._is_over:  # the next debugger may be there before this thread wakes
+            self._stepper.interrupt(bool(self._loose))
 
     # On the thread itself
 

@@ -33,14 +33,14 @@ def set_request(session: Session, kind: Byte, policy: Byte, reader: Reader) -> i
     reader.repeated(lambda: read_modifier(session, request, reader))
     require(request.kind not in _NEEDS or getattr(request, _NEEDS[request.kind]), Error.ILLEGAL_ARGUMENT)
     if not (step := request.step):
-        session.add_request(request)
+        session.requests.add(request)
         return request.id
     suspension = session.suspension
     suspension.suspend(step.thread)  # so that it has a place to start from
     try:
         suspension.settle()
         step.begin(is_past_hook=suspension.state_of(step.thread).is_at_event)
-        session.add_request(request)
+        session.requests.add(request)
     finally:
         suspension.resume(step.thread)
     return request.id
@@ -48,9 +48,9 @@ def set_request(session: Session, kind: Byte, policy: Byte, reader: Reader) -> i
 
 @command(SET, 2)
 def clear(session: Session, kind: Byte, request_id: int) -> None:
-    session.remove_requests(_event_kind(kind), lambda request: request.id == request_id)
+    session.requests.remove(_event_kind(kind), lambda request: request.id == request_id)
 
 
 @command(SET, 3)
 def clear_all_breakpoints(session: Session) -> None:
-    session.remove_requests(EventKind.BREAKPOINT, lambda _: True)
+    session.requests.remove(EventKind.BREAKPOINT, lambda _: True)

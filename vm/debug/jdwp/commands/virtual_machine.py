@@ -93,7 +93,7 @@ def id_sizes() -> tuple[int, ...]:
 
 @command(SET, 8)
 def suspend(session: Session) -> None:
-    session.suspend_all()
+    session.suspension.suspend_all()
     session.suspension.settle()
 
 
@@ -140,12 +140,12 @@ def dispose_objects(session: Session, counts: list[tuple[Long, int]]) -> None:
 
 @command(SET, 15)
 def hold_events(session: Session) -> None:
-    session.holds_events = True
+    session.reporter.holds_events = True
 
 
 @command(SET, 16)
 def release_events(session: Session) -> None:
-    session.holds_events = False
+    session.reporter.holds_events = False
 
 
 @command(SET, 19)
