@@ -35,6 +35,7 @@ WALK = """() => {
         const { left, top, right, bottom } = each.getBoundingClientRect();
         return [each.dataset.id, [left - origin.x, top - origin.y, right - origin.x, bottom - origin.y]];
       })),
+      references: all("#heap [data-ref]").map(inside),
       tips: all("#heap-arrows .arrow").map((each) => {
         const { x, y } = each.querySelector("polygon").points[0];
         return [each.dataset.to, x - origin.x, y - origin.y];
@@ -132,7 +133,8 @@ def test_every_step_is_drawn_as_it_was_recorded(record, show, shape, size):
             assert places.setdefault(number, (left, top)) == pytest.approx((left, top), abs=0.5), "it moved"
             touching = [key for key, box in boxes.items() if box[0] < right and left < box[2] and box[1] < bottom]
             assert [key for key in touching if top < boxes[key][3]] == [number]
-        assert len(seen["tips"]) == json.dumps(state.get("objects")).count('{"ref"')
+        assert len(seen["references"]) == json.dumps(state.get("objects")).count('{"ref"')
+        assert len(seen["tips"]) >= sum(seen["references"]), "one that is in sight has no arrow"
         for number, x, y in seen["tips"]:
             left, top, right, bottom = boxes[number]
             assert left - 1 <= x <= right + 1 and top - 1 <= y <= bottom + 1
@@ -142,6 +144,7 @@ def test_every_step_is_drawn_as_it_was_recorded(record, show, shape, size):
 def test_every_opcode_has_a_sentence(record, show):
     names = [each.name for each in OPCODES if each.name != "wide"]  # a listing names what `wide` widens
     code = [{"offset": at, "line": 1, "text": f"{name} 1 1", "targets": [1]} for at, name in enumerate(names)]
+    code = [{**each, "takes": 2} if each["text"].startswith("invoke") else each for each in code]
     recording = record("tree")
     first = recording["steps"][0]
     stack = {"threads": {str(first["thread"]): {"frames": {str(first["depth"]): {"stack": [["int", "7"]] * 3}}}}}
@@ -149,7 +152,7 @@ def test_every_opcode_has_a_sentence(record, show):
     methods = [{**method, "code": code} for method in recording["methods"]]
     walked = show({**recording, "methods": methods, "steps": steps}).evaluate(WALK)
     assert len(walked) == len(names) + 2
-    assert [each["words"] for each in walked if re.search("undefined|NaN[^ ]", each["words"])] == []
+    assert [each["words"] for each in walked if re.search("undefined|NaN", each["words"])] == []
     assert "pushes 7 >>> 7" in walked[names.index("iushr") + 1]["words"]
 
 
@@ -163,7 +166,7 @@ def test_keys_buttons_and_the_slider(record, show):
     for name, expected in [("Back one instruction", last - 1), ("First step", 1), ("Forward one line", loop)]:
         page.get_by_role("button", name=name).click()
         assert step_of(page) == expected
-    assert page.inner_text("#just-ran code") == "line 6 of Tree.main(String[])"
+    assert page.inner_text("#just-ran .label + code") == "line 6 of Tree.main(String[])"
     page.get_by_role("slider").fill("100")
     page.keyboard.press("ArrowRight")
     assert page.inner_text("#position") == f"Step 101 of {last - 1}"
@@ -173,7 +176,7 @@ def test_shift_steps_over_a_call_and_a_click_runs_to_a_line(record, show):
     recording = record("tree")
     page = show(recording, step=numbers_of(recording, "invokestatic Tree.add")[0])
     page.keyboard.press("Shift+ArrowRight")
-    assert page.inner_text("#next code") == "putstatic Tree.root"
+    assert page.inner_text("#next .label + code") == "putstatic Tree.root"
     page.locator("#source .line", has_text="node.right =").click()
     assert page.inner_text("#source .current .number") == "19"
     page.get_by_role("button", name="Tree.main").click()
@@ -278,6 +281,9 @@ def test_two_pages_in_a_notebook(browser):
     one.locator("#next .label").click()
     page.keyboard.press("ArrowRight")
     other.locator("#next .label").wait_for()
-    assert [each.locator("#next code").inner_text() for each in (one, other)] == ["ifnonnull 13", "aload_0 (node)"]
+    assert [each.locator("#next .label + code").inner_text() for each in (one, other)] == [
+        "ifnonnull 13",
+        "aload_0 (node)",
+    ]
     assert page.page_errors() == []
     page.close()

@@ -11,7 +11,7 @@ function showClasses(moment) {
     pane,
     classes.map(([key, each]) => classCard(each, moment.before.classes?.[key], showsLoader(each), moment)),
   );
-  reveal(pane, [...pane.querySelectorAll(".changed")].at(-1));
+  byId("classes-panel").style.setProperty("--rows", pane.querySelectorAll(".title, .row").length);
 }
 
 function classCard({ name, loader, state, statics }, earlier, showsLoader, moment) {

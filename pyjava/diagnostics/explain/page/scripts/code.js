@@ -33,10 +33,13 @@ function colouredLines(lines) {
   return coloured;
 }
 
+/** A long line may be folded before a dot or after a bracket, as well as at a space. */
+const breakable = (text) => text.split(/(?=\.)|(?<=\()/).flatMap((piece, at) => (at ? [element("wbr"), piece] : piece));
+
 function sourceRow([[start, kind], ...rest], index) {
   const indent = /^\s*/.exec(start)[0];
-  const pieces = [[start.slice(indent.length), kind], ...rest].map(([text, kind]) =>
-    kind ? element(`span.${kind}`, text) : text,
+  const pieces = [[start.slice(indent.length), kind], ...rest].flatMap(([text, kind]) =>
+    kind ? element(`span.${kind}`, text) : breakable(text),
   );
   return element(
     "div.line",

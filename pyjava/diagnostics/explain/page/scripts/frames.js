@@ -69,9 +69,12 @@ class FramesPane {
     const earlier = isNew ? undefined : moment.before.threads?.[thread]?.frames[depth];
     const locals = entriesOf(frame.locals).map(([slot, [name, type, value]]) => {
       const isChanged = moment.index > 0 && !isSame(value, earlier?.locals?.[slot]?.[2]);
-      return valueRow({ slot, name, type, value, isChanged }, moment);
+      return valueRow(
+        { slot: isWide(type) ? `${slot}-${Number(slot) + 1}` : slot, name, type, value, isChanged },
+        moment,
+      );
     });
-    const operands = (isCurrent || frame.stack.length > 0) && operandStack(frame, earlier, isCurrent, moment);
+    const operands = operandStack(frame, earlier, isCurrent, moment);
     const card = marked(element("div.card.frame", title, locals, operands), { current: isCurrent });
     title.ariaLabel = `Show the code of ${method.title}, ${place}`;
     title.addEventListener("click", () => {
@@ -83,16 +86,21 @@ class FramesPane {
 }
 
 /** A long or a double is one value, which fills two slots. */
+const isWide = (type) => type === "long" || type === "double";
+
 function operandStack(frame, earlier, isCurrent, moment) {
+  if (!isCurrent && !frame.stack.length) return element("div.operands.empty", element("span", "operand stack: empty"));
   const { recording, index } = moment;
   const untouched = isCurrent ? untouchedOperands(frame, earlier, moment) : frame.stack.length;
   const firstTaken = frame.stack.length - (isCurrent ? recording.instructionOf(index).takes : 0);
   const rows = frame.stack.map(([type, value], at) =>
     marked(valueRow({ type, value, isChanged: at >= untouched }, moment), {
-      wide: type === "long" || type === "double",
+      wide: isWide(type),
       taken: at >= firstTaken,
     }),
   );
+  for (const row of rows.slice(firstTaken)) row.title = "The next instruction takes this value";
+  if (isCurrent) rows.at(-1)?.lastChild.before(element("span.top", "top"));
   const well = element("div.well", rows);
   well.style.setProperty(
     "--room",

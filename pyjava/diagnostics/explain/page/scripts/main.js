@@ -31,9 +31,9 @@ function start({ recording: answer, opcodes }) {
   const controls = new Controls(recording, (newMoment) => {
     moment = newMoment;
     showNarration(moment);
+    memory.show(moment); // which settles the widths, so it comes before the panes that scroll to a line
     code.show(moment);
     output.show(moment);
-    memory.show(moment);
   });
   controls.goToFragment();
 }

@@ -2,9 +2,13 @@
 
 const HEAP_TEXT = 0.95; // in rems, before it is fitted to the pane
 const MOST_GROWTH = 1.15;
+const NARROWEST_HEAP = 26; // ems, like the next
+const MOST_SPARED = 14;
 
 class MemoryDiagram {
   #boxes = new Map();
+  #room; // the width for which objects are laid out
+  #sharedFor;
 
   constructor(recording, onChoiceOfFrame) {
     this.layouts = new Layouts(recording.states);
@@ -17,18 +21,32 @@ class MemoryDiagram {
 
   show(moment) {
     marked(byId("memory"), { picking: false });
-    showClasses(moment); // first, since the frames have the room that it leaves
+    this.#shareWidth();
+    showClasses(moment); // first, since the frames scroll within the room that it leaves
     this.frames.show(moment);
+    reveal(byId("classes"), [...byId("classes").querySelectorAll(".changed")].at(-1));
     this.#showObjects(moment);
     this.#revealActivity();
     drawArrows();
+  }
+
+  /** The width that the objects never need goes to the code and the frames. */
+  #shareWidth() {
+    const em = HEAP_TEXT * remInPixels();
+    if (this.#sharedFor === `${innerWidth} ${em}`) return;
+    this.#sharedFor = `${innerWidth} ${em}`;
+    byId("main").style.setProperty("--spare", "0px");
+    this.#room = Math.floor(byId("heap").offsetWidth / em - 1);
+    const needed = this.layouts.starts.length > 1 ? this.#room : this.layouts.at(0, this.#room).extent.width;
+    const spare = Math.max(0, Math.min(MOST_SPARED, this.#room - Math.max(NARROWEST_HEAP, needed * MOST_GROWTH)));
+    byId("main").style.setProperty("--spare", `${spare * em}px`);
   }
 
   #showObjects(moment) {
     const em = HEAP_TEXT * remInPixels();
     // The events come and go under the heap, which must not change size with them.
     const [width, height] = [byId("heap").offsetWidth / em - 1, byId("heap-panel").offsetHeight / em - 3];
-    const layout = this.layouts.at(moment.index, Math.floor(width));
+    const layout = this.layouts.at(moment.index, this.#room);
     const scales = [width / layout.extent.width, height / layout.extent.height].map((scale) =>
       scale < MOST_SHRINKING ? 1 : scale,
     );

@@ -74,7 +74,7 @@ function next({ recording, index, step }) {
   const kinds = [...new Set(step.events?.map(({ kind }) => (kind === "initialised" ? "initialise" : kind)))].filter(
     (kind) => !UNREMARKABLE.includes(kind),
   );
-  const foreseen = kinds.length > 0 && element("span.foreseen", " It will cause: ", kinds.map(kindBadge));
+  const foreseen = kinds.length > 0 && element("span.foreseen", " It leads to: ", kinds.map(kindBadge));
   return [
     headline(labelWithThread("Next", recording, index), recording.instructionOf(index).text),
     element("p.sentence", sentenceFor(recording, index), foreseen),
