@@ -68,10 +68,7 @@ class Agent:
                 return False
             vm.threads.halt(self._refusal)
             raise VmStop
-        if session := self._session:
-            automatic = Request(EventKind.VM_START, SUSPEND_ALL if self.options.suspends else SUSPEND_NONE)
-            session.reporter.report(main, [Occurrence(EventKind.VM_START, (main.object,), main)], automatic)
-            self._hear(events.ThreadStarted())
+        self._hear(events.ThreadStarted())  # here it stays while it is suspended
         return True
 
     # On the agent's
@@ -136,7 +133,7 @@ class Agent:
         with peer:
             session = self._session = Session(thread, Connection(peer, thread), self.options)
             try:
-                self._release_main()
+                self._report_start(session)
                 while not self._is_closed and not session.is_ending and (packet := session.connection.next_command()):
                     answer(session, packet)
                 if session.exit_status is not None:
@@ -147,6 +144,13 @@ class Agent:
             finally:
                 self._session = None
                 session.end()
+
+    def _report_start(self, session: Session) -> None:
+        """Before any command is read, lest a resumption overtake the suspension."""
+        if main := self._awaiting:
+            automatic = Request(EventKind.VM_START, SUSPEND_ALL if self.options.suspends else SUSPEND_NONE)
+            session.reporter.report(None, [Occurrence(EventKind.VM_START, (main.object,))], automatic)
+            self._release_main()
 
     def _release_main(self) -> None:
         main, self._awaiting = self._awaiting, None

@@ -50,7 +50,7 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
 def _test_classes(request: Request, test: Callable[[JavaClass], bool]) -> None:
     """What a later modifier refuses still uses up a count."""
     if not request.is_counted:
-        request.class_tests.append(test)
+        request.classes.tests.append(test)
 
 
 def _test_names(request: Request, test: Callable[[str], bool]) -> None:
@@ -136,7 +136,7 @@ def field_only(session: Session, request: Request, reader: Reader) -> None:
 def step(session: Session, request: Request, reader: Reader) -> None:
     thread, size, depth = session.live_thread(reader.thread()), reader.integer(), reader.integer()
     require(size in STEP_SIZES and depth in STEP_DEPTHS, Error.ILLEGAL_ARGUMENT)
-    request.step = Step(thread, size, depth, request.class_tests)
+    request.step = Step(thread, size, depth, request.classes)
 
 
 @_modifier(11, _ALL - _OF_THREADS - _OF_CLASSES)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import count, filterfalse
 from typing import TYPE_CHECKING
 
+from pyjava.vm.debug.jdwp.class_filter import ClassFilter
 from pyjava.vm.debug.jdwp.constants import EventKind
 
 if TYPE_CHECKING:
@@ -30,14 +31,11 @@ class Request:
         self.tests: list[Test] = []  # one for each modifier, in their order
         self.is_counted = self.has_expired = False
         # What tells in advance where it can occur.
-        self.class_tests: list[Callable[[JavaClass], bool]] = []
+        self.classes = ClassFilter()
         self.place: tuple[ref[Method], int] | None = None
         self.field: tuple[ref[JavaClass], str, str] | None = None  # with its name and descriptor
         self.takes_caught = self.takes_uncaught = True
         self.step: Step | None = None
-
-    def may_occur_in(self, klass: JavaClass) -> bool:
-        return all(test(klass) for test in self.class_tests)
 
     def wants(self, occurrence: Occurrence) -> bool:
         return occurrence.step is self.step and all(test(occurrence) for test in self.tests)

@@ -8,24 +8,21 @@ from typing import TYPE_CHECKING
 
 from pyjava.vm.debug.jdwp.constants import STEP_INTO, STEP_MIN, STEP_OUT
 from pyjava.vm.debug.stepper import Stepper
-from pyjava.vm.debug.watches import Watch, watch_of
+from pyjava.vm.debug.watches import watch_of
 from pyjava.vm.host.frames import PythonFrame, caller_of
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from pyjava.vm.classes.java_class import JavaClass
+    from pyjava.vm.classes.members import Method
     from pyjava.vm.debug.activations import Activation
+    from pyjava.vm.debug.jdwp.class_filter import ClassFilter
     from pyjava.vm.execution.bodies import Body
     from pyjava.vm.threads.java_thread import JavaThread
 
 
 class Step:
-    def __init__(
-        self, thread: JavaThread, size: int, depth: int, class_tests: list[Callable[[JavaClass], bool]]
-    ) -> None:
+    def __init__(self, thread: JavaThread, size: int, depth: int, classes: ClassFilter) -> None:
         self.thread, self._size, self._depth = thread, size, depth
-        self._class_tests = class_tests  # its request's, to which later modifiers still add
+        self._classes = classes
         self.goes_into = depth == STEP_INTO
         self.is_set_aside = False  # while its thread makes a call for the debugger
         self._stepper = thread.vm.state(Stepper)
@@ -33,23 +30,22 @@ class Step:
         self._start: tuple[Body, int] | None = None
         self._has_moved = self._enters_handler_unseen = False
         self._frames: set[PythonFrame | None] = set()
-        self._stops: dict[Watch, set[int]] = {}
+        self._stops: dict[Method, set[int]] = {}
 
     def begin(self, is_past_hook: bool) -> None:
         """From where the thread stands. A thread that has only paused there is yet to be asked about that place."""
         frames = self._stepper.activations(self.thread)
-        stops: dict[Watch, set[int]] = defaultdict(set)  # a method has a Body for each of its forms
+        stops: dict[Method, set[int]] = defaultdict(set)
         for body, offset in {(each.body, each.offset) for each in frames[1:] if each.body.offsets}:
-            stops[watch_of(body)].update(_continuations(body, offset))
+            stops[body.method].update(_continuations(body, offset))
         self._start = (frames[0].body, frames[0].offset) if frames else None
         if frames and frames[0].body.offsets and self._depth != STEP_OUT:
-            watch = watch_of(frames[0].body)
-            stops[watch].update(filter(self._is_far_enough, watch.instructions))
+            stops[frames[0].method].update(filter(self._is_far_enough, watch_of(frames[0].body).instructions))
         self._height, self._has_moved, self._stops = len(frames), is_past_hook, stops
         self._frames = {each.python_frame for each in frames}
 
     def stops_in(self, body: Body) -> set[int]:
-        stops = self._stops.get(watch_of(body), set())
+        stops = self._stops.get(body.method, set())
         return stops | {0} if self._ends_on_entering(body) else stops
 
     def note_throw(self, here: Activation) -> None:
@@ -87,8 +83,7 @@ class Step:
     def _ends_on_entering(self, body: Body) -> bool:
         if not self.goes_into:
             return False
-        klass = body.method.owner
-        return self._size == STEP_MIN or (all(test(klass) for test in self._class_tests) and body.line_at(0) >= 0)
+        return self._size == STEP_MIN or (self._classes.admits(body.method.owner) and body.line_at(0) >= 0)
 
 
 def _links(callee: Activation, caller: Activation) -> bool:
@@ -114,6 +109,5 @@ def _starts_handler(here: Activation) -> bool:
 def _continuations(body: Body, offset: int) -> list[int]:
     """Where a frame goes on once its callee has returned or thrown."""
     handlers = [handler for start, end, handler, _ in _handlers(body) if start <= offset < end]
-    return handlers + [
-        following for at, following in pairwise(watch_of(body).instructions) if at in (offset, *handlers)
-    ]
+    following = dict(pairwise(watch_of(body).instructions))
+    return handlers + [following[at] for at in (offset, *handlers) if at in following]

@@ -25,6 +25,7 @@ FIELD_EVENTS = {
 EXITS = (EventKind.METHOD_EXIT, EventKind.METHOD_EXIT_WITH_RETURN_VALUE)
 _WATCHES = (EventKind.FIELD_ACCESS, EventKind.FIELD_MODIFICATION)
 KINDS_WITH_STOPS = frozenset((EventKind.BREAKPOINT, EventKind.SINGLE_STEP, EventKind.METHOD_ENTRY, *EXITS, *_WATCHES))
+_NONE = frozenset[int]()
 
 
 class Plan:
@@ -47,20 +48,19 @@ class Plan:
                 self._breakpoints.setdefault(id(request.place[0]()), []).append(request)
 
     def stops_in(self, body: Body) -> frozenset[int]:
-        if not is_declared(body.method):
-            return frozenset()
-        klass, stops = body.method.owner, set[int]()
-        if (offsets := self._breakpoints_in(body.method)) and not is_obsolete(body):
-            stops.update(offsets)
+        """Each step asks this of every method that has run, so it is quick to find nothing."""
+        method, klass, stops = body.method, body.method.owner, _NONE
+        if id(method) in self._breakpoints and not is_obsolete(body):
+            stops = frozenset(self._breakpoints_in(method))
         for step in self._steps:
             stops |= step.stops_in(body)
-        if any(each.may_occur_in(klass) for each in self._entries):
+        if self._entries and any(each.classes.admits(klass) for each in self._entries):
             stops |= {ENTRY, 0}
-        if any(each.may_occur_in(klass) for each in self._exits):
-            stops.update(at for at, opcode, _ in watch_of(body).instructions.values() if opcode.family == "return")
+        if self._exits and any(each.classes.admits(klass) for each in self._exits):
+            stops |= {at for at, opcode, _ in watch_of(body).instructions.values() if opcode.family == "return"}
         if self._watches:
-            stops.update(self._watched_instructions(body))
-        return frozenset(stops)
+            stops |= set(self._watched_instructions(body))
+        return stops if stops and is_declared(method) else _NONE
 
     def _breakpoints_in(self, method: Method) -> list[int]:
         places = [each.place for each in self._breakpoints.get(id(method), ()) if each.place]
@@ -84,7 +84,7 @@ class Plan:
 
     def _looks_into(self, klass: JavaClass) -> bool:
         owns_watched_field = any(each.field and each.field[0]() is klass for each in self._watches)
-        return owns_watched_field or any(each.may_occur_in(klass) for each in self._in_every_call)
+        return owns_watched_field or any(each.classes.admits(klass) for each in self._in_every_call)
 
     def claimed_among(self, classes: list[JavaClass]) -> set[Method]:
         places = [each.place for requests in self._breakpoints.values() for each in requests if each.place]
