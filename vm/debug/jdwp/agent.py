@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+from _thread import allocate_lock
 from typing import TYPE_CHECKING
 
 from pyjava.vm import events
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _NOT_INITIALISED = "ERROR: JDWP Transport dt_socket failed to initialize, TRANSPORT_INIT(510)"
 _STATUS_WITHOUT_TRANSPORT, _STATUS_AFTER_TIMEOUT = 2, 0  # HotSpot's
-_RETRY_SECONDS = 0.1
+_RETRY_SECONDS, _LAST_REPLY_SECONDS = 0.1, 2.0
 # A debugger can name only prepared classes, and finds these in HotSpot from the start.
 _PREPARED_EXCEPTIONS = (
     "java/lang/ArithmeticException", "java/lang/ArrayStoreException", "java/lang/ClassCastException",
@@ -41,6 +42,7 @@ class Agent:
         self._server: Server | None = None
         self._session: Session | None = None
         self._is_closed = False
+        self._answering = allocate_lock()
         self._awaiting: JavaThread | None = None  # the main thread, until the start has been settled
         self._refusal: int | None = None  # the exit status, if it may not go on
         vm.state(Stepper).guard_all()
@@ -133,9 +135,11 @@ class Agent:
         with peer:
             session = self._session = Session(thread, Connection(peer, thread), self.options)
             try:
+                session.is_ending = self._is_closed
                 self._report_start(session)
-                while not self._is_closed and not session.is_ending and (packet := session.connection.next_command()):
-                    answer(session, packet)
+                while not session.is_ending and (packet := session.connection.next_command()):
+                    with self._answering:
+                        answer(session, packet)
                 if session.exit_status is not None:
                     self._is_closed, self._session = True, None
                     self.vm.threads.halt(session.exit_status)
@@ -147,7 +151,7 @@ class Agent:
 
     def _report_start(self, session: Session) -> None:
         """Before any command is read, lest a resumption overtake the suspension."""
-        if main := self._awaiting:
+        if (main := self._awaiting) and not session.is_ending:
             automatic = Request(EventKind.VM_START, SUSPEND_ALL if self.options.suspends else SUSPEND_NONE)
             session.reporter.report(None, [Occurrence(EventKind.VM_START, (main.object,))], automatic)
             self._release_main()
@@ -173,6 +177,8 @@ class Agent:
             self._is_closed = True
             if session:
                 _report_death(session, may_wait=isinstance(event, events.VmHalting))
+                if self._answering.acquire(timeout=_LAST_REPLY_SECONDS):  # it may be the resumption that led here
+                    self._answering.release()
                 session.end()
         elif isinstance(event, events.ProcessForked):
             self._leave_to_parent()
