@@ -70,7 +70,8 @@ class Agent:
                 return False
             vm.threads.halt(self._refusal)
             raise VmStop
-        self._hear(events.ThreadStarted())  # here it stays while it is suspended
+        if (session := self._session) and session.reporter.thread():  # which waits for as long as it is suspended
+            self._hear(events.ThreadStarted())
         return True
 
     # On the agent's

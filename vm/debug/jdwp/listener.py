@@ -39,8 +39,10 @@ def _class_redefined(session: Session, event: events.ClassRedefined) -> None:
 
 
 def _thread_started(session: Session, event: events.ThreadStarted) -> None:
-    if thread := session.reporter.thread():
+    """It is told of even while the VM is suspended, since the debugger can already see it."""
+    if thread := session.reporter.thread(waits=False):
         session.reporter.report(thread, [Occurrence(EventKind.THREAD_START, (thread.object,), thread)])
+        session.suspension.hold(thread)
 
 
 def _thread_ending(session: Session, event: events.ThreadEnding) -> None:

@@ -26,14 +26,15 @@ class Reporter:
         self._requests, self._suspension = requests, suspension
         self.holds_events = False
 
-    def thread(self) -> JavaThread | None:
+    def thread(self, waits: bool = True) -> JavaThread | None:
         """The current one, once it is not suspended. None if it is no thread of the program's, or must not wait now."""
         suspension, thread = self._suspension, self._vm.threads.running.get(get_ident())
         if not thread or not thread.fields or not thread.is_stoppable:
             return None
         if thread is suspension.agent_thread or is_held(suspension.lock):
             return None
-        suspension.hold(thread)
+        if waits:
+            suspension.hold(thread)
         return thread
 
     def report(self, thread: JavaThread | None, occurrences: list[Occurrence], unasked: Request | None = None) -> None:
