@@ -154,6 +154,29 @@ def test_steps_through_lambdas_and_the_library(both_vms):
         vm.finish("24\n33\n81\n")
 
 
+def test_steps_into_the_library_and_its_intrinsics(both_vms, home):
+    if not (home / "bin/javac").exists():
+        pytest.skip("only a JDK's library has the line numbers that a step needs")
+    for vm in both_vms:
+        vm.debug("Stops").follow("""
+            stop at Stops:@again
+            cont            | @again
+            exclude none
+            step            | @library
+            step            | java.lang.String.hashCode()
+            step up         | @library
+            next
+            step            | java.lang.Math.max()
+            step            | Stops.library()
+            step
+            step            | java.lang.Integer.valueOf()
+            trace methods
+            cont            | Method entered | java.lang.Integer.<init>()
+            untrace
+        """)
+        vm.finish("namednamed ")
+
+
 def test_steps_that_meet_breakpoints_and_leave_an_initialiser(both_vms):
     for vm in both_vms:
         vm.debug("Steps").follow("""
@@ -452,7 +475,7 @@ def test_debuggers_come_and_go(both_vms):
             if word == "three":
                 jdb.process.kill()
             jdb.end()
-            port = vm.program.next_port()
+            port = vm.program.next_port(along_with=f"{word} ")
         vm.program.say("unwatched")
         vm.finish("unwatched ")
 

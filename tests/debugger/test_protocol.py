@@ -152,9 +152,7 @@ def test_a_debugger_that_leaves_lets_a_suspended_program_go(running):
             stop_in_price(client, running)
             client.ask(jdwp.SUSPEND)
             client.socket.sendall(farewell)
-        output = running.read_through(r"(?s)^(?=.*\b60\n)(?=.*address: \d+\n).*")  # from two threads, in any order
-        port = int(re.search(r"address: (\d+)", output)[1])
-        assert "Traceback" not in output
+        port = running.next_port(along_with="60")
     running.say("jam")  # the breakpoints have gone too
     assert running.end() == (f"60\n{len(farewells) + 1}\n", 0)
 

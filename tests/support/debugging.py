@@ -74,9 +74,16 @@ class Conversation:
 
 
 class Debuggee(Conversation):
-    def next_port(self):
-        """The agent announces it at the start, and again after each debugger has left."""
-        return int(re.search(_LISTENING, self.read_through(_LISTENING))[1])
+    def next_port(self, along_with=None):
+        """The agent announces it at the start, and after each debugger has left.
+
+        `along_with` starts a line that the program prints meanwhile, so either may come first.
+        """
+        text = self.read_through(_LISTENING)
+        if along_with and not re.search(f"(?m)^{along_with}", text):
+            text += self.read_through(f"{along_with}.*\n")
+        assert "Traceback" not in text
+        return int(re.search(_LISTENING, text)[1])
 
     def end(self):
         output, status = super().end()

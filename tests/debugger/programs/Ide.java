@@ -70,7 +70,7 @@ public class Ide {
         show(shelf.genericSignature(), shelf.superclass(), shelf.interfaces(), shelf.modifiers(), shelf.isStatic());
         show(shelf.majorVersion(), shelf.availableStrata(), shelf.sourcePaths(null), shelf.module().name());
         show(shelf.constantPoolCount(), Arrays.hashCode(shelf.constantPool()) != 0, shelf.classObject().reflectedType());
-        shelf.fields().forEach(field -> show(field, field.signature(), field.genericSignature(), field.modifiers()));
+        shelf.fields().forEach(field -> show(field, field.signature(), field.genericSignature(), field.isFinal()));
         for (Method method : sorted(shelf.methods())) {
             show(method, method.genericSignature(), method.modifiers(), method.allLineLocations());
             show(method.bytecodes().length, method.arguments());
