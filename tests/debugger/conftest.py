@@ -86,17 +86,22 @@ class Bench:
 
 
 @pytest.fixture
-def both_vms(jdk, home, classes, tmp_path):
-    """A loop over this runs its body with HotSpot's Bench and with pyjava's, and then compares all that was seen."""
+def compare_vms(jdk, home, classes, tmp_path):
+    """A loop over its result runs with HotSpot's Bench and with pyjava's, and then compares all that was seen."""
     if not (home / "lib/libjdwp.so").exists():
         pytest.skip("this HotSpot has no debugger agent")
 
-    def benches():
+    def benches(pyjava):
         transcripts = []
-        for launcher in ([home / "bin/java"], [*PYJAVA, "--java-home", home]):
+        for launcher in ([home / "bin/java"], [*pyjava, "--java-home", home]):
             yield (bench := Bench(launcher, jdk, classes, tmp_path, stack))
             transcripts.append(bench.transcript)
         assert transcripts[1] == transcripts[0]
 
     with ExitStack() as stack:
-        yield benches()
+        yield benches
+
+
+@pytest.fixture
+def both_vms(compare_vms):
+    return compare_vms(PYJAVA)

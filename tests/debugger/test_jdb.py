@@ -3,8 +3,17 @@
 import re
 
 import pytest
+from support.machine_code import AT_LOOPS, OPTIMISED, only
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(params=[{}, AT_LOOPS], ids=["whole", "at-loops"])
+def both_vms_compiling(request, compare_vms, counting, monkeypatch):
+    """pyjava runs `Running` as machine code until a debugger comes."""
+    for name, value in (only("Running") | request.param).items():
+        monkeypatch.setenv(name, value)
+    return compare_vms([*counting.command, *OPTIMISED])
 
 
 def thread_id(jdb, name, group="main"):
@@ -423,8 +432,8 @@ def test_hot_swap(both_vms, classes):
         vm.finish("old 0 1\nnew 1 101\nnew 2 201\n")
 
 
-def test_a_late_debugger_stops_in_a_running_frame_and_in_a_hot_method(both_vms):
-    for vm in both_vms:
+def test_a_late_debugger_stops_in_a_running_frame_and_in_a_hot_method(both_vms_compiling, counting):
+    for vm in both_vms_compiling:
         jdb = vm.attach("Running", vm.start_running("Running"))
         jdb.ask("stop at Running:@line", "Set breakpoint")
         jdb.ask("stop in Running.hot", "Set breakpoint")
@@ -438,10 +447,11 @@ def test_a_late_debugger_stops_in_a_running_frame_and_in_a_hot_method(both_vms):
             step up             | Running.main()
         """)
         vm.finish("tea 31 77\n")
+    assert counting.exits("Running.hot") > 200_000
 
 
-def test_a_late_debugger_suspends_a_hot_loop_and_stops_in_it(both_vms):
-    for vm in both_vms:
+def test_a_late_debugger_suspends_a_hot_loop_and_stops_in_it(both_vms_compiling, counting):
+    for vm in both_vms_compiling:
         jdb = vm.attach("Running", vm.start_running("Running", "-Dspin=true"))
         spinner = thread_id(jdb, "spinner")
         jdb.ask(f"thread {spinner}")
@@ -449,8 +459,8 @@ def test_a_late_debugger_suspends_a_hot_loop_and_stops_in_it(both_vms):
         with jdb.off_the_record():  # where in the loop it stops is chance
             for _ in range(3):
                 jdb.ask(f"suspend {spinner}")
-                jdb.ask("where", "[1] Running.spin")
-                assert jdb.ask("locals", "step = 2", "turns = ") == jdb.ask("locals")
+                jdb.ask("where", "Running.spin")
+                assert jdb.ask("locals", " = ") == jdb.ask("locals")
                 jdb.ask(f"resume {spinner}")
         jdb.follow("""
             suspend                 | All threads suspended
@@ -460,6 +470,7 @@ def test_a_late_debugger_suspends_a_hot_loop_and_stops_in_it(both_vms):
             clear Running:@spin
         """)
         vm.finish("step 3\n")
+    assert counting.exits("Running.isEven") > 900_000
 
 
 def test_debuggers_come_and_go(both_vms):

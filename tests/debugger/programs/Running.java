@@ -9,10 +9,14 @@ public class Running {
         return mixed ^ mixed >>> 7;
     }
 
+    static boolean isEven(long number) {
+        return number % 2 == 0;
+    }
+
     /** It ends only if a debugger changes a local. */
     static void spin() {
         int step = 2;
-        for (long turns = 0, even = 0; even % 2 == 0; turns++) {
+        for (long turns = 0, even = 0; isEven(even); turns++) {
             even += step; // @spin
             if (turns == 1_000_000) {
                 isWarm = true;
