@@ -80,7 +80,7 @@ def java_arguments_of(name: str, words: list[str], environment: Mapping[str, str
     if tool.expands_wildcards:
         arguments = list(map(_expand_class_path, ["", *arguments], arguments))
     if name == "jshell" and not any(word.startswith(("--execution", "-execution")) for word in arguments):
-        arguments.insert(0, "--execution=local")  # its default is a second VM under JDWP, which pyjava lacks
+        arguments.insert(0, "--execution=local")  # its default, a second VM under JDWP, is slower to start
     return [*options, "-m", tool.main, *arguments]
 
 

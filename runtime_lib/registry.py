@@ -126,7 +126,10 @@ class LibraryNatives:
     """The natives that this package has for the JDK's own modules. Any other is looked for in JNI libraries."""
 
     def declares(self, method: Method) -> bool:
-        return _is_of_the_library(method) and method.signature in factories_of(method.owner.name) and _applies(method)
+        return self.lists(method) and _applies(method)
+
+    def lists(self, method: Method) -> bool:
+        return _is_of_the_library(method) and method.signature in factories_of(method.owner.name)
 
     def machine_form(self, method: Method) -> MachineForm | None:
         form = machine_forms_of(method.owner.name).get(method.signature) if _is_of_the_library(method) else None

@@ -26,7 +26,10 @@ class Natives(Protocol):
         """The function of a native method, or an intrinsic that replaces a method's bytecode."""
 
     def declares(self, method: Method) -> bool:
-        """Whether `find` may have one. This and the next run no Java code."""
+        """Whether `find` may have one. This and the rest run no Java code."""
+
+    def lists(self, method: Method) -> bool:
+        """The same, even while its intrinsic has to step aside."""
 
     def machine_form(self, method: Method) -> MachineForm | None: ...
 

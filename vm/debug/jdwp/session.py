@@ -27,7 +27,7 @@ class Session:
         vm = self.vm = agent_thread.vm
         self.connection, self.options = connection, options
         self.lock = vm.classes.lock
-        self.stepper = vm.state(Stepper)
+        self._stepper = vm.state(Stepper)
         self.ids = Ids(vm)
         self.requests = Requests(self.lock)
         self.suspension = Suspension(agent_thread, self.ids)
@@ -36,7 +36,7 @@ class Session:
         self.exit_status: int | None = None  # with which the VM is to end then
         self._watcher = CodeWatcher(vm, self.requests, self.reporter)
         self.requests.on_change = self._watcher.follow_requests
-        self.stepper.add(self._watcher, makes_claims=False)
+        self._stepper.add(self._watcher, makes_claims=False)
 
     def end(self) -> None:
         """The program goes on as if no debugger had been there."""
@@ -44,7 +44,7 @@ class Session:
         with self.lock:
             self.reporter.holds_events = False
             self.requests.end()
-            self.stepper.remove(self._watcher)
+            self._stepper.remove(self._watcher)
             self.suspension.end()
             self.ids.clear()
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from pyjava.vm.classfile.bytecode import Instruction, decode
 from pyjava.vm.debug.jdwp.constants import EventKind
 from pyjava.vm.debug.jdwp.locations import is_declared, is_obsolete
 from pyjava.vm.debug.watcher import ENTRY
 from pyjava.vm.debug.watches import watch_of
 
 if TYPE_CHECKING:
+    from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.classes.java_class import JavaClass
     from pyjava.vm.classes.members import Method
     from pyjava.vm.debug.jdwp.requests import Request, Requests
@@ -37,6 +39,7 @@ class Plan:
         self._entries = requests.of(EventKind.METHOD_ENTRY)
         self._exits = [each for kind in EXITS for each in requests.of(kind)]
         self._watches = [each for kind in _WATCHES for each in requests.of(kind)]
+        self._watched_names = {(each.kind, *each.field[1:]) for each in self._watches if each.field}
         self._in_every_call = [
             *self._entries,
             *self._exits,
@@ -59,36 +62,41 @@ class Plan:
         if self._exits and any(each.classes.admits(klass) for each in self._exits):
             stops |= {at for at, opcode, _ in watch_of(body).instructions.values() if opcode.family == "return"}
         if self._watches:
-            stops |= set(self._watched_instructions(body))
+            stops |= set(self._watched(watch_of(body).instructions.values(), body.pool))
         return stops if stops and is_declared(method) else _NONE
 
     def _breakpoints_in(self, method: Method) -> list[int]:
         places = [each.place for each in self._breakpoints.get(id(method), ()) if each.place]
         return [offset for wanted, offset in places if wanted() is method]
 
-    def _watched_instructions(self, body: Body) -> Iterator[int]:
-        """By name alone, since resolving the reference might load a class."""
-        watched = {(each.kind, *each.field[1:]) for each in self._watches if each.field}
-        for offset, opcode, operand in watch_of(body).instructions.values():
-            if (kind := FIELD_EVENTS.get(opcode.name)) and (kind, *body.pool.entries[operand][2:]) in watched:
+    def _watched(self, instructions: Iterable[Instruction], pool: ConstantPool) -> Iterator[int]:
+        """Their offsets. A field is told by its name alone, since resolving the reference might load a class."""
+        for offset, opcode, operand in instructions:
+            if (kind := FIELD_EVENTS.get(opcode.name)) and (kind, *pool.entries[operand][2:]) in self._watched_names:
                 yield offset
 
     def claims(self, method: Method) -> bool:
-        """Every other method is guarded, and needs no claim."""
+        """Every method is guarded. So a claim is only for the sake of its intrinsic, and those of its callers."""
         klass = method.owner
         if klass.loader.object is not None:
             return False
         if self._breakpoints_in(method):
             return True
-        return self._looks_into(klass) and klass.vm.execution.natives.declares(method)
+        code = method.code if self._has_watched_field(klass) else None
+        if code and list(self._watched(decode(code.bytecode), method.pool)):
+            return True
+        return self._wants_calls(klass) and klass.vm.execution.natives.lists(method)
 
-    def _looks_into(self, klass: JavaClass) -> bool:
-        owns_watched_field = any(each.field and each.field[0]() is klass for each in self._watches)
-        return owns_watched_field or any(each.classes.admits(klass) for each in self._in_every_call)
+    def _has_watched_field(self, klass: JavaClass) -> bool:
+        return any(each.field and each.field[0]() in klass.supertypes for each in self._watches)
+
+    def _wants_calls(self, klass: JavaClass) -> bool:
+        return any(each.classes.admits(klass) for each in self._in_every_call)
 
     def claimed_among(self, classes: list[JavaClass]) -> set[Method]:
         places = [each.place for requests in self._breakpoints.values() for each in requests if each.place]
         methods = [method for wanted, _ in places if (method := wanted())]
-        if self._watches or self._in_every_call:
-            methods += [method for klass in filter(self._looks_into, classes) for method in klass.methods.values()]
+        for klass in classes if self._watches or self._in_every_call else ():
+            if self._has_watched_field(klass) or self._wants_calls(klass):
+                methods += klass.methods.values()
         return set(filter(self.claims, methods))

@@ -15,6 +15,7 @@ from pyjava.vm.heap.objects import JavaObject, Thrown
 from pyjava.vm.threads.stopping import stop_threads
 
 if TYPE_CHECKING:
+    from pyjava.vm.debug.activations import Activation
     from pyjava.vm.debug.jdwp.ids import Ids
     from pyjava.vm.threads.java_thread import JavaThread
 
@@ -29,6 +30,7 @@ class ThreadState:
         self.is_held = self.is_at_event = self.is_invoking = False
         self.call: Callable[[], None] | None = None  # for it to make once it is resumed
         self.throwable: JavaObject | None = None  # for it to throw then
+        self.frames: list[Activation] | None = None  # once they are asked for, while it is held
         self.era = 0  # how often it has been let go
 
 
@@ -149,11 +151,20 @@ class Suspension:
         """A thread that Python has interrupted must be free to unwind."""
         with self.lock:
             state.is_held = may_stay and bool(state.count) and not thread.interruption
-            state.is_at_event &= state.is_held
+            if not state.is_held:
+                state.is_at_event, state.frames = False, None
             self._review(thread)
             return state.is_held
 
     # On the agent's thread
+
+    def frames_of(self, thread: JavaThread) -> list[Activation]:
+        """A debugger asks once for each frame, and a stack may have thousands."""
+        with self.lock:
+            state = self.state_of(thread)
+            frames = state.frames or self._stepper.activations(thread)
+            state.frames = frames if state.is_held else None
+            return frames
 
     def settle(self) -> None:
         """Wait until no suspended thread is running bytecode."""

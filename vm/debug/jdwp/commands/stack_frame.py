@@ -27,7 +27,7 @@ def suspended(session: Session, thread: JavaObject) -> JavaThread:
 
 
 def frames_of(session: Session, thread: JavaObject) -> list[Activation]:
-    return session.stepper.activations(suspended(session, thread))
+    return session.suspension.frames_of(suspended(session, thread))
 
 
 def frame_id(session: Session, thread: JavaObject, stack: list[Activation], depth: int) -> int:
