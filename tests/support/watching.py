@@ -100,7 +100,7 @@ class Checker(Watcher):
 
     def attach(self):
         self.stepper.add(self, makes_claims=self.mode == "stepping")
-        self.stepper.hear_throws(self, True)
+        self.stepper.throws.hear(self, True)
 
     def is_wanted(self, method):
         owner = method.owner

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.debug.watches import watch_of
@@ -9,12 +10,13 @@ from pyjava.vm.host.variables import set_variables, variables_of
 from pyjava.vm.ir.variables import kind_of_variable, local_variable, slot_of, stack_variable
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from pyjava.vm.classfile.bytecode import Instruction
     from pyjava.vm.execution.bodies import Body
     from pyjava.vm.heap.objects import JavaObject
     from pyjava.vm.host.frames import PythonFrame
+    from pyjava.vm.host.stack import StackDepth
 
 Value = tuple[str, Any]  # a kind, which is I, J, F, D or A, and the value as `heap.objects` describes it
 
@@ -65,6 +67,22 @@ class Activation:
         self.local(slot, kind)
         assert self.python_frame
         set_variables(self.python_frame, {local_variable(kind, slot): value})
+
+
+class Halts(dict["PythonFrame", Activation]):
+    """The frames that are with the watchers, each at the place that those were told of."""
+
+    def __init__(self, stack: StackDepth) -> None:
+        self._stack = stack
+
+    @contextmanager
+    def at(self, body: Body, offset: int, frame: PythonFrame) -> Iterator[Activation]:
+        with self._stack.extended():
+            here = self[frame] = Activation(body, max(offset, 0), frame)
+            try:
+                yield here
+            finally:
+                del self[frame]
 
 
 def catch_place(activations: Iterable[Activation], throwable: JavaObject) -> tuple[Activation, int] | None:

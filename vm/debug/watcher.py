@@ -36,7 +36,7 @@ class Watcher:
         """At any other stop: the instruction is about to run."""
 
     def thrown(self, here: Activation, throwable: JavaObject) -> None:
-        """Once for each throw, in the first claimed or guarded frame that it reaches. See `Stepper.hear_throws`."""
+        """Once for each throw, in the first claimed or guarded frame that it reaches. See `Throws.hear`."""
 
     def unwinding(self, here: Activation, throwable: JavaObject) -> None:
         """It leaves a method in which this watcher has stops. The offset may be that of a handler passed over."""

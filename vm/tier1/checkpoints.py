@@ -1,4 +1,4 @@
-"""What the guarded and the stepping form add to a method's Python. `debug.stepper` has the functions that they call."""
+"""What the guarded and the stepping form add to a method's Python. `vm.debug` has the functions that they call."""
 
 from __future__ import annotations
 
@@ -33,6 +33,9 @@ class CheckpointWriter(StatementWriter):
 
 
 def reporting_exits(body: list[Item]) -> list[Item]:
-    """Tells the stepper of each throwable that leaves the frame, unless the code that took over has."""
-    report: list[Item] = [("if not entry:", [BORROW_CATCH_ROOM, "leaving(error)"]), "raise"]
+    """Tells the stepper of each throwable that leaves the frame, unless the code that took over has.
+
+    A third argument says that nobody needs to know. It is tested with no call, for which there may be no stack.
+    """
+    report: list[Item] = [("if not entry and not error.args[2:]:", [BORROW_CATCH_ROOM, "leaving(error)"]), "raise"]
     return [("try:", body), (f"{site(0)}except Exception as error:", report)]

@@ -43,7 +43,7 @@ class CodeWatcher(Watcher):
         with self._vm.classes.lock:
             if kind in _HEARING_THROWS:
                 requests = [each for kind in _HEARING_THROWS for each in self._requests.of(kind)]
-                self._stepper.hear_throws(self, bool(requests), any(each.takes_caught for each in requests))
+                self._stepper.throws.hear(self, bool(requests), any(each.takes_caught for each in requests))
             if kind in KINDS_WITH_STOPS:
                 self._plan = Plan(self._requests)
                 self._stepper.refresh()

@@ -56,7 +56,7 @@ class Recorder(Watcher):
     def start(self) -> None:
         stepper = self._vm.state(Stepper)
         stepper.add(self)
-        stepper.hear_throws(self, True)
+        stepper.throws.hear(self, True)
 
     def stop(self, reason: str, text: str) -> None:
         """Unless it has ended already."""
