@@ -15,7 +15,8 @@ public class StopInController {
         settings.get("port").setValue(args[0]);
         VirtualMachine vm = connector.attach(settings);
         Method greet = vm.classesByName("example.GreeterApplication").get(0).methodsByName("greet").get(0);
-        vm.eventRequestManager().createBreakpointRequest(greet.location()).enable();
+        EventRequestManager requests = vm.eventRequestManager();
+        requests.createBreakpointRequest(greet.location()).enable();
 
         var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + args[1] + "/greeting?name=Ada")).build();
         var client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
@@ -23,7 +24,8 @@ public class StopInController {
 
         ThreadReference thread = ((BreakpointEvent) vm.eventQueue().remove().eventIterator().next()).thread();
         // Generated classes have no lines, and their names are the VM's own.
-        thread.frames().stream().map(StackFrame::location).filter(each -> each.lineNumber() > 0).forEach(System.out::println);
+        var places = thread.frames().stream().map(StackFrame::location);
+        places.filter(each -> each.lineNumber() > 0).forEach(System.out::println);
         LocalVariable name = thread.frame(0).visibleVariableByName("name");
         StringReference argument = (StringReference) thread.frame(0).getValue(name);
         System.out.println("name = " + argument);
@@ -31,11 +33,12 @@ public class StopInController {
         Value louder = argument.invokeMethod(thread, shout, List.of(), ObjectReference.INVOKE_SINGLE_THREADED);
         thread.frame(0).setValue(name, louder);
 
-        StepRequest step = vm.eventRequestManager().createStepRequest(thread, StepRequest.STEP_LINE, StepRequest.STEP_OUT);
+        StepRequest step = requests.createStepRequest(thread, StepRequest.STEP_LINE, StepRequest.STEP_OUT);
         List.of("java.*", "jdk.*").forEach(step::addClassExclusionFilter);
         step.enable();
         vm.resume();
-        System.out.println("stepped out to " + ((StepEvent) vm.eventQueue().remove().eventIterator().next()).location());
+        StepEvent stop = (StepEvent) vm.eventQueue().remove().eventIterator().next();
+        System.out.println("stepped out to " + stop.location());
         vm.dispose();
         System.out.println(response.get().body());
     }

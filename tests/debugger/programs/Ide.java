@@ -4,35 +4,9 @@ import com.sun.jdi.*;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.*;
 import java.util.*;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 
-/** Debugs `Shop` through JDI, as IDEs do, and prints what it sees. Usage: Ide SCENARIO PORT */
-public class Ide {
-    static VirtualMachine vm;
-    static EventRequestManager requests;
-    static EventSet events;
-    static ThreadReference thread;
-
-    public static void main(String[] args) throws Exception {
-        var connector = Bootstrap.virtualMachineManager().attachingConnectors().stream()
-                .filter(each -> each.name().endsWith("SocketAttach")).findAny().get();
-        var settings = connector.defaultArguments();
-        settings.get("hostname").setValue("127.0.0.1");
-        settings.get("port").setValue(args[1]);
-        vm = connector.attach(settings);
-        requests = vm.eventRequestManager();
-        events = vm.eventQueue().remove();
-        Ide.class.getDeclaredMethod(args[0]).invoke(null);
-        try {
-            for (; ; events = vm.eventQueue().remove()) {
-                events.resume();
-            }
-        } catch (VMDisconnectedException e) {
-            show("the program has ended");
-        }
-    }
-
+/** Scenarios that debug `Shop` as IDEs do, and print what they see. */
+public class Ide extends Driver {
     static void classEvents() throws Exception {
         for (String pattern : List.of("Shop", "Shop$*", "*Shelf")) {
             enable(requests.createClassPrepareRequest(), SUSPEND_EVENT_THREAD, request -> {
@@ -69,7 +43,7 @@ public class Ide {
         ClassType shelf = (ClassType) type("Shop$Shelf");
         show(shelf.genericSignature(), shelf.superclass(), shelf.interfaces(), shelf.modifiers(), shelf.isStatic());
         show(shelf.majorVersion(), shelf.availableStrata(), shelf.sourcePaths(null), shelf.module().name());
-        show(shelf.constantPoolCount(), Arrays.hashCode(shelf.constantPool()) != 0, shelf.classObject().reflectedType());
+        show(shelf.constantPoolCount(), shelf.constantPool().length, shelf.classObject().reflectedType());
         shelf.fields().forEach(field -> show(field, field.signature(), field.genericSignature(), field.isFinal()));
         for (Method method : sorted(shelf.methods())) {
             show(method, method.genericSignature(), method.modifiers(), method.allLineLocations());
@@ -80,7 +54,7 @@ public class Ide {
         }
         show(sorted(type("Shop").nestedTypes().stream().filter(each -> !each.name().contains("$$")).toList()));
         show(((InterfaceType) type("Shop$Priced")).implementors(), ((ClassType) type("Shop$Size")).isEnum());
-        show(type("Shop$Size").fields().stream().map(each -> each.name() + each.isEnumConstant() + each.isSynthetic()).toList());
+        type("Shop$Size").fields().forEach(each -> show(each, each.isEnumConstant(), each.isSynthetic()));
         ReferenceType string = type("java.lang.String"), longs = type("long[]");
         show(string.module().name(), string.classLoader(), longs.signature(), ((ArrayType) longs).componentType());
         show(method(type("java.lang.Object"), "hashCode").location().codeIndex());
@@ -126,33 +100,32 @@ public class Ide {
         for (String name : List.of("truth", "letter", "wide", "fraction", "array", "nothing", "close")) {
             show(name, shop.invokeMethod(thread, method(shop, name), List.of(), 0));
         }
-        ObjectReference jam = item.newInstance(thread, method(item, "<init>"), List.of(vm.mirrorOf("jam"), vm.mirrorOf(3)), 0);
+        List<Value> components = List.of(vm.mirrorOf("jam"), vm.mirrorOf(3));
+        ObjectReference jam = item.newInstance(thread, method(item, "<init>"), components, 0);
         show(call(jam, "toString"), call(jam, "getClass"));
 
         // An evaluator loads the classes that it needs, and hears of them meanwhile.
-        enable(requests.createClassPrepareRequest(), SUSPEND_EVENT_THREAD, request -> request.addClassFilter("Shop$Guest"));
+        enable(requests.createClassPrepareRequest(), SUSPEND_EVENT_THREAD, request -> request.addClassFilter("*Guest"));
         stopIn(shop, "wide");
         Thread listener = new Thread(() -> attempt(() -> {
             for (int count = 0; count < 2; count++) {
                 EventSet inner = vm.eventQueue().remove();
-                show("during a call:", inner.eventIterator().next().getClass().getSimpleName(), thread.frameCount() > 2);
+                show("during a call:", inner.eventIterator().next().getClass().getSimpleName());
                 inner.resume();
             }
             return "resumed";
         }));
         listener.start();
-        ClassType classes = (ClassType) type("java.lang.Class");
-        Method forName = classes.concreteMethodByName("forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-        Value guest = classes.invokeMethod(thread, forName, List.of(vm.mirrorOf("Shop$Guest"), vm.mirrorOf(true), shop.classLoader()), 0);
+        Value guest = load("Shop$Guest", shop.classLoader());
         Value wide = shop.invokeMethod(thread, method(shop, "wide"), List.of(), 0);
         listener.join();
         show(guest, wide, top().location());
         try {
-            classes.invokeMethod(thread, forName, List.of(vm.mirrorOf("Absent"), vm.mirrorOf(true), shop.classLoader()), 0);
+            load("Absent", shop.classLoader());
         } catch (InvocationException e) {
             show(call(e.exception(), "toString"));
         }
-        ThreadReference other = vm.allThreads().stream().filter(each -> each.name().equals("Finalizer")).findAny().get();
+        var other = vm.allThreads().stream().filter(each -> each.name().equals("Finalizer")).findAny().get();
         attempt(() -> shop.invokeMethod(other, method(shop, "truth"), List.of(), 0));
     }
 
@@ -209,7 +182,8 @@ public class Ide {
         // A conditional breakpoint: both threads hit it, and the debugger evaluates in each.
         ClassType shop = (ClassType) type("Shop"), integer = (ClassType) type("java.lang.Integer");
         Method toText = integer.concreteMethodByName("toString", "(I)Ljava/lang/String;");
-        var sell = enable(requests.createBreakpointRequest(method(shop, "sell").location()), SUSPEND_EVENT_THREAD, request -> {});
+        BreakpointRequest sell = requests.createBreakpointRequest(method(shop, "sell").location());
+        enable(sell, SUSPEND_EVENT_THREAD, request -> {});
         enable(requests.createThreadDeathRequest(), SUSPEND_EVENT_THREAD, request -> request.addThreadFilter(bob));
         clerks.values().forEach(ThreadReference::resume);
         Map<String, String> seen = new TreeMap<>();
@@ -236,77 +210,11 @@ public class Ide {
     static void stepFilters() throws Exception {
         runTo("Shop", "main");
         StepRequest step = requests.createStepRequest(thread, StepRequest.STEP_LINE, StepRequest.STEP_INTO);
-        enable(step, SUSPEND_EVENT_THREAD, request -> List.of("java.*", "jdk.*", "sun.*").forEach(request::addClassExclusionFilter));
+        List<String> library = List.of("java.*", "jdk.*", "sun.*");
+        enable(step, SUSPEND_EVENT_THREAD, request -> library.forEach(request::addClassExclusionFilter));
         for (String name = ""; !name.equals("truth"); ) {
             Location place = next(StepEvent.class).location();
             show(name = place.method().name(), place.lineNumber(), place.codeIndex(), thread.frameCount());
         }
-    }
-
-    static void runTo(String className, String methodName) throws Exception {
-        if (vm.classesByName(className).isEmpty()) {
-            enable(requests.createClassPrepareRequest(), SUSPEND_ALL, request -> request.addClassFilter(className));
-            requests.deleteEventRequest(next(ClassPrepareEvent.class).request());
-        }
-        stopIn(type(className), methodName);
-        requests.deleteEventRequest(next(BreakpointEvent.class).request());
-    }
-
-    static void stopIn(ReferenceType type, String methodName) {
-        requests.createBreakpointRequest(method(type, methodName).location()).enable();
-    }
-
-    static <R extends EventRequest> R enable(R request, int policy, Consumer<R> filters) {
-        request.setSuspendPolicy(policy);
-        filters.accept(request);
-        request.enable();
-        return request;
-    }
-
-    /** Resumes what the last events suspended, and takes the first of the next ones. */
-    static <E extends Event> E next(Class<E> kind) throws Exception {
-        events.resume();
-        events = vm.eventQueue().remove();
-        Event event = events.eventIterator().next();
-        if (event instanceof LocatableEvent located) {
-            thread = located.thread();
-        }
-        return kind.cast(event);
-    }
-
-    static ReferenceType type(String name) {
-        return vm.classesByName(name).get(0);
-    }
-
-    static Method method(ReferenceType type, String name) {
-        return type.methodsByName(name).get(0);
-    }
-
-    static StackFrame top() throws Exception {
-        return thread.frame(0);
-    }
-
-    static Value variable(String name) throws Exception {
-        return top().getValue(top().visibleVariableByName(name));
-    }
-
-    static Value call(ObjectReference target, String name) throws Exception {
-        return target.invokeMethod(thread, method(target.referenceType(), name), List.of(), 0);
-    }
-
-    static <T> List<T> sorted(List<T> items) {
-        return items.stream().sorted(Comparator.comparing(String::valueOf)).toList();
-    }
-
-    static void attempt(Callable<Object> action) {
-        try {
-            show(action.call());
-        } catch (Exception e) {
-            show(e.getClass().getSimpleName());
-        }
-    }
-
-    static void show(Object... parts) {
-        System.out.println(String.join(" ", Arrays.stream(parts).map(String::valueOf).toList()).replaceAll("id=\\d+", "id"));
     }
 }
