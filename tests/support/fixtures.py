@@ -1,4 +1,4 @@
-"""The Java programs in fixtures/, benchmarks/programs/ and examples/lessons/. fixtures/README.md describes their layout."""
+"""The Java programs in fixtures/, benchmarks/programs/ and examples/lessons/, as fixtures/README.md lays them out."""
 
 import hashlib
 import re
