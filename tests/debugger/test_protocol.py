@@ -136,10 +136,19 @@ def test_each_capability_agrees_with_its_command(running):
         assert client.send((99, 99))[0] == jdwp.NOT_IMPLEMENTED
 
 
+def test_a_string_may_be_modified_utf8_as_eclipse_sends_it(running):
+    with Client(connect(running.port)) as client:
+        client.ask(jdwp.SUSPEND)  # which keeps the new strings alive
+        for text in ("\0é😀".encode(), b"\xc0\x80\xc3\xa9\xed\xa0\xbd\xed\xb8\x80"):
+            error, made = client.send(jdwp.CREATE_STRING, pack("I", len(text)) + text)
+            assert error == 0
+            assert client.ask(jdwp.STRING_VALUE, "Q", *made.take("Q")).take("s") == ["\0é😀"]
+
+
 def test_a_debugger_that_leaves_lets_a_suspended_program_go(running):
     farewells = [
         b"",
-        HEADER.pack(HEADER.size, 1, 0, 0x0106),  # Dispose
+        HEADER.pack(HEADER.size, 1, 0, 0x0106),  # a proper Dispose
         HEADER.pack(HEADER.size, 1, 0, 0x0101)[:5],
         HEADER.pack(HEADER.size + 100, 1, 0, 0x0102) + b"short",
         HEADER.pack(3, 1, 0, 0x0101),

@@ -42,8 +42,9 @@ class Reader:
         return self.take(self.integer())
 
     def string(self) -> str:
+        """The specification says UTF-8, but Eclipse sends the modified kind (JVMS 4.4.7), which HotSpot takes too."""
         try:
-            return self.counted().decode(errors="surrogatepass")
+            return self.counted().replace(b"\xc0\x80", b"\0").decode(errors="surrogatepass")
         except UnicodeDecodeError:
             raise Refusal(Error.INVALID_STRING) from None
 
