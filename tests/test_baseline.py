@@ -138,6 +138,8 @@ def test_code_follows_the_bytes_of_its_class_and_can_be_copied(run, counting, ho
 def test_precompiling_keeps_the_exit_status_and_refuses_what_cannot_work(run, pyjava, tmp_path):
     assert run("--precompile", "Absent").status == 1
     assert pyjava("--precompile", "-Xint", "Absent").stderr.startswith("Error: cannot precompile: -Xint")
+    debuggable = pyjava("--precompile", "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n", "Absent")
+    assert debuggable.stderr.startswith("Error: cannot precompile: a VM that can be debugged")
     (tmp_path / "file").touch()
     refused = pyjava("--precompile", "Absent", env={"PYJAVA_CACHE": tmp_path / "file/cache"})
     assert (refused.status, "is not a private, writable directory" in refused.stderr) == (1, True)

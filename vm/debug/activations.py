@@ -95,7 +95,12 @@ def catch_place(activations: Iterable[Activation], throwable: JavaObject) -> tup
 
 def handler_in(body: Body, offset: int, throwable: JavaObject) -> int | None:
     """Classes are told by name, so that none is loaded."""
-    for covered, handler, caught in watch_of(body).handlers if body.offsets else ():
-        if offset in covered and (caught is None or caught in [each.name for each in throwable.vm_supertypes]):
-            return handler
+    for start, end, handler, class_index in body.handlers:
+        if start <= offset < end:
+            if not class_index:
+                return handler
+            caught = body.pool.entries[class_index][1]
+            for each in throwable.vm_supertypes:
+                if each.name == caught:
+                    return handler
     return None

@@ -6,19 +6,21 @@ reported, and then that no frame need mention it again. `tier1.checkpoints` writ
 
 from __future__ import annotations
 
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from pyjava.vm.debug.activations import Halts, handler_in
 from pyjava.vm.debug.watches import watch_of
 from pyjava.vm.heap.objects import JavaObject, Thrown
-from pyjava.vm.host.frames import caller_of, catcher_of, java_code_of, java_positions
+from pyjava.vm.host.frames import caller_of, catcher_of, java_code_of, java_positions, position_at
 from pyjava.vm.host.stack import CATCH_ROOM
 from pyjava.vm.threads.frames import java_frame_at
 
 if TYPE_CHECKING:
     from pyjava.vm.debug.watcher import Watcher
     from pyjava.vm.machine import Machine
+
+_REPORTED: tuple[str, ...] = ("reported",)
+_IGNORED = (*_REPORTED, "ignored")
 
 
 class Throws:
@@ -36,29 +38,39 @@ class Throws:
 
     def catching(self, error: Exception) -> JavaObject:
         throwable = self.vm.exceptions.caught(error)
-        if self._hearers and not _was_reported(error) and not self._is_ignored(error):
+        if self._hearers and not _was_reported(error) and not self._can_ignore(error, throwable):
             self._report(error, throwable, is_leaving=False)
         return throwable
 
     def leaving(self, error: Exception) -> None:
         """It raises Java's throwable in place of an error of Python's, so that the same one is seen further out."""
         try:
-            if self._hearers and not self._is_ignored(error) and not isinstance(error, self.vm.options.interruptions):
-                throwable = self.vm.exceptions.throwable_for(error)
+            if not isinstance(error, Thrown) and (
+                not self._hearers or isinstance(error, self.vm.options.interruptions)
+            ):
+                return
+            throwable = self.vm.exceptions.throwable_for(error)
+            if not self._hearers or (not _was_reported(error) and self._can_ignore(error, throwable)):
+                notes = _IGNORED
+            else:
+                notes = _REPORTED
                 self._report(error, throwable, is_leaving=True)
-                if not isinstance(error, Thrown):
-                    raise Thrown(throwable, "reported") from None
-                error.args = throwable, "reported"
+            if not isinstance(error, Thrown):
+                raise Thrown(throwable, *notes) from None
+            error.args = throwable, *notes
         finally:
             self.vm.stack.room.value -= CATCH_ROOM
 
-    def _is_ignored(self, error: Exception) -> bool:
-        if not self._ignores_caught or not isinstance(error, Thrown) or _was_reported(error):
+    def _can_ignore(self, error: Exception, throwable: JavaObject) -> bool:
+        """Every throw of a program under `jdb` comes here, so it makes no `Activation`."""
+        if not self._ignores_caught:
             return False
-        (frame, line), throwable = catcher_of(error), error.throwable
-        for place, _ in chain([(java_frame_at(frame, line), frame)], java_positions(caller_of(frame))):
-            if place and handler_in(place[0], place[1], throwable) is not None:
-                error.args = throwable, "reported", "ignored"
+        frame, line = catcher_of(error)
+        body, offset = position_at(frame, line)  # type: ignore[misc]
+        if body.handlers and handler_in(body, offset, throwable) is not None:
+            return True
+        for (body, offset), _ in java_positions(caller_of(frame)):
+            if body.handlers and handler_in(body, offset, throwable) is not None:
                 return True
         return False
 

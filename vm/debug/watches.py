@@ -46,13 +46,6 @@ class Watch:
         return {instruction[0]: instruction for instruction in decode(code.bytecode if code else b"")}
 
     @lazy_property
-    def handlers(self) -> list[tuple[range, int, str | None]]:
-        """The offsets that each covers, its own, and the class that it catches."""
-        code, entries = self.body.java_code, self.body.pool.entries
-        table = code.handlers if code else ()
-        return [(range(start, end), at, entries[index][1] if index else None) for start, end, at, index in table]
-
-    @lazy_property
     def contents(self) -> dict[int, Contents]:
         from pyjava.vm.ir.builder import build_graph  # a debugger that stops nowhere needs no translator
         from pyjava.vm.ir.checkpoints import contents_by_offset

@@ -24,7 +24,8 @@ class Body(JavaCode):
     """One version of a method's code. Frames keep theirs when the method is redefined."""
 
     __slots__ = (
-        "_is_hidden", "_lines", "array_operands", "form", "index", "method", "names", "packed", "pool", "roots",
+        "_handlers", "_is_hidden", "_lines", "array_operands", "form", "index", "method", "names", "packed", "pool",
+        "roots",
     )  # fmt: skip
 
     def __init__(
@@ -47,12 +48,21 @@ class Body(JavaCode):
         self.array_operands = array_operands or {}  # by offset: the array's variable, and the index or its variable
         self.roots: dict[int, tuple[set[str], set[str]] | None] = {}  # by offset, as collections ask
         self._lines: dict[int, int] = {}
+        self._handlers: tuple[tuple[int, int, int, int], ...] | None = None
         self._is_hidden: bool | None = None
 
     @property
     def java_code(self) -> Code | None:
         code = unpack_attributes(self.packed).get("Code")
         return Code(*code) if code else None
+
+    @property
+    def handlers(self) -> tuple[tuple[int, int, int, int], ...]:
+        """Its exception table. An intrinsic has none, whatever its bytecode has."""
+        if self._handlers is None:
+            code = self.java_code if self.offsets else None
+            self._handlers = code.handlers if code else ()
+        return self._handlers
 
     @property
     def is_hidden(self) -> bool:

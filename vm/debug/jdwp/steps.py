@@ -97,17 +97,12 @@ def _links(callee: Activation, caller: Activation) -> bool:
     return callee.method.name in ("<clinit>", "loadClass") and callee.method.name != called
 
 
-def _handlers(body: Body) -> tuple[tuple[int, int, int, int], ...]:
-    code = body.java_code
-    return code.handlers if code else ()
-
-
 def _starts_handler(here: Activation) -> bool:
-    return here.instruction[1].family == "store" and any(here.offset == each[2] for each in _handlers(here.body))
+    return here.instruction[1].family == "store" and any(here.offset == each[2] for each in here.body.handlers)
 
 
 def _continuations(body: Body, offset: int) -> list[int]:
     """Where a frame goes on once its callee has returned or thrown."""
-    handlers = [handler for start, end, handler, _ in _handlers(body) if start <= offset < end]
+    handlers = [handler for start, end, handler, _ in body.handlers if start <= offset < end]
     following = dict(pairwise(watch_of(body).instructions))
     return handlers + [following[at] for at in (offset, *handlers) if at in following]
