@@ -15,6 +15,7 @@ from support.launch import PYJAVA, environment
 
 import pyjava as api
 from pyjava.diagnostics.explain.output import made_plain
+from pyjava.diagnostics.explain.page import page_of
 from pyjava.diagnostics.explain.steps.states import changed, changes_between, in_order, replay
 from pyjava.diagnostics.explain.steps.text import draw
 from pyjava.vm.events import MethodCompiled
@@ -251,6 +252,14 @@ def test_the_limit_ends_the_recording_and_not_the_program(record):
     assert (len(answer["steps"]), answer["end"]["reason"], record.outcome.stdout) == (50, "limit", "500500\n")
     assert "limit of 50 steps" in text_of(answer)
     assert record("Paces.add", "add", "--explain-steps=6")["end"]["reason"] == "exit"
+
+
+@pytest.mark.slow
+def test_a_heap_that_keeps_changing_ends_the_recording_before_its_page_is_large(record):
+    answer = record("Paces.noise", "noise")
+    assert (answer["end"]["reason"], record.outcome.status) == ("limit", 0)
+    assert "limit of 3 MB" in text_of(answer)
+    assert 3e6 < len(page_of(answer)) < 5e6
 
 
 def test_an_exit_leaves_the_frames_standing(record):

@@ -7,6 +7,7 @@ from itertools import count, islice
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakSet
 
+from pyjava.diagnostics.explain.catalogue import STEP_LIMIT
 from pyjava.diagnostics.explain.life.steps import thread_name
 from pyjava.diagnostics.explain.steps import happenings
 from pyjava.diagnostics.explain.steps.frames import Happening, OpenFrame, Track
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from pyjava.vm.threads.java_thread import JavaThread
 
 _INNER_CALLERS, _OUTER_CALLERS = 12, 4  # that are shown of a long run of unwatched frames
+_BYTES_FOR_A_STEP = 300  # once compressed. This keeps a page of 10,000 steps under 5 MB, whatever the heap does.
 
 
 class Recorder(Watcher):
@@ -137,17 +139,20 @@ class Recorder(Watcher):
             recording.note_move(track)
             if frame.site.opcode.family in ("array_load", "array_store"):
                 self._note_element(*stack[-len(frame.site.opcode.pops) :])
-            if len(recording.steps) < self._limit:
+            if not (reached := self._limit_reached()):
                 recording.add_step(track)
                 if frame.site.opcode.family == "return":
                     self._note_return(track, frame, stack)
                 return
-            text = (
-                f"The recording ended at its limit of {self._limit:,} step{'s' * (self._limit > 1)}; the program ran on"
-            )
-            self._end(track, "limit", text)
+            self._end(track, "limit", f"The recording ended at its limit of {reached}; the program ran on")
         self._let_go()
         self.at_the_limit()
+
+    def _limit_reached(self) -> str | None:
+        if len(self.recording.steps) >= self._limit:
+            return f"{self._limit:,} step{'s' * (self._limit > 1)}"
+        most = _BYTES_FOR_A_STEP * max(self._limit, STEP_LIMIT)
+        return f"{most / 1e6:g} MB of changing values" if self.recording.packed_bytes >= most else None
 
     def _note_catch(self, track: Track, handler: int, throwable: JavaObject) -> None:
         self._note_throw(track, throwable)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import zlib
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +38,8 @@ class Recording:
         self.tracks: dict[int, Track] = {}  # those that are in the state, or are about to be
         self.pending: list[Happening] = []  # of threads that are in no watched method
         self.is_stale = True  # whether the heap or a class may have changed
+        self.packed_bytes = 0  # about what the steps' changes will take in a page
+        self._packer = zlib.compressobj()
         self._moved: dict[int, Track] = {}
         self._shared: State = {"classes": {}, "objects": {}}
         self._seen_from: object = None
@@ -48,6 +52,7 @@ class Recording:
         """Its innermost frame is about to run an instruction."""
         step = self.position(track)
         self.steps.append(step)
+        self.packed_bytes += len(self._packer.compress(json.dumps(step["changes"], separators=(",", ":")).encode()))
         track.events = step["events"] = []
         self.is_stale = track.open[-1].site.opcode.family not in _WITHIN_THE_FRAME
 
