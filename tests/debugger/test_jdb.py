@@ -466,6 +466,7 @@ def test_a_late_debugger_suspends_a_hot_loop_and_stops_in_it(both_vms_compiling,
             suspend                 | All threads suspended
             stop at Running:@spin
             cont                    | Breakpoint hit | @spin
+            threadlocks             | Owned monitor: instance of java.lang.Class
             set step = 3
             clear Running:@spin
         """)

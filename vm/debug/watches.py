@@ -6,12 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.bytecode import Instruction, decode
-from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
 from pyjava.vm.execution.binding import bindings_of
 from pyjava.vm.host.locks import lazy_property
 from pyjava.vm.host.variables import clear_variables, variable_names, variables_of
 from pyjava.vm.ir.names import ENTRY, watch_flag
-from pyjava.vm.ir.variables import LOCK, is_reference, stack_variable
+from pyjava.vm.ir.variables import is_reference, stack_variable
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -66,8 +65,7 @@ class Watch:
         from pyjava.vm.tier1.translate import Translation
 
         body, contents = self.body, self.contents[offset]
-        kept = [*contents.locals, *[LOCK] * bool(body.method.flags & ACC_SYNCHRONIZED)]
-        translation = Translation(body.pool.file, body.index, contents.number, "stepping", kept)
+        translation = Translation(body.pool.file, body.index, contents.number, "stepping", contents.locals)
         return bindings_of(body.pool).link_function(body, *translation.parts), translation.state_names
 
 

@@ -11,7 +11,7 @@ from pyjava.vm.heap.objects import Header, JavaObject, header_of
 from pyjava.vm.host.collector import all_objects, include_start_up
 from pyjava.vm.host.frames import AllStacks, PythonFrame
 from pyjava.vm.host.variables import variables_of
-from pyjava.vm.ir.variables import LOCK
+from pyjava.vm.ir.variables import LOCK, local_variable
 from pyjava.vm.threads.frames import walk_stack
 from pyjava.vm.threads.java_thread import PARKED, TIMED_PARKED, JavaThread
 
@@ -45,7 +45,7 @@ class Stack:
         found = []
         for depth, frame in enumerate(self._python_frames):
             if frame:
-                targets = [variables_of(frame).get(name) for name in names[depth]]
+                targets = [_locked_in(frame, name, self.frames[depth]) for name in names[depth]]
             else:
                 targets = [held.get(address) for address in notes.get(depth, ())]
             found += [
@@ -71,6 +71,14 @@ class Stack:
                 noted = [next(addresses, 0) for _ in body.lock_variables(offset)]
                 if noted and not body.is_hidden:
                     yield noted[::-1]
+
+
+def _locked_in(frame: PythonFrame, name: str, place: JavaFrame) -> object:
+    """A frame that has taken over from other code has no variable for the lock, which that code holds."""
+    variables, method = variables_of(frame), place[0].method
+    if name == LOCK and name not in variables:
+        return method.owner.mirror if method.is_static else variables.get(local_variable("A", 0))
+    return variables.get(name)
 
 
 def objects_locked_by(thread: JavaThread) -> list[JavaObject]:

@@ -14,7 +14,7 @@ public class Running {
     }
 
     /** It ends only if a debugger changes a local. */
-    static void spin() {
+    static synchronized void spin() {
         int step = 2;
         for (long turns = 0, even = 0; isEven(even); turns++) {
             even += step; // @spin
