@@ -13,6 +13,8 @@ from queue import SimpleQueue
 sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from support import jdwp_client as jdwp
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
+
 class Ports(SimpleQueue):
     def write(self, text):
         self.put(int(re.search(r"address: (\\d+)", text)[1]))
