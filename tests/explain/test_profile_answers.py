@@ -6,7 +6,9 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import pytest
 from support.fixtures import classes_of
@@ -15,8 +17,8 @@ from support.machine_code import NEVER_OPTIMISED, only
 
 BUSY = ("-cp", str(classes_of("explain/Busy")), "Busy")
 AS_JSON = ("--explain=profile", "--explain-format=json")
-# Of so many, a method with nine tenths of the time gets less than half in one run of a billion.
-SAMPLES = 40
+# A sample weighs as much as the time since the last. So on a busy machine one can outweigh all others of its stretch.
+STRETCHES, SAMPLES = 3, 15
 
 
 class Running:
@@ -41,10 +43,12 @@ class Running:
         return json.loads(lines[-1])
 
     def own_seconds(self, has_begun):
-        """By method and tier, and by the VM's work, over `SAMPLES` from the first answer that passes."""
-        before = self.answer_when(has_begun)
-        after = self.answer_when(lambda each: each["samples"] >= before["samples"] + SAMPLES)
-        return own_seconds(after) - own_seconds(before)
+        """By method and tier, and by the VM's work, the medians of the stretches from the first answer that passes."""
+        ends = [self.answer_when(has_begun)]
+        for _ in range(STRETCHES):
+            ends.append(self.answer_when(lambda each: each["samples"] >= ends[-1]["samples"] + SAMPLES))
+        stretches = [own_seconds(after) - own_seconds(before) for before, after in pairwise(ends)]
+        return +Counter({key: median(each[key] for each in stretches) for key in own_seconds(ends[-1])})
 
     def doing(self, work, method=None):
         self.tell(work)
