@@ -173,9 +173,10 @@ def test_a_trace_of_a_deep_recursion_is_one_small_flame_graph(tmp_path):
             program.child.send_signal(signal.SIGQUIT)
             time.sleep(0.15)
         program.end("exit")
-    deepest = max(stacks_in(json.loads(program.file.read_text())), key=len)
+    stacks = list(stacks_in(json.loads(program.file.read_text())))
+    deepest = next(each for each in stacks if each[-1] == "Busy.hot(int)")  # a sample may also find it being linked
     assert deepest[:4] == ["main", "Busy.main(String[])", "Busy.down(int)", "Busy.across(int)"]
-    assert (deepest[-1], "[frames left out]" in deepest, len(deepest) < 400) == ("Busy.hot(int)", True, True)
+    assert "[frames left out]" in deepest and max(map(len, stacks)) < 400
 
 
 def test_the_text_and_the_program_are_apart(pyjava):
