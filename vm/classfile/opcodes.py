@@ -117,5 +117,11 @@ def _declare() -> list[Opcode]:
 OPCODES = _declare()
 BY_NAME = {opcode.name: opcode for opcode in OPCODES}
 
+# The families whose operand, or first operand, is an index in the constant pool.
+POOL_FAMILIES = frozenset(
+    ("ldc", "getstatic", "putstatic", "getfield", "putfield", "invoke", "new", "anewarray", "multianewarray",
+     "checkcast", "instanceof")
+)  # fmt: skip
+
 # The operand of `newarray`, as an element descriptor.
 ARRAY_TYPES = dict(enumerate("ZCFDBSIJ", start=4))

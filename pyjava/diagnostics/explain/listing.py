@@ -9,12 +9,8 @@ from pyjava.vm.classfile import model
 from pyjava.vm.classfile.bytecode import Instruction, LocalVariable, decode, local_variables
 from pyjava.vm.classfile.descriptors import descriptor_of, source_name, split_method_descriptor
 from pyjava.vm.classfile.model import ClassFile, Code
-from pyjava.vm.classfile.opcodes import ARRAY_TYPES, Opcode
+from pyjava.vm.classfile.opcodes import ARRAY_TYPES, POOL_FAMILIES, Opcode
 
-_USES_THE_POOL = frozenset(
-    ("ldc", "getstatic", "putstatic", "getfield", "putfield", "invoke", "new", "anewarray", "multianewarray",
-     "checkcast", "instanceof")
-)  # fmt: skip
 _NUMBERS = {model.INTEGER: "I", model.FLOAT: "F", model.LONG: "J", model.DOUBLE: "D"}
 
 
@@ -59,7 +55,7 @@ class Listing:
 
 
 def pool_index(opcode: Opcode, operand: Any) -> int | None:
-    if opcode.family not in _USES_THE_POOL:
+    if opcode.family not in POOL_FAMILIES:
         return None
     return int(operand if isinstance(operand, int) else operand[0])
 

@@ -8,18 +8,13 @@ from pyjava.vm.classes.members import Method
 from pyjava.vm.classfile import model
 from pyjava.vm.classfile.bytecode import decode
 from pyjava.vm.classfile.model import Code
+from pyjava.vm.classfile.opcodes import POOL_FAMILIES
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
     from pyjava.vm.debug.activations import Activation
     from pyjava.vm.execution.bodies import Body
 
-_WITH_POOL_OPERAND = frozenset(
-    (
-        *("ldc", "getstatic", "putstatic", "getfield", "putfield", "invoke"),
-        *("new", "anewarray", "checkcast", "instanceof", "multianewarray"),
-    )
-)
 _MEMBERS = (model.FIELDREF, model.METHODREF, model.INTERFACE_METHODREF)
 
 
@@ -50,7 +45,7 @@ def is_obsolete(body: Body) -> bool:
 def _meaning(code: Code | None, pool: ConstantPool) -> list[Any]:
     instructions = decode(code.bytecode) if code else []
     return [
-        (offset, opcode, _constant(pool, operand) if opcode.family in _WITH_POOL_OPERAND else operand)
+        (offset, opcode, _constant(pool, operand) if opcode.family in POOL_FAMILIES else operand)
         for offset, opcode, operand in instructions
     ]
 
