@@ -14,8 +14,8 @@ from support.class_writer import PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HANG_SECONDS, HOME, PYJAVA, environment, launch
 from support.machine_code import ALWAYS_BROAD, BROAD_ONCE_HOT, ONLY_MADE, only
-from support.random_methods import DESCRIPTOR, random_class
-from support.random_objects import random_family
+from support.random_methods import DESCRIPTOR, write_random_classes
+from support.random_objects import write_random_families
 from support.scripts import run_script
 
 CALL_EACH = ("-cp", f".:{classes_of('tiers/CallEach')}", "CallEach")
@@ -70,8 +70,7 @@ def write_constant_class(folder, text):
 
 @pytest.mark.parametrize("seeds", [range(8), slow(range(8, 120))], ids=str)
 def test_random_methods(run, counting, hotspot, tmp_path, seeds):
-    for number, seed in enumerate(seeds):
-        (tmp_path / f"Made{number}.class").write_bytes(random_class(f"Made{number}", seed))
+    write_random_classes(tmp_path, seeds)
     program = (*CALL_EACH, len(seeds), 300)
     expected, first = hotspot("-Xint", *program), run("--precompile", *program)
     assert (first.stdout, compiled_count(first) >= len(seeds)) == (expected.stdout, True)
@@ -82,9 +81,7 @@ def test_random_methods(run, counting, hotspot, tmp_path, seeds):
 
 @pytest.mark.parametrize("seeds", [range(3), slow(range(3, 40))], ids=str)
 def test_random_families(run, counting, hotspot, tmp_path, seeds):
-    for number, seed in enumerate(seeds):
-        for name, data in random_family(f"Made{number}", seed).items():
-            (tmp_path / f"{name}.class").write_bytes(data)
+    write_random_families(tmp_path, seeds)
     program = ("-cp", f".:{classes_of('tiers/CallFamilies')}", "CallFamilies", len(seeds), 50)
     assert compiled_count(run("--precompile", *program))
     assert str(run(*program, env=ONLY_MADE | {"PYTHONMALLOC": "debug"})) == str(hotspot("-Xint", *program))

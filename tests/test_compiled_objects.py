@@ -4,7 +4,7 @@ import pytest
 from support.fixtures import classes_of
 from support.launch import launch
 from support.machine_code import AT_LOOPS, IMPATIENT, INTERRUPTED, ONLY_MADE, OPTIMISED, SHORT_STRIPS
-from support.random_objects import random_family
+from support.random_objects import write_random_families
 
 ROUNDS = 50
 # CPython then overwrites what it frees, so that a reference which was not counted shows.
@@ -25,9 +25,7 @@ def slow(*values):
 
 
 def program(folder, seeds):
-    for number, seed in enumerate(seeds):
-        for name, data in random_family(f"Made{number}", seed).items():
-            (folder / f"{name}.class").write_bytes(data)
+    write_random_families(folder, seeds)
     return "-cp", f".:{classes_of('tiers/CallFamilies')}", "CallFamilies", len(seeds), ROUNDS
 
 

@@ -4,8 +4,8 @@ import pytest
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HOME, launch
 from support.machine_code import AT_LOOPS, IMPATIENT, ONLY_MADE, OPTIMISED, CountingLauncher
-from support.random_methods import random_class
-from support.random_objects import random_family
+from support.random_methods import write_random_classes
+from support.random_objects import write_random_families
 from support.watching import WatchingLauncher
 
 MODES = ("stepping", "guarded", "moving")
@@ -22,15 +22,12 @@ def check_counts(counts, mode):
 
 
 def random_methods(folder, seeds, rounds):
-    for number, seed in enumerate(seeds):
-        (folder / f"Made{number}.class").write_bytes(random_class(f"Made{number}", seed))
+    write_random_classes(folder, seeds)
     return "-cp", f".:{classes_of('tiers/CallEach')}", "CallEach", len(seeds), rounds
 
 
 def random_families(folder, seeds, rounds):
-    for number, seed in enumerate(seeds):
-        for name, data in random_family(f"Made{number}", seed).items():
-            (folder / f"{name}.class").write_bytes(data)
+    write_random_families(folder, seeds)
     return "-cp", f".:{classes_of('tiers/CallFamilies')}", "CallFamilies", len(seeds), rounds
 
 

@@ -8,7 +8,7 @@ from support.class_writer import OBJECT, PUBLIC, STATIC, ClassWriter, CodeWriter
 from support.fixtures import all_fixtures, classes_of
 from support.launch import DEFAULT_HOME, HOME, launch
 from support.machine_code import AT_LOOPS, COUNTING_PYTHON, IMPATIENT, ONLY_MADE, OPTIMISED, only
-from support.random_methods import DESCRIPTOR, random_class
+from support.random_methods import DESCRIPTOR, write_random_classes
 
 EXHAUSTIVE = pytest.mark.exhaustive
 MODES = {"tier1": ["-Xint"], "quick": ["-Xcomp"], "optimised": OPTIMISED}
@@ -47,8 +47,7 @@ def fixtures(is_wanted, quick):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 400), marks=EXHAUSTIVE)], ids=str)
 def test_random_methods(counting, hotspot, tmp_path, mode, seeds):
-    for number, seed in enumerate(seeds):
-        (tmp_path / f"Made{number}.class").write_bytes(random_class(f"Made{number}", seed))
+    write_random_classes(tmp_path, seeds)
     # Tier 2 leaves out what has not run yet, and takes it in once that has been reached often enough.
     program = ("-cp", f".:{classes_of('tiers/CallEach')}", "CallEach", len(seeds), 700)
     expected = hotspot("-Xint", *program)

@@ -30,6 +30,11 @@ def random_class(name, seed):
     return bytes(file)
 
 
+def write_random_classes(folder, seeds):
+    for number, seed in enumerate(seeds):
+        (folder / f"Made{number}.class").write_bytes(random_class(f"Made{number}", seed))
+
+
 class _Generator(CodeWriter):
     def __init__(self, file, chance):
         super().__init__(file, _FIRST_TEMPORARY)

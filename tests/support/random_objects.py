@@ -42,6 +42,12 @@ def random_family(name, seed):
     return {each: bytes(file) for each, file in Family(name, random.Random(seed)).files.items()}
 
 
+def write_random_families(folder, seeds):
+    for number, seed in enumerate(seeds):
+        for name, data in random_family(f"Made{number}", seed).items():
+            (folder / f"{name}.class").write_bytes(data)
+
+
 class Family:
     def __init__(self, name, chance):
         self.name, self.chance = name, chance
