@@ -17,7 +17,7 @@ from support.machine_code import NEVER_OPTIMISED, only
 
 BUSY = ("-cp", str(classes_of("explain/Busy")), "Busy")
 AS_JSON = ("--explain=profile", "--explain-format=json")
-# A sample weighs as much as the time since the last. So on a busy machine one can outweigh all others of its stretch.
+# A sample weighs as much as the time since the last. So one that follows a rest can outweigh all others of its stretch.
 STRETCHES, SAMPLES = 3, 15
 
 

@@ -16,6 +16,7 @@ from pyjava.diagnostics.explain.profile import Profile, tally
 from pyjava.diagnostics.explain.profile.trace import trace_of
 from pyjava.vm.host.alarm import Alarm
 from pyjava.vm.host.interpreter_lock import python_threads
+from pyjava.vm.host.running_frame import RunningFrame
 
 
 def answer_of(profile):
@@ -103,3 +104,25 @@ def test_the_sums_stay_small_and_whole(monkeypatch):
     assert len(sums.total) <= 52 and len(sums.threads) == 51 and len(events) < 200
     assert sum(sums.own.values()) == sum(each.seconds for each in sums.threads.values()) == 1000
     assert max(sums.total.values()) <= sums.total_by_source[None, None] < 1000  # recursion counts once
+
+
+@pytest.mark.parametrize("loses_lock", [False, True])
+def test_a_sample_is_dropped_if_its_thread_has_moved_on(monkeypatch, loses_lock):
+    looks, take = [], RunningFrame.take
+
+    def take_slowly(self):
+        if loses_lock:
+            (other := threading.Thread()).start()
+            other.join()
+        looks.append(1)
+        return take(self)
+
+    monkeypatch.setattr(RunningFrame, "take", take_slowly)
+    with pyjava.VM(classes_of("explain/Busy"), options=["-Xint"]) as vm:
+        hot = vm.load_class("Busy").hot
+        with vm.explain.profile() as answer:
+            for _ in range(20):
+                looks.clear()
+                while not looks:
+                    hot(16_000)
+    assert bool(answer["samples"]) != loses_lock

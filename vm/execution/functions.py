@@ -14,6 +14,7 @@ from pyjava.vm.execution.bodies import Body
 from pyjava.vm.execution.dispatch import forget_selections
 from pyjava.vm.host.code import labelled, make_function, names_of, namespace_of
 from pyjava.vm.host.frames import JavaBuiltins
+from pyjava.vm.host.turns import take_turns
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.constant_pool import ConstantPool
@@ -114,7 +115,7 @@ def native_function(
     if method.flags & ACC_SYNCHRONIZED:
         implementation = _synchronized(method, implementation)
     shape = tuple([converter is not None for converter in parameter_converters])
-    names = {"vm": vm, "implementation": implementation, "to_java": result_converter}
+    names = {"vm": vm, "implementation": implementation, "to_java": result_converter, "take_turns": take_turns}
     names.update({f"convert{number}": each for number, each in enumerate(parameter_converters) if each})
     return framed_function(method, _native_source(shape, result_converter is not None), names)
 
@@ -133,7 +134,7 @@ def _native_source(converted: tuple[bool, ...], converts_result: bool) -> str:
     names = [f"argument{number}" for number in range(len(converted))]
     arguments = [f"convert{number}({name})" if converted[number] else name for number, name in enumerate(names)]
     call = f"implementation({', '.join(['vm', *arguments])})"
-    return f"def native({', '.join(names)}): return {f'to_java({call})' if converts_result else call}"
+    return f"def native({', '.join(names)}): take_turns(); return {f'to_java({call})' if converts_result else call}"
 
 
 def _synchronized(method: Method, implementation: Function) -> Function:

@@ -13,7 +13,7 @@ import time
 from typing import Any
 
 from pyjava.vm.host.atomics import atomic
-from pyjava.vm.host.interpreter_lock import LOCK_RECORD, SWITCH_COUNT_OFFSET, lock_address
+from pyjava.vm.host.interpreter_lock import LOCK_RECORD, lock_address, switch_count
 
 _AT_ONCE = 1  # microseconds
 _SLACK = 10_000  # nanoseconds by which the kernel may lengthen that wait. With none, the waiter would spin.
@@ -33,15 +33,16 @@ class _SwitchInterval:
     def __init__(self) -> None:
         self.cell = _word.from_address(lock_address())
         self.usual = self.cell.value
-        self._switches = _word.from_address(lock_address() + SWITCH_COUNT_OFFSET)
 
     @atomic
-    def restore(self, former: int = _AT_ONCE) -> None:
+    def restore(self, former: int = _AT_ONCE) -> int:
+        """Gives the count of the lock's changes of hands."""
         if former != _AT_ONCE:
             self.usual = former
         if self.cell.value == _AT_ONCE:  # Atomic with the store, so another thread's own setting stays
             self.cell.value = self.usual
-        self._switches.value += 1  # so a thread that has begun a short wait does not ask for the lock at its end
+        switch_count.value += 1  # so a thread that has begun a short wait does not ask for the lock at its end
+        return switch_count.value
 
 
 _interval = _SwitchInterval()
@@ -66,6 +67,7 @@ class Alarm:
 
     def __init__(self) -> None:
         self.is_cancelled = False
+        self._switches = 0
         self._semaphore, self._deadline = (_word * _SEMAPHORE_WORDS)(), (_word * 2)()
         _libc.sem_init(self._semaphore, 0, 0)
         self._own_context = (_word * _CONTEXT_WORDS)()
@@ -91,6 +93,11 @@ class Alarm:
         """Until the thread that waits for it has the interpreter lock."""
         return bool(self._interval_then.value)
 
+    @property
+    def has_kept_lock(self) -> bool:
+        """Whether no other thread has run Python since the wait ended."""
+        return switch_count.value == self._switches
+
     def cancel(self) -> None:
         """End the wait."""
         self.is_cancelled = True
@@ -104,7 +111,7 @@ class Alarm:
         for step in reversed(self._steps):
             first = step.prepare(first)
         _libc_unlocked.swapcontext(self._own_context, first)
-        _interval.restore(self._interval_then.value)
+        self._switches = _interval.restore(self._interval_then.value)
         _, holder, is_held = LOCK_RECORD.unpack(self._lock_then)
         self._interval_then.value = 0
         return holder if is_held else 0

@@ -17,9 +17,11 @@ from pyjava.vm.host.atomics import atomic
 from pyjava.vm.host.raw_memory import POINTERS, view
 
 # How the lock's record starts: the microseconds after which a waiter asks for it, the state of the thread that took it
-# last, and whether that thread still has it. Then comes the count of its changes of hands.
+# last, and whether that thread still has it. Then come the count of its changes of hands, and the
+# pthread_cond_t on which threads wait for it.
 LOCK_RECORD = struct.Struct("LPi")
-SWITCH_COUNT_OFFSET = struct.calcsize("LPi0L")
+_SWITCH_COUNT_OFFSET = struct.calcsize("LPi0L")
+CONDITION_OFFSET, CONDITION_BYTES = struct.calcsize("LPiL"), 48
 
 _SEARCHED_BYTES = 1 << 16  # of the main interpreter's state, which is larger
 _STATE_WORDS = 32
@@ -38,6 +40,9 @@ def lock_address() -> int:
     start = ctypes.addressof(ctypes.c_char.in_dll(ctypes.pythonapi, "_PyRuntime"))
     as_held_now = LOCK_RECORD.pack(round(sys.getswitchinterval() * 1e6), own_state(), True)
     return start + view(start, _main_interpreter() + _SEARCHED_BYTES - start).tobytes().index(as_held_now)
+
+
+switch_count = ctypes.c_ulong.from_address(lock_address() + _SWITCH_COUNT_OFFSET)
 
 
 @cache

@@ -9,6 +9,7 @@ from pyjava.vm.classfile.descriptors import split_method_descriptor
 from pyjava.vm.classfile.model import ACC_SYNCHRONIZED
 from pyjava.vm.execution.functions import framed_function
 from pyjava.vm.heap.objects import Header
+from pyjava.vm.host.turns import take_turns
 from pyjava.vm.invoke.templates import argument_list
 from pyjava.vm.native.entries import entry_of
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from pyjava.vm.native.interface import NativeInterface
 
 # Generated code starts a call of C with these statements, and the names of `crossing_names`.
-CROSSING = """ident = get_ident()
+CROSSING = """take_turns()
+    ident = get_ident()
     env = running[ident].environment or interface().environment()
     note_crossing(ident)"""
 
@@ -64,6 +66,7 @@ def jni_function(method: Method) -> Function:
 
 def crossing_names(vm: Machine) -> dict[str, Any]:
     return {
+        "take_turns": take_turns,
         "get_ident": get_ident,
         "running": vm.threads.running,
         "interface": lambda: _interface_of(vm),

@@ -13,6 +13,7 @@ from weakref import WeakMethod
 from pyjava.runtime_lib.os_errors import as_java_reads
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.host.threads import start_host_thread
+from pyjava.vm.host.turns import take_turns
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray, JavaObject
@@ -45,6 +46,7 @@ def _boot_milliseconds() -> int:
 
 def _status_of(pid: int, start: int = 0) -> Status | None:
     """None if it has gone, which includes its number being reused since `start`."""
+    take_turns()
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             fields = file.read().rpartition(b")")[2].split()  # proc(5)'s, from the third on

@@ -103,13 +103,15 @@ class Sampler:
             holder = alarm.wait(chance.uniform(0, 2 * period))  # at random, so as not to keep step with the program
             started = thread_time()
             with suppress(MemoryError):  # the program's, to deal with
-                self._sample(holder, running_frame.take(), clocks, stacks)
+                self._sample(alarm, holder, running_frame.take(), clocks, stacks)
             if stacks.machine_code:
                 stacks.machine_code.let_go()
             period = max(_PERIOD, _REST_FACTOR * (thread_time() - started))
 
-    def _sample(self, holder: int, glimpse: Glimpse, clocks: ProcessorTime, stacks: Stacks) -> None:
+    def _sample(self, alarm: Alarm, holder: int, glimpse: Glimpse, clocks: ProcessorTime, stacks: Stacks) -> None:
         with AllStacks() as tops:
+            if not alarm.has_kept_lock:  # the threads have moved on, most likely to a system call
+                return
             shares, more_owed = clocks.share_out(holder)
             samples = [stacks.sample(ident, tops.get(ident), glimpse, seconds) for ident, seconds in shares.items()]
             tops.clear()  # a frame that has returned would keep its variables alive

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.host.raw_memory import view
+from pyjava.vm.host.turns import take_turns
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaArray
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 def declare_checksum(natives: NativeClass, suffix: str, update: Callable[[bytes | memoryview, int], int]) -> None:
     def updated(checksum: int, content: bytes | memoryview) -> int:
+        take_turns()
         return signed(update(content, checksum & 0xFFFFFFFF))
 
     @natives.leaf("update(II)I")

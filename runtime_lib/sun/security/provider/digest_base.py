@@ -7,6 +7,7 @@ from array import array
 from typing import TYPE_CHECKING, Any
 
 from pyjava.runtime_lib.registry import NativeClass
+from pyjava.vm.host.turns import take_turns
 
 if TYPE_CHECKING:
     from pyjava.vm.classes.members import Function
@@ -40,6 +41,7 @@ def _state_of(digest: Any) -> Any:
 def update(vm: Machine, original: Function) -> Function:
     def run(this: Any, source: Any, start: int, length: int) -> None:
         if source is not None and 0 <= start < start + length <= len(source.data) and (state := _state_of(this)):
+            take_turns()
             state.update(memoryview(source.data)[start : start + length])
         else:
             original(this, source, start, length)

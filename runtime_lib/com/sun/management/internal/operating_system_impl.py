@@ -16,20 +16,20 @@ natives = NativeClass("com/sun/management/internal/OperatingSystemImpl")
 natives.constant(None, "initialize0()V")  # caches the page size
 
 _GAUGES = {
-    "getCommittedVirtualMemorySize0()J": lambda _: process_pages()[0] * PAGE_SIZE,
-    "getFreeMemorySize0()J": lambda _: system_memory()["MemFree"],
-    "getTotalMemorySize0()J": lambda _: system_memory()["MemTotal"],
-    "getFreeSwapSpaceSize0()J": lambda _: system_memory()["SwapFree"],
-    "getTotalSwapSpaceSize0()J": lambda _: system_memory()["SwapTotal"],
-    "getMaxFileDescriptorCount0()J": lambda _: resource.getrlimit(resource.RLIMIT_NOFILE)[0],
-    "getOpenFileDescriptorCount0()J": lambda _: len(os.listdir("/proc/self/fd")) - 1,  # less the listing's own
-    "getProcessCpuTime0()J": lambda _: time.process_time_ns(),
-    "getHostConfiguredCpuCount0()I": lambda _: os.sysconf("SC_NPROCESSORS_CONF"),
-    "getHostOnlineCpuCount0()I": lambda _: os.sysconf("SC_NPROCESSORS_ONLN"),
-    "getHostTotalCpuTicks0()J": lambda _: int(_processor_seconds("cpu")[1] * 1e9),
+    "getCommittedVirtualMemorySize0()J": lambda vm, this: process_pages()[0] * PAGE_SIZE,
+    "getFreeMemorySize0()J": lambda vm, this: system_memory()["MemFree"],
+    "getTotalMemorySize0()J": lambda vm, this: system_memory()["MemTotal"],
+    "getFreeSwapSpaceSize0()J": lambda vm, this: system_memory()["SwapFree"],
+    "getTotalSwapSpaceSize0()J": lambda vm, this: system_memory()["SwapTotal"],
+    "getMaxFileDescriptorCount0()J": lambda vm, this: resource.getrlimit(resource.RLIMIT_NOFILE)[0],
+    "getOpenFileDescriptorCount0()J": lambda vm, this: len(os.listdir("/proc/self/fd")) - 1,  # less the listing's own
+    "getProcessCpuTime0()J": lambda vm, this: time.process_time_ns(),
+    "getHostConfiguredCpuCount0()I": lambda vm, this: os.sysconf("SC_NPROCESSORS_CONF"),
+    "getHostOnlineCpuCount0()I": lambda vm, this: os.sysconf("SC_NPROCESSORS_ONLN"),
+    "getHostTotalCpuTicks0()J": lambda vm, this: int(_processor_seconds("cpu")[1] * 1e9),
 }
 for _signature, _gauge in _GAUGES.items():
-    natives.leaf(_signature)(_gauge)
+    natives.method(_signature)(_gauge)
 
 
 def _processor_seconds(processor: str) -> tuple[float, float]:

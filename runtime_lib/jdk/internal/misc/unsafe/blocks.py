@@ -10,6 +10,7 @@ from pyjava.runtime_lib.registry import NativeClass
 from pyjava.vm.execution.machine_forms import AsRoutine
 from pyjava.vm.heap.offsets import address_in
 from pyjava.vm.host.raw_memory import view
+from pyjava.vm.host.turns import take_turns
 
 if TYPE_CHECKING:
     from pyjava.vm.heap.objects import JavaObject
@@ -37,6 +38,7 @@ def free(vm: Machine, this: JavaObject, address: int) -> None:
 
 @natives.leaf("setMemory0(Ljava/lang/Object;JJB)V")
 def fill(this: JavaObject, base: Any, offset: int, size: int, value: int) -> None:
+    take_turns()
     ctypes.memset(address_in(base, offset), value, size)
 
 
