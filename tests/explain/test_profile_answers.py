@@ -18,7 +18,7 @@ from support.machine_code import NEVER_OPTIMISED, only
 BUSY = ("-cp", str(classes_of("explain/Busy")), "Busy")
 AS_JSON = ("--explain=profile", "--explain-format=json")
 # A sample weighs as much as the time since the last. So one that follows a rest can outweigh all others of its stretch.
-STRETCHES, SAMPLES = 3, 15
+STRETCHES, SAMPLES = 5, 15
 
 
 class Running:
@@ -147,8 +147,8 @@ def test_baseline_code(counting, tmp_path):
 def test_collecting_is_no_methods_own_time_and_names_choose_the_samples(tmp_path):
     with running(tmp_path, PYJAVA, "-Xint", "--explain=profile:java.lang.Runtime", *AS_JSON[1:], *BUSY) as program:
         program.tell("collecting")
-        answer = program.answer_when(lambda each: each["samples"] >= 10)
-    assert majority(own_seconds(answer)) == "collecting"
+        assert majority(program.own_seconds(lambda each: "collecting" in each["vm_work"])) == "collecting"
+        _, answer = program.end("exit")
     assert {row["class"] for row in answer["methods"] if row["is_named"]} == {"java.lang.Runtime"}
     assert answer["unnamed_seconds"] > 0 and not row_of(answer, "initPhase2")
 
