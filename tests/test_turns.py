@@ -87,5 +87,6 @@ def test_what_may_release_the_lock_takes_turns(vm, monkeypatch, prepare):
     for _ in range(3):  # linking calls natives too
         work()
     monkeypatch.setattr(turns, "monotonic", lambda: askers.add(threading.get_ident()) or 0)
-    work()
+    for _ in range(20):
+        work()
     assert (threading.get_ident() in askers) == (prepare is not arithmetic)

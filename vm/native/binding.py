@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _thread import get_ident
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.classfile.descriptors import split_method_descriptor
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
     from pyjava.vm.native.interface import NativeInterface
 
+_CALLS_PER_LOOK = 8  # at whose turn it is, which costs a quarter of an empty call
+
 # Generated code starts a call of C with these statements, and the names of `crossing_names`.
-CROSSING = """take_turns()
+CROSSING = """if next(is_due): take_turns()
     ident = get_ident()
     env = running[ident].environment or interface().environment()
     note_crossing(ident)"""
@@ -66,6 +69,8 @@ def jni_function(method: Method) -> Function:
 
 def crossing_names(vm: Machine) -> dict[str, Any]:
     return {
+        "next": next,
+        "is_due": cycle([False] * (_CALLS_PER_LOOK - 1) + [True]),
         "take_turns": take_turns,
         "get_ident": get_ident,
         "running": vm.threads.running,
