@@ -151,3 +151,25 @@ def test_overwritten_values_are_released_once_whatever_a_frame_holds_in_its_unus
         run(object())
     """
     assert run_script(tmp_path, script).split() == ["1", "5"]
+
+
+def test_a_callee_keeps_its_argument_when_the_callers_variable_is_replaced_and_then_cleared(tmp_path):
+    script = """
+        import sys, weakref
+        from pyjava.vm.host.variables import clear_variables, replace_variable, variables_of
+
+        def callee(argument):
+            alive, frame = weakref.ref(argument), sys._getframe(1)
+            replace_variable(frame, "held", 7)
+            print(variables_of(frame))
+            clear_variables(frame, ["held"])
+            print(alive() is not None)
+            return alive
+
+        def caller():
+            held = set()
+            return callee(held)
+
+        print(caller()())
+    """
+    assert run_script(tmp_path, script) == "{'held': 7}\nTrue\nNone\n"

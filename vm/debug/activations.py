@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pyjava.vm.debug.watches import watch_of
-from pyjava.vm.host.variables import set_variables, variables_of
+from pyjava.vm.host.variables import replace_variable, variables_of
 from pyjava.vm.ir.variables import kind_of_variable, local_variable, slot_of, stack_variable
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Activation:
         """Raises KeyError in the same case."""
         self.local(slot, kind)
         assert self.python_frame
-        set_variables(self.python_frame, {local_variable(kind, slot): value})
+        replace_variable(self.python_frame, local_variable(kind, slot), value)
 
 
 class Halts(dict["PythonFrame", Activation]):

@@ -14,6 +14,7 @@ from pyjava.vm.host.raw_memory import POINTERS
 
 # PyFrameObject.f_overwritten_fast_locals. A search could find a stale copy: the rest of a running frame is never set.
 _OVERWRITTEN = 64
+_REPLACED = "replaced values"  # among a frame's variables. No code can name it.
 
 _release = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_DecRef", ctypes.pythonapi))
 if sys.version_info < (3, 13):
@@ -31,6 +32,7 @@ def variables_of(frame: FrameType) -> Mapping[str, Any]:
     variables = {**frame.f_locals}  # Atomic, since another thread may empty the snapshot
     if sys.version_info < (3, 13):  # the frame keeps that snapshot, and so objects that it has let go of since
         clear_variables(frame, ())
+    variables.pop(_REPLACED, None)
     return variables
 
 
@@ -47,15 +49,22 @@ def is_lent(frame: FrameType, name: str, borrowed: set[int]) -> bool:
     return bool(borrowed) and id(frame.f_locals.get(name)) in borrowed
 
 
+def replace_variable(frame: FrameType, name: str, value: Any) -> None:
+    """Change a live variable. From 3.14 on the frame keeps the old value, since a callee may have borrowed it."""
+    if sys.version_info >= (3, 14):
+        frame.f_locals.setdefault(_REPLACED, []).append(frame.f_locals[name])
+    _set_variables(frame, {name: value}, None)
+
+
 def clear_variables(frame: FrameType, names: Iterable[str], line: int | None = None) -> None:
     """Set dead variables of a running frame to null, unless it has moved on from `line`."""
-    set_variables(frame, dict.fromkeys(names), line)
+    _set_variables(frame, dict.fromkeys(names), line)
     if sys.version_info >= (3, 14):
         _release_overwritten(frame)
 
 
 @atomic
-def set_variables(frame: FrameType, values: Mapping[str, Any], line: int | None = None) -> None:
+def _set_variables(frame: FrameType, values: Mapping[str, Any], line: int | None) -> None:
     if sys.version_info >= (3, 13):
         if line is None or frame.f_lineno == line:
             variables = frame.f_locals
