@@ -59,7 +59,7 @@ def _enter_at_loops(scheduler):
             self.compile(*request)
         return entry
 
-    scheduler._HOT_TURNS, scheduler._LONGEST_WAIT = 7, 0  # or the background thread would take the request
+    scheduler._HOT_TURNS, scheduler._LONGEST_WAIT = 7, 0  # there is no other thread to wait for
     scheduler.Scheduler.translated = scheduler.Scheduler.watch_loops
     scheduler.Scheduler.loop_entry = compile_and_enter
 
@@ -170,7 +170,7 @@ def _main():
     from pyjava.vm.machine import Machine
     from pyjava.vm.tier2.compile import counted_loops
     from pyjava.vm.tier2.compile.optimising import OptimisingLowering as Lowering
-    from pyjava.vm.tier2.policy import crowding, scheduler
+    from pyjava.vm.tier2.policy import background, crowding, scheduler
 
     report, lower_exit, close = Path(sys.argv.pop(1)), Lowering._lower_exit, Machine.close
     counters = defaultdict(lambda: array("q", [0]))
@@ -196,6 +196,8 @@ def _main():
 
     scheduler.Scheduler.translated = compile_if_wanted
     crowding._REST_FACTOR = 0  # what is compiled must not depend on timing
+    if "-Xcomp" in sys.argv:  # nor on whether the background thread finds something hot, and is in the way meanwhile
+        background.CompilerThread._take_turn = lambda self, pause: 0.1
     if IMPATIENT.items() <= os.environ.items():
         scheduler._TRAPS_ALLOWED = 1
     if any(prefixes):
