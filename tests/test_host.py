@@ -37,6 +37,18 @@ def test_the_api_refuses_an_unknown_build(monkeypatch, cause):
         create()
 
 
+def test_importing_the_api_does_not_look_for_a_lock_that_the_build_may_lack(tmp_path):
+    script = """
+        from pyjava.vm.host.interpreter_lock import lock_address
+        create = pyjava.VM
+        print(lock_address.cache_info().currsize)
+        with create() as vm:
+            vm.load_class("java.lang.Object")
+            print(lock_address.cache_info().currsize)
+    """
+    assert run_script(tmp_path, script).split() == ["0", "1"]
+
+
 def test_pip_accepts_just_the_known_versions():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
     assert required == f">=3.{build.OLDEST[1]},<3.{build.NEWEST[1] + 1}"

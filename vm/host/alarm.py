@@ -33,6 +33,7 @@ class _SwitchInterval:
     def __init__(self) -> None:
         self.cell = _word.from_address(lock_address())
         self.usual = self.cell.value
+        self._switches = switch_count()
 
     @atomic
     def restore(self, former: int = _AT_ONCE) -> int:
@@ -41,8 +42,8 @@ class _SwitchInterval:
             self.usual = former
         if self.cell.value == _AT_ONCE:  # Atomic with the store, so another thread's own setting stays
             self.cell.value = self.usual
-        switch_count.value += 1  # so a thread that has begun a short wait does not ask for the lock at its end
-        return switch_count.value
+        self._switches.value += 1  # so a thread that has begun a short wait does not ask for the lock at its end
+        return self._switches.value
 
 
 _interval = _SwitchInterval()
@@ -96,7 +97,7 @@ class Alarm:
     @property
     def has_kept_lock(self) -> bool:
         """Whether no other thread has run Python since the wait ended."""
-        return switch_count.value == self._switches
+        return switch_count().value == self._switches
 
     def cancel(self) -> None:
         """End the wait."""

@@ -21,7 +21,7 @@ from pyjava.vm.host.raw_memory import POINTERS, view
 # pthread_cond_t on which threads wait for it.
 LOCK_RECORD = struct.Struct("LPi")
 _SWITCH_COUNT_OFFSET = struct.calcsize("LPi0L")
-CONDITION_OFFSET, CONDITION_BYTES = struct.calcsize("LPiL"), 48
+_CONDITION_OFFSET, _CONDITION_BYTES = struct.calcsize("LPiL"), 48
 
 _SEARCHED_BYTES = 1 << 16  # of the main interpreter's state, which is larger
 _STATE_WORDS = 32
@@ -42,7 +42,14 @@ def lock_address() -> int:
     return start + view(start, _main_interpreter() + _SEARCHED_BYTES - start).tobytes().index(as_held_now)
 
 
-switch_count = ctypes.c_ulong.from_address(lock_address() + _SWITCH_COUNT_OFFSET)
+@cache
+def switch_count() -> ctypes.c_ulong:
+    return ctypes.c_ulong.from_address(lock_address() + _SWITCH_COUNT_OFFSET)
+
+
+def condition_bytes() -> bytes:
+    """They change whenever a thread begins to wait for the lock."""
+    return view(lock_address() + _CONDITION_OFFSET, _CONDITION_BYTES).tobytes()
 
 
 @cache

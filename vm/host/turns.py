@@ -7,11 +7,10 @@ prints could keep it for seconds. Whatever may release the lock for Java code th
 
 from __future__ import annotations
 
-import ctypes
 from math import inf
 from time import monotonic, sleep
 
-from pyjava.vm.host.interpreter_lock import CONDITION_BYTES, CONDITION_OFFSET, lock_address, switch_count
+from pyjava.vm.host.interpreter_lock import condition_bytes, switch_count
 
 # All in seconds.
 _BETWEEN_LOOKS = 0.001
@@ -25,26 +24,25 @@ class Turn:
     """One thread's time with the lock. Threads that race here at worst hand it over a little early or late."""
 
     def __init__(self) -> None:
-        self._condition = (ctypes.c_char * CONDITION_BYTES).from_address(lock_address() + CONDITION_OFFSET)
-        self._next_look = 0.0
-        self._begin()
+        """It leaves the lock alone, since the build of Python has yet to be checked."""
+        self._switches, self._waits, self._end, self._next_look = -1, b"", inf, 0.0
 
     def _begin(self) -> None:
-        self._switches, self._waits, self._end = switch_count.value, self._condition.raw, inf
+        self._switches, self._waits, self._end = switch_count().value, condition_bytes(), inf
 
     def end_if_overdue(self) -> None:
         if (now := monotonic()) < self._next_look:
             return
         self._next_look = now + _BETWEEN_LOOKS
-        if switch_count.value != self._switches:
+        if switch_count().value != self._switches:
             self._begin()
         elif now >= self._end:
             for _ in range(_MOST_NAPS):
                 sleep(_NAP)
-                if switch_count.value != self._switches:
+                if switch_count().value != self._switches:
                     break
             self._begin()
-        elif self._condition.raw != self._waits:  # it counts the waits that have begun
+        elif condition_bytes() != self._waits:
             self._end = min(self._end, now + _OVERDUE)
 
 

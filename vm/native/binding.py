@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
     from pyjava.vm.native.interface import NativeInterface
 
-_CALLS_PER_LOOK = 8  # at whose turn it is, which costs a quarter of an empty call
+_TURNS_EVERY = 8  # calls, since `take_turns` costs a quarter as much as an empty call
 
 # Generated code starts a call of C with these statements, and the names of `crossing_names`.
 CROSSING = """if next(is_due): take_turns()
@@ -70,7 +70,7 @@ def jni_function(method: Method) -> Function:
 def crossing_names(vm: Machine) -> dict[str, Any]:
     return {
         "next": next,
-        "is_due": cycle([False] * (_CALLS_PER_LOOK - 1) + [True]),
+        "is_due": cycle([False] * (_TURNS_EVERY - 1) + [True]),
         "take_turns": take_turns,
         "get_ident": get_ident,
         "running": vm.threads.running,

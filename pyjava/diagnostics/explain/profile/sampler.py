@@ -110,9 +110,8 @@ class Sampler:
 
     def _sample(self, alarm: Alarm, holder: int, glimpse: Glimpse, clocks: ProcessorTime, stacks: Stacks) -> None:
         with AllStacks() as tops:
-            if not alarm.has_kept_lock:  # the threads have moved on, most likely to a system call
-                return
-            shares, more_owed = clocks.share_out(holder)
+            # Threads that have had the lock meanwhile have moved on, most likely to a system call.
+            shares, more_owed = clocks.share_out(holder) if alarm.has_kept_lock else ({}, 0.0)
             samples = [stacks.sample(ident, tops.get(ident), glimpse, seconds) for ident, seconds in shares.items()]
             tops.clear()  # a frame that has returned would keep its variables alive
         for tally in self._tallies:
