@@ -54,6 +54,16 @@ def collect():
     gc.collect()
 fork_during(collect)
 """,
+    "sampling": """
+from pyjava.vm.tier2.policy.sampler import Sampler
+def credit_slowly(self, *_):
+    if is_spinning.is_set() and not has_begun.is_set():
+        linger()
+    with self.vm.classes.lock:  # as looking for baseline code does
+        return []
+is_spinning, Sampler._credit_method = threading.Event(), credit_slowly
+fork_during(lambda: vm.load_class("Sample").spin(is_spinning.set))
+""",
     "compiling": """
 from pyjava.vm.tier2.runtime import backend, loading
 emit = backend._emit

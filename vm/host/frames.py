@@ -103,6 +103,7 @@ class AllStacks:
     """Gives the innermost Python frame of every thread, by ident, for as long as it is safe to walk them.
 
     Before 3.12, making the object for a frame can start a collection, during which that frame's thread may pop it.
+    Wait for none of a VM's locks meanwhile: a fork takes those first, and then waits for this.
     """
 
     _lock = RLock()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pyjava.vm.machine import Machine
 
 Hot = list[tuple["Method", bool]]  # each with whether its frame has been seen before, and so is long-running
+_Credit = tuple["Method", float, bool]  # the same, with its seconds
 
 # All in seconds.
 _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 0.0001, 0.008  # what one sample may count for
@@ -55,13 +56,14 @@ class Sampler:
     def sample(self) -> tuple[bool, Hot]:
         """Whether any thread has been running, and the hot methods among those that they are in."""
         with AllStacks() as tops:
-            found = self._sample(tops)
+            is_busy, credits = self._sample(tops)
             tops.clear()  # a frame that has returned would keep its variables alive
-        return found
+        return is_busy, [hot for each in credits for hot in self._credit_method(*each)]  # which takes the classes' lock
 
-    def _sample(self, tops: dict[int, PythonFrame]) -> tuple[bool, Hot]:
+    def _sample(self, tops: dict[int, PythonFrame]) -> tuple[bool, list[_Credit]]:
         """A thread that often blocks or calls C is only ever seen there, so each counts by its processor time."""
-        hot, is_busy, crossers = [], False, self.vm.threads.right_of_way.crossers
+        credits: list[_Credit] = []
+        is_busy, crossers = False, self.vm.threads.right_of_way.crossers
         for ident, top in tops.items():
             if (thread := self.vm.threads.running.get(ident)) and thread.is_stoppable:
                 try:
@@ -71,22 +73,20 @@ class Sampler:
                 if thread.sampled_seconds - before > _SHORTEST_SAMPLE:
                     is_busy = True
                     frame = _tier1_frame(top, thread.is_blocked or ident in crossers)
-                    hot += self._credit(frame, min(thread.sampled_seconds - before, _LONGEST_SAMPLE))
+                    credits += self._shares(frame, min(thread.sampled_seconds - before, _LONGEST_SAMPLE))
         for method in _taken(self.vm.execution.called_by_c):
             if runs_own_bytecode(method) and not (method.record and method.record.own_code):
-                hot += self._credit_method(method, _SAMPLE_OF_CALLBACKS, was_seen=False)
-        return is_busy, hot
+                credits.append((method, _SAMPLE_OF_CALLBACKS, False))
+        return is_busy, credits
 
-    def _credit(self, frame: PythonFrame | None, seconds: float) -> Hot:
+    def _shares(self, frame: PythonFrame | None, seconds: float) -> Iterator[_Credit]:
         """The innermost few methods share the time."""
         self.tier1_seconds += seconds if frame else 0
-        hot = []
         for _ in range(_CALLERS):
             if not frame or not (method := _tier1_method(frame)):
                 break
-            hot += self._credit_method(method, seconds, mark_as_seen(frame))
+            yield method, seconds, mark_as_seen(frame)
             frame, seconds = caller_of(frame), seconds / 3
-        return hot
 
     def _credit_method(self, method: Method, seconds: float, was_seen: bool) -> Hot:
         spent = self.seconds[method] = self.seconds.get(method, 0.0) + seconds
