@@ -121,8 +121,10 @@ def test_no_setting_of_the_process_changes(tmp_path):
             try: return 1 + depth()
             except RecursionError: return 0
         def settings():
-            is_frozen = gc.get_freeze_count() > 1000  # Python 3.12 itself sets a few hundred immortal objects aside
-            return (gc.isenabled(), gc.get_threshold(), is_frozen, sys.getrecursionlimit(), depth(),
+            frozen = gc.get_freeze_count()
+            if sys.version_info[:2] == (3, 12):  # which itself sets a few hundred immortal objects aside
+                frozen = frozen > 1000
+            return (gc.isenabled(), gc.get_threshold(), frozen, sys.getrecursionlimit(), depth(),
                     sys.getswitchinterval(), threading.stack_size(), dict(os.environ), locale.setlocale(locale.LC_ALL),
                     [signal.getsignal(each) for each in signal.valid_signals()])
         before = settings()
